@@ -1,0 +1,90 @@
+package pde
+
+import "math"
+
+// apply computes op on numbers. Unused arguments are ignored.
+func (op Op) apply(a, b, c float64) float64 {
+	switch op {
+	case Neg:
+		return -a
+	case Exp:
+		return math.Exp(a)
+	case Log:
+		return math.Log(a)
+	case Sqrt:
+		return math.Sqrt(a)
+	case Sin:
+		return math.Sin(a)
+	case Cos:
+		return math.Cos(a)
+	case Tanh:
+		return math.Tanh(a)
+	case Atan:
+		return math.Atan(a)
+	case Erf:
+		return math.Erf(a)
+	case Abs:
+		return math.Abs(a)
+	case Sign:
+		return truth(a > 0) - truth(a < 0)
+	case Floor:
+		return math.Floor(a)
+	case Add:
+		return a + b
+	case Sub:
+		return a - b
+	case Mul:
+		return a * b
+	case Div:
+		return a / b
+	case Pow:
+		return math.Pow(a, b)
+	case Min:
+		return min(a, b)
+	case Max:
+		return max(a, b)
+	case Less:
+		return truth(a < b)
+	case LessEqual:
+		return truth(a <= b)
+	case Equal:
+		return truth(a == b)
+	case If:
+		if a != 0 {
+			return b
+		}
+		return c
+	}
+	return 0 // Dx or Dy of a constant
+}
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}
+
+// Eval returns e at n points. column gives the values of each symbol: n of
+// them, or one that holds at every point.
+func (e Expr) Eval(n int, column func(Symbol) []float64) []float64 {
+	at := func(args [][]float64, k, i int) float64 {
+		if k >= len(args) {
+			return 0
+		}
+		return args[k][min(i, len(args[k])-1)]
+	}
+	return Fold(func(e Expr, args [][]float64) []float64 {
+		values := make([]float64, n)
+		op := e.Op()
+		if op == Variable {
+			op, args = Add, [][]float64{column(e.Symbol())}
+		} else if v, ok := e.Number(); ok {
+			op, args = Add, [][]float64{{v}}
+		}
+		for i := range values {
+			values[i] = op.apply(at(args, 0, i), at(args, 1, i), at(args, 2, i))
+		}
+		return values
+	}, e.Expand())[0]
+}

@@ -1,0 +1,81 @@
+// Package pde turns the text of a reaction-diffusion problem into a [Problem],
+// and defines the [Solution] that every solver returns. It knows no grids or
+// networks.
+package pde
+
+// A Problem is an initial-boundary value problem on an interval or a
+// rectangle. Its formulas have every parameter and named expression written
+// out, except the parameters in Family. Treat it as read-only.
+type Problem struct {
+	Species []Species
+	Space   []Axis // x, and y in two dimensions
+	Time    Axis
+	Family  []Axis   // parameters that are inputs of the solution
+	Params  []Param  // the other named numbers
+	Cells   int      // the text's default for fdm, or 0
+	Tol     float64  // the text's default tolerance, or 0
+	Notes   []string // legal oddities, such as conditions that disagree at a corner
+}
+
+// An Axis is a coordinate or a parameter with its range.
+type Axis struct {
+	Name     string
+	Min, Max float64
+	Periodic bool
+}
+
+// Length returns the extent of the axis.
+func (a Axis) Length() float64 { return a.Max - a.Min }
+
+// Symbol returns the symbol that stands for the axis in formulas.
+func (a Axis) Symbol() Symbol { return Symbol{Name: a.Name} }
+
+// A Param is a named number.
+type Param struct {
+	Name  string
+	Value float64
+}
+
+// A Species is one unknown with its equation and conditions.
+type Species struct {
+	Name string
+	// Rate is the right side of u_t = Rate. It holds space derivatives up to
+	// second order, as symbols and as Dx and Dy.
+	Rate Expr
+	// Initial is the state at Time.Min, in x, y and the family's parameters.
+	Initial Expr
+	// Exact is the known solution, if given.
+	Exact Expr
+	// Boundary is indexed by axis, then by side: 0 at Min and 1 at Max.
+	Boundary [2][2]Condition
+}
+
+// Symbol returns the symbol that stands for the undifferentiated species.
+func (s Species) Symbol() Symbol { return Symbol{Name: s.Name, Species: true} }
+
+// A Condition fixes a species or its slope on one side of the domain. The
+// side's own coordinate is already substituted in Value.
+type Condition struct {
+	Kind  ConditionKind
+	Value Expr
+}
+
+// A ConditionKind says what a Condition fixes.
+type ConditionKind uint8
+
+// The kinds of boundary condition.
+const (
+	// Free sides take no condition: the axis is periodic, the species has no
+	// derivative along it, or the side is an outflow of pure advection.
+	Free ConditionKind = iota
+	// Dirichlet is u = Value, which holds no species.
+	Dirichlet
+	// Slope is u_x = Value (u_y on a y side): a Neumann condition, or Robin if
+	// Value holds undifferentiated species.
+	Slope
+)
+
+// Axes returns the inputs of a solution: space, time, then the family.
+func (p *Problem) Axes() []Axis {
+	return append(append(append([]Axis{}, p.Space...), p.Time), p.Family...)
+}

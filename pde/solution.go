@@ -1,0 +1,60 @@
+package pde
+
+import "errors"
+
+// A Solution is a problem's answer, as a function that can be evaluated
+// anywhere in the domain. It is safe for concurrent use.
+type Solution interface {
+	// Problem returns what was solved.
+	Problem() *Problem
+	// Eval returns the values at the points, one slice for each species.
+	Eval(Points) [][]float64
+	// Report says how the solution was made and how far to trust it.
+	Report() Report
+}
+
+// Points holds one column of coordinates for each of a problem's Axes, by
+// name. The columns have equal lengths.
+type Points map[string][]float64
+
+// Len returns the number of points.
+func (p Points) Len() int { return len(p[T.Name]) }
+
+// Column returns the values of s, as [Expr.Eval] wants them.
+func (p Points) Column(s Symbol) []float64 { return p[s.Name] }
+
+// A Status says how far to trust a Solution.
+type Status string
+
+// The statuses.
+const (
+	OK         Status = "ok"         // the error estimate is within the tolerance
+	Inaccurate Status = "inaccurate" // it is not, within the budget
+	Unchecked  Status = "unchecked"  // a fixed grid or a recipe, and no tolerance
+)
+
+// A Report describes a solve.
+type Report struct {
+	Method string // a short label for legends: "FDM", "PINN", "exact"
+	Detail string // the grid and stepper, or the network and optimiser
+	Status Status
+	// ErrorEstimate is the RMS error on a uniform space-time grid, relative to
+	// each species' largest magnitude, for the worst species. It is 0 when the
+	// status is Unchecked.
+	ErrorEstimate float64
+	Tolerance     float64
+	Message       string   // for an Inaccurate result, what to change
+	Notes         []string // what the solver tried and noticed
+	Steps         int      // time steps or optimiser steps
+	Seconds       float64  // stepping or training alone
+	Backend       string   // "go", "xla:cpu", ...
+	Precision     string   // "float64" or "float32"
+}
+
+// Errors are classified with errors.Is against these.
+var (
+	// ErrInput marks a fault in the problem, the options or the data.
+	ErrInput = errors.New("bad input")
+	// ErrInaccurate comes with the best Solution that the budget allowed.
+	ErrInaccurate = errors.New("inaccurate")
+)
