@@ -57,7 +57,6 @@ func (e Expr) Expand() Expr {
 
 // derive applies the chain rule, given the derivative of each symbol.
 func (e Expr) derive(leaf func(Symbol) Expr) Expr {
-	zero, one := Num(0), Num(1)
 	return Fold(func(e Expr, d []Expr) Expr {
 		var a, b Expr
 		if args := e.Args(); len(args) > 0 {

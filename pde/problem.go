@@ -3,6 +3,8 @@
 // networks.
 package pde
 
+import "slices"
+
 // A Problem is an initial-boundary value problem on an interval or a
 // rectangle. Its formulas have every parameter and named expression written
 // out, except the parameters in Family. Treat it as read-only.
@@ -15,6 +17,10 @@ type Problem struct {
 	Cells   int      // the text's default for fdm, or 0
 	Tol     float64  // the text's default tolerance, or 0
 	Notes   []string // legal oddities, such as conditions that disagree at a corner
+	Seed    uint64   // of noise()
+
+	statements []statement
+	measured   []string // the species whose initial state uses `data`
 }
 
 // An Axis is a coordinate or a parameter with its range.
@@ -78,4 +84,39 @@ const (
 // Axes returns the inputs of a solution: space, time, then the family.
 func (p *Problem) Axes() []Axis {
 	return append(append(append([]Axis{}, p.Space...), p.Time), p.Family...)
+}
+
+// Index returns the place of the named species in Species, or -1.
+func (p *Problem) Index(species string) int {
+	return slices.IndexFunc(p.Species, func(s Species) bool { return s.Name == species })
+}
+
+// Param returns the value of a named number.
+func (p *Problem) Param(name string) (value float64, ok bool) {
+	name = plainName(name)
+	for _, q := range p.Params {
+		if q.Name == name {
+			return q.Value, true
+		}
+	}
+	return 0, false
+}
+
+// HasExact reports whether every species has an exact solution.
+func (p *Problem) HasExact() bool {
+	return !slices.ContainsFunc(p.Species, func(s Species) bool { return !s.Exact.Given() })
+}
+
+// Measured returns the species whose initial state is taken from `data`.
+func (p *Problem) Measured() []string { return slices.Clone(p.measured) }
+
+// Ready returns an error if the problem cannot be solved yet, because its
+// initial state needs measurements. Solvers call it first.
+func (p *Problem) Ready() error {
+	for _, name := range p.measured {
+		if slices.Contains(Symbols(p.Species[p.Index(name)].Initial), missingData) {
+			return InputErrorf("the initial state of %s is `data`, and there are no measurements: fit the problem to a table (rdlab fit), or give a formula", name)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,234 @@
+package pde
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// rounding is the relative error that an exact solution may show in a check.
+const rounding = 1e-9
+
+// check refuses formulas that have no value, and exact solutions that are not
+// solutions, and notes conditions that disagree.
+func (b *builder) check() {
+	points := b.scatter()
+	for i, s := range b.Species {
+		at := b.places[i]
+		Fold(func(e Expr, _ []struct{}) struct{} {
+			if v, constant := e.Number(); constant && !finite(v) {
+				at.equation.failf("a constant in the equation of %s is %v; check for a division by zero", s.Name, v)
+			} else if e.Op() == Div && e.Args()[1].Is(0) {
+				at.equation.failf("the equation of %s divides by zero; check its parameters", s.Name)
+			}
+			return struct{}{}
+		}, s.Rate)
+		if slices.Contains(Symbols(s.Initial), missingData) {
+			continue
+		}
+		space := b.spacePoints()
+		requireFinite(at.initial, "the initial state of "+s.Name, b.Space, space, sample(s.Initial, space))
+		scale := largest(sample(s.Initial, space))
+		if s.Exact.Given() {
+			values := sample(s.Exact, points)
+			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
+			scale = max(scale, largest(values))
+			b.checkExact(i, points, scale)
+		}
+		for k := range b.Space {
+			b.checkSides(i, k, points, scale)
+		}
+	}
+}
+
+func requireFinite(at position, what string, axes []Axis, points Points, values []float64) {
+	if j := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); j >= 0 {
+		at.failf("%s is %v at %s; check for a division by zero, or a root or logarithm of a negative number", what, values[j], describePoint(axes, points, j))
+	}
+}
+
+func describePoint(axes []Axis, points Points, j int) string {
+	var parts []string
+	for _, a := range axes {
+		parts = append(parts, fmt.Sprintf("%s = %.4g", a.Name, points[a.Name][j]))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (b *builder) checkExact(i int, points Points, scale float64) {
+	s, at := b.Species[i], b.places[i]
+	// require compares two formulas on a site, where the size of either is about scale.
+	require := func(at position, what string, left, right Expr, on site, scale float64) {
+		difference, ok := b.onExact(left.Sub(right))
+		if !ok {
+			return
+		}
+		axes := b.Axes()
+		if on.axis != "" {
+			difference = difference.Substitute(b.pin(on))
+			axes = slices.DeleteFunc(axes, func(a Axis) bool { return a.Name == on.axis })
+		}
+		if j, by := mismatch(difference, points, rounding*scale); j >= 0 {
+			at.failf("the exact solution does not satisfy %s: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
+				what, by, describePoint(axes, points, j))
+		}
+	}
+	u := Var(s.Symbol())
+	require(at.exact, "the equation of "+s.Name, u.Total(T), s.Rate, site{}, scale/b.Time.Length())
+	if at.initial != at.exact {
+		require(at.initial, "this initial state", u, s.Initial, site{axis: "t"}, scale)
+	}
+	for k, axis := range b.Space {
+		slope := s.Exact.Total(axis.Symbol())
+		if far := b.pin(site{axis.Name, 1}); axis.Periodic {
+			require(at.exact, "periodic "+axis.Name, u, s.Exact.Substitute(far), site{axis.Name, 0}, scale)
+			require(at.exact, "periodic "+axis.Name+" in its slope", slope, slope.Substitute(far), site{axis.Name, 0}, 100*scale/axis.Length())
+		}
+		for side, c := range s.Boundary[k] {
+			switch stated := at.boundary[k][side]; {
+			case c.Kind == Slope:
+				require(stated, "this condition", slope, c.Value, site{axis.Name, side}, 100*scale/axis.Length())
+			case c.Kind == Dirichlet && stated != at.exact:
+				require(stated, "this condition", u, c.Value, site{axis.Name, side}, scale)
+			}
+		}
+	}
+}
+
+// checkSides looks at the conditions of species i on the sides of axis k.
+func (b *builder) checkSides(i, k int, points Points, scale float64) {
+	s, axis := b.Species[i], b.Space[k]
+	start := [2]Expr{s.Initial.Substitute(b.pin(site{axis.Name, 0})), s.Initial.Substitute(b.pin(site{axis.Name, 1}))}
+	differ := func(e, f Expr) bool { return largest(sample(e.Sub(f), points)) > 1e-6*scale }
+	if axis.Periodic && differ(start[0], start[1]) {
+		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
+	}
+	for side, c := range s.Boundary[k] {
+		if c.Kind == Free || len(speciesIn(c.Value)) > 0 {
+			continue
+		}
+		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, sample(c.Value, points))
+		if c.Kind == Dirichlet && differ(start[side], c.Value.Substitute(b.pin(site{axis: "t"}))) {
+			b.Notes = append(b.Notes, fmt.Sprintf("the initial state and %s disagree at t = %g; the boundary value holds after that, and accuracy is lower near the corner",
+				b.label(s.Name, site{axis.Name, side}), b.Time.Min))
+		}
+	}
+}
+
+// onExact returns e with the exact solutions in place of the species.
+func (p *Problem) onExact(e Expr) (_ Expr, ok bool) {
+	return p.inState(e, func(s Species) Expr { return s.Exact })
+}
+
+// inState returns e with a formula in place of each species, if all are given.
+func (p *Problem) inState(e Expr, state func(Species) Expr) (_ Expr, ok bool) {
+	e = e.Expand()
+	with := map[Symbol]Expr{}
+	for _, s := range speciesIn(e) {
+		f := state(p.Species[p.Index(s.Name)])
+		if !f.Given() {
+			return e, false
+		}
+		for _, along := range slices.Concat(slices.Repeat([]Symbol{X}, int(s.Dx)), slices.Repeat([]Symbol{Y}, int(s.Dy)), slices.Repeat([]Symbol{T}, int(s.Dt))) {
+			f = f.Total(along)
+		}
+		with[s] = f
+	}
+	return e.Substitute(with), true
+}
+
+// mismatch returns the point where e is farthest from 0, among those where it
+// is above both floor and its own rounding error; or -1.
+func mismatch(e Expr, points Points, floor float64) (worst int, by float64) {
+	worst = -1
+	for j, v := range sample(e, points) {
+		if v = math.Abs(v); v > max(floor, by) && v > roundingError(e, points, j) {
+			worst, by = j, v
+		}
+	}
+	return worst, by
+}
+
+// roundingError bounds, to first order, the change in e at point j if every
+// operation is slightly off.
+func roundingError(e Expr, points Points, j int) float64 {
+	type rounded struct{ value, err float64 }
+	return Fold(func(e Expr, args []rounded) rounded {
+		v, constant := e.Number()
+		if constant && v == math.Floor(v) {
+			return rounded{v, 0}
+		} else if e.Op() == Variable {
+			return rounded{points[e.Symbol().Name][j], 0}
+		}
+		var in [3]float64
+		for k, a := range args {
+			in[k] = a.value
+		}
+		if !constant {
+			v = e.Op().apply(in[0], in[1], in[2])
+		}
+		err := rounding / 1000 * math.Abs(v)
+		for k, a := range args {
+			off := in
+			off[k] += a.err
+			if change := math.Abs(e.Op().apply(off[0], off[1], off[2]) - v); finite(change) {
+				err += change
+			}
+		}
+		return rounded{v, err}
+	}, e)[0].err
+}
+
+// scatter returns points spread evenly inside the domain, off every round
+// number. The multiples of square roots of primes are equidistributed.
+func (p *Problem) scatter() Points {
+	const n = 512
+	primes := [3 + MaxFamily]float64{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}
+	points := Points{}
+	for k, a := range p.Axes() {
+		column, step := make([]float64, n), math.Sqrt(primes[k])
+		for j := range column {
+			_, fraction := math.Modf(float64(j+1) * step)
+			column[j] = a.Min + fraction*a.Length()
+		}
+		points[a.Name] = column
+	}
+	return points
+}
+
+// spacePoints is scatter with the first points moved to the ends and middles
+// of the space axes, where formulas tend to be singular.
+func (p *Problem) spacePoints() Points {
+	points := p.scatter()
+	for k, a := range p.Space {
+		for j := range 9 {
+			points[a.Name][j] = Linspace(a.Min, a.Max, 3)[[]int{j % 3, j / 3}[k]]
+		}
+	}
+	return points
+}
+
+// sample evaluates a formula in the coordinates. Missing data counts as 0.
+func sample(e Expr, points Points) []float64 {
+	return e.Eval(points.Len(), func(s Symbol) []float64 {
+		if column, ok := points[s.Name]; ok {
+			return column
+		}
+		return []float64{0}
+	})
+}
+
+func allFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !finite(v) })
+}
+
+// largest returns the largest magnitude among the finite values.
+func largest(values []float64) (m float64) {
+	for _, v := range values {
+		if finite(v) {
+			m = max(m, math.Abs(v))
+		}
+	}
+	return m
+}

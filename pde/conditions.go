@@ -1,0 +1,157 @@
+package pde
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
+
+// A need says whether a side takes a condition.
+type need uint8
+
+const (
+	refused need = iota
+	optional
+	required
+)
+
+// complete fills in from the exact solution what the text leaves out, and
+// refuses missing and surplus conditions.
+func (b *builder) complete() {
+	rates := make([]Expr, len(b.Species))
+	for i := range b.Species {
+		s, at := &b.Species[i], &b.places[i]
+		if !s.Rate.Given() {
+			at.equation.failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
+		}
+		rates[i] = s.Rate.Expand()
+		if s.Initial.Given() {
+			continue
+		}
+		if !s.Exact.Given() {
+			at.equation.failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, site{axis: "t"}))
+		}
+		s.Initial, at.initial = s.Exact.Substitute(b.pin(site{axis: "t"})), at.exact
+		if !allFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
+			s.Initial = s.Exact.Substitute(map[Symbol]Expr{T: Num(b.justAfterStart())})
+		}
+	}
+	for k, axis := range b.Space {
+		if axis.Periodic {
+			continue
+		}
+		for side := range 2 {
+			for i := range b.Species {
+				b.completeSide(rates, i, k, side)
+			}
+		}
+	}
+}
+
+// justAfterStart returns the first time at which a singular formula has its limit.
+func (p *Problem) justAfterStart() float64 {
+	return max(math.Nextafter(p.Time.Min, p.Time.Max), p.Time.Min+1e-60*p.Time.Length())
+}
+
+// label writes name at a site as the text would: u(0,t).
+func (b *builder) label(name string, at site) string {
+	var args []string
+	for _, a := range b.Axes()[:len(b.Space)+1] {
+		if args = append(args, a.Name); a.Name == at.axis {
+			args[len(args)-1] = b.ranges[a.Name].terms[at.side].String()
+		}
+	}
+	return name + "(" + strings.Join(args, ",") + ")"
+}
+
+func (b *builder) completeSide(rates []Expr, i, k, side int) {
+	s, axis := &b.Species[i], b.Space[k]
+	c, at := &s.Boundary[k][side], site{axis.Name, side}
+	slope := s.Symbol().Along(axis.Symbol())
+	need, reason := b.need(rates, i, k, side)
+	switch {
+	case c.Kind == Free && need == required && s.Exact.Given():
+		*c = Condition{Dirichlet, s.Exact.Substitute(b.pin(at))}
+		b.places[i].boundary[k][side] = b.places[i].exact
+	case c.Kind == Free && need == required:
+		b.places[i].equation.failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0 for no flux, or periodic %s",
+			s.Name, reason, b.label(s.Name, at), b.label(slope.String(), at), axis.Name)
+	case c.Kind == Free, need != refused:
+	case b.written[slope.Along(axis.Symbol())]:
+		*c = Condition{}
+		b.Notes = append(b.Notes, fmt.Sprintf("the diffusion of %s is zero, so the condition on %s is not used", s.Name, b.label(s.Name, at)))
+	default:
+		b.places[i].boundary[k][side].failf("%s %s, so it takes no boundary condition there; remove this one", s.Name, reason)
+	}
+}
+
+// need decides from the expanded rates whether species i takes a condition on
+// a side, and says why.
+func (b *builder) need(rates []Expr, i, k, side int) (need, string) {
+	axis := b.Space[k]
+	where := fmt.Sprintf("at %s = %v", axis.Name, b.ranges[axis.Name].terms[side])
+	// uses reports whether the rate of species i holds a derivative of species j.
+	uses := func(i, j, order int) bool {
+		s := b.Species[j].Symbol()
+		for range order {
+			s = s.Along(axis.Symbol())
+		}
+		return slices.Contains(b.symbolsOf(rates[i]), s)
+	}
+	if uses(i, i, 2) {
+		return required, "diffuses " + where
+	}
+	coupled := false
+	for j, other := range b.Species {
+		switch {
+		case j == i:
+		case uses(j, i, 2) && !uses(j, j, 2) && (uses(i, j, 0) || uses(i, j, 2)):
+			return required, fmt.Sprintf("forms a wave with %s %s", other.Name, where)
+		case uses(j, i, 1) && uses(i, j, 1) && !uses(j, j, 2) && !uses(i, i, 1) && !uses(j, j, 1) && other.Boundary[k][side].Kind == Free:
+			return required, fmt.Sprintf("forms a wave with %s %s", other.Name, where)
+		case uses(j, i, 2), uses(j, i, 1) && uses(i, j, 1):
+			coupled = true
+		}
+	}
+	if !uses(i, i, 1) && !coupled {
+		return refused, fmt.Sprintf("has no derivative along %s in its equation %s", axis.Name, where)
+	}
+	inflow, outflow, fixed := b.flow(rates[i], i, k, side)
+	switch {
+	case inflow && (fixed || !coupled):
+		return required, "flows in " + where
+	case coupled, !fixed && !outflow:
+		return optional, ""
+	}
+	return refused, "does not diffuse and does not flow in " + where
+}
+
+func (b *builder) symbolsOf(e Expr) []Symbol {
+	if b.symbols[e] == nil {
+		b.symbols[e] = Symbols(e)
+	}
+	return b.symbols[e]
+}
+
+// flow samples the velocity of an advected species on a side. Unless that is
+// fixed, it depends on the state, which is taken from the stated conditions.
+func (b *builder) flow(rate Expr, i, k, side int) (inflow, outflow, fixed bool) {
+	axis := b.Space[k]
+	inward := rate.Diff(b.Species[i].Symbol().Along(axis.Symbol())).Mul(Num(float64(2*side - 1)))
+	fixed = len(speciesIn(inward)) == 0
+	inward, _ = b.inState(inward, func(s Species) Expr {
+		if c := s.Boundary[k][side]; c.Kind == Dirichlet {
+			return c.Value
+		} else if s.Exact.Given() {
+			return s.Exact
+		}
+		return s.Initial
+	})
+	points := b.scatter()
+	size := largest(sample(inward, points))
+	for _, v := range sample(inward.Substitute(b.pin(site{axis.Name, side})), points) {
+		inflow, outflow = inflow || v > 1e-12*size, outflow || v < -1e-12*size
+	}
+	return inflow, outflow, fixed
+}

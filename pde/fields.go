@@ -1,0 +1,98 @@
+package pde
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+)
+
+const (
+	noiseLengths    = 20   // in the longest side, unless noise(L) says otherwise
+	maxNoiseLengths = 1000 // in the longest side
+	maxNoiseModes   = 1500 // more are thinned at random
+)
+
+// noiseField returns a random Fourier series with mean 0, RMS 1 and correlation
+// about exp(-r²/length²). Its modes are periodic on periodic axes, and
+// otherwise cosines, which suit no-flux sides.
+func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
+	const cutoff = 4 // in wavenumber times length
+	type wave struct {
+		shape      Expr
+		k, squared float64 // wavenumber and mean square
+	}
+	waves := [2][]wave{{{one, 0, 1}}, {{one, 0, 1}}}
+	lowest := math.Inf(1)
+	for i, a := range space {
+		step := math.Pi / a.Length()
+		if a.Periodic {
+			step *= 2
+		}
+		lowest = min(lowest, step)
+		for n := 1.0; n == 1 || n*step*length <= cutoff; n++ {
+			phase := Num(n * step).Mul(Var(a.Symbol()).Sub(Num(a.Min)))
+			waves[i] = append(waves[i], wave{Apply(Cos, phase), n * step, 0.5})
+			if a.Periodic {
+				waves[i] = append(waves[i], wave{Apply(Sin, phase), n * step, 0.5})
+			}
+		}
+	}
+	keep := maxNoiseModes / float64(len(waves[0])*len(waves[1]))
+	sum, power := zero, 0.0
+	for _, wx := range waves[0] {
+		row := zero
+		for _, wy := range waves[1] {
+			k := math.Hypot(wx.k, wy.k)
+			if k == 0 || k > max(lowest, cutoff/length) || rng.Float64() > keep {
+				continue
+			}
+			amplitude := rng.NormFloat64() * math.Exp((lowest-k)*(lowest+k)*length*length/8)
+			power += amplitude * amplitude
+			row = row.Add(Num(amplitude / math.Sqrt(wx.squared*wy.squared)).Mul(wy.shape))
+		}
+		sum = sum.Add(row.Mul(wx.shape))
+	}
+	return sum.Mul(Num(1 / math.Sqrt(power)))
+}
+
+// joinPoints interpolates rows of (x, value), or of (x, y, value), by straight
+// lines along each axis. The rows are sorted and distinct. Past the outermost
+// points the result is constant, or wraps round a periodic axis.
+func joinPoints(space []Axis, rows [][]float64) Expr {
+	if len(space) == 0 {
+		return Num(rows[0][len(rows[0])-1])
+	}
+	axis, column := space[0], len(rows[0])-1-len(space)
+	var knots []float64
+	var values []Expr
+	for len(rows) > 0 {
+		n := 1
+		for n < len(rows) && rows[n][column] == rows[0][column] {
+			n++
+		}
+		knots, values = append(knots, rows[0][column]), append(values, joinPoints(space[1:], rows[:n]))
+		rows = rows[n:]
+	}
+	if n := len(knots) - 1; axis.Periodic && knots[n]-knots[0] < axis.Length() {
+		knots = slices.Concat([]float64{knots[n] - axis.Length()}, knots, []float64{knots[0] + axis.Length()})
+		values = slices.Concat(values[n:], values, values[:1])
+	}
+	at := Var(axis.Symbol())
+	if first, last := knots[0], knots[len(knots)-1]; first > axis.Min || last < axis.Max {
+		at = Apply(Min, Apply(Max, at, Num(first)), Num(last))
+	}
+	return polyline(at, knots, values)
+}
+
+// polyline finds the segment that holds at by bisection.
+func polyline(at Expr, knots []float64, values []Expr) Expr {
+	switch len(knots) {
+	case 1:
+		return values[0]
+	case 2:
+		slope := values[1].Sub(values[0]).Div(Num(knots[1] - knots[0]))
+		return values[0].Add(slope.Mul(at.Sub(Num(knots[0]))))
+	}
+	m := len(knots) / 2
+	return Apply(If, Apply(Less, at, Num(knots[m])), polyline(at, knots[:m+1], values[:m+1]), polyline(at, knots[m:], values[m:]))
+}

@@ -1,0 +1,85 @@
+package pde
+
+import (
+	"math"
+	"slices"
+)
+
+// Linspace returns n evenly spaced values from a to b, both included.
+func Linspace(a, b float64, n int) []float64 {
+	values := make([]float64, max(n, 0))
+	for i := range values {
+		values[i] = a + (b-a)*float64(i)/float64(max(n-1, 1))
+	}
+	if n > 1 {
+		values[n-1] = b
+	}
+	return values
+}
+
+// Spread returns n values over the range of a family's parameter, ends
+// included: in equal ratios if it is positive and spans a decade or more, and
+// otherwise in equal steps.
+func (a Axis) Spread(n int) []float64 {
+	if a.Min <= 0 || a.Max < 10*a.Min || n < 2 {
+		return Linspace(a.Min, a.Max, n)
+	}
+	values := Linspace(0, 1, n)
+	for i, v := range values {
+		values[i] = a.Min * math.Pow(a.Max/a.Min, v)
+	}
+	values[n-1] = a.Max
+	return values
+}
+
+// Grid returns a uniform grid with n points on each of the Axes, edges
+// included. The first axis varies fastest.
+func (p *Problem) Grid(n int) Points {
+	axes := p.Axes()
+	values := make([][]float64, len(axes))
+	for k, a := range axes {
+		values[k] = Linspace(a.Min, a.Max, n)
+	}
+	return Mesh(axes, values...)
+}
+
+// Mesh returns every combination of the values given for each axis. The first
+// axis varies fastest.
+func Mesh(axes []Axis, values ...[]float64) Points {
+	total := 1
+	for _, v := range values {
+		total *= len(v)
+	}
+	points, run := Points{}, 1
+	for k, a := range axes {
+		column := make([]float64, 0, total)
+		for len(column) < total {
+			for _, v := range values[k] {
+				for range run {
+					column = append(column, v)
+				}
+			}
+		}
+		points[a.Name], run = column, run*len(values[k])
+	}
+	return points
+}
+
+// ScoringGrid returns the points on which errors are measured: 100 on each
+// space and time axis, edges included. A family is spread over up to 9 values
+// of each parameter, with the grid thinned to keep about a million points.
+func (p *Problem) ScoringGrid() Points {
+	const budget = 1 << 20
+	spread := []int{1, 9, 5, 3, 3, 2}[min(len(p.Family), 5)]
+	members := math.Pow(float64(spread), float64(len(p.Family)))
+	n := min(100, int(math.Pow(budget/members, 1/float64(len(p.Space)+1))))
+	var values [][]float64
+	for _, a := range p.Axes() {
+		if slices.Contains(p.Family, a) {
+			values = append(values, a.Spread(spread))
+		} else {
+			values = append(values, Linspace(a.Min, a.Max, n))
+		}
+	}
+	return Mesh(p.Axes(), values...)
+}

@@ -1,0 +1,175 @@
+package pde
+
+import (
+	"maps"
+	"slices"
+)
+
+// A law is an equation or a condition, as residual = 0.
+type law struct {
+	position
+	residual Expr
+	unknown  Symbol // once solved for
+	value    Expr
+}
+
+// state solves the equations for the rates, and the conditions for the values
+// and slopes that they fix.
+func (b *builder) state(statements []statement) {
+	laws := map[site][]law{}
+	for _, s := range statements {
+		in := scope{site: new(site)}
+		left := b.resolve(s.terms[0], in)
+		if species := speciesIn(left); in.site.axis == "t" && len(species) == 1 {
+			in.species = species[0].Name
+		}
+		residual := left.Sub(b.resolve(s.terms[1], in))
+		if in.site.axis != "" {
+			residual = residual.Expand().Substitute(b.pin(*in.site))
+		}
+		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: residual})
+	}
+	for _, l := range b.solve(laws[site{}], func(s Symbol) bool { return s.Dt > 0 }, "time derivative",
+		"an equation needs one, as in u_t = ..., and a condition needs its place, as in u(0,t) = ...") {
+		i := b.Index(l.unknown.Name)
+		b.Species[i].Rate, b.places[i].equation = l.value, l.position
+	}
+	for _, l := range b.solve(laws[site{axis: "t"}], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
+		i := b.Index(l.unknown.Name)
+		l.forbid(func(Symbol) bool { return true }, "write the initial state in terms of the coordinates")
+		b.Species[i].Initial, b.places[i].initial = l.value, l.position
+	}
+	for k, axis := range b.Space {
+		for side := range 2 {
+			b.stateSide(k, side, laws[site{axis.Name, side}])
+		}
+	}
+}
+
+func undifferentiated(s Symbol) bool { return s.Species && s.Dx+s.Dy+s.Dt == 0 }
+
+// pin returns the substitution that moves a formula to a site.
+func (p *Problem) pin(at site) map[Symbol]Expr {
+	axes := p.Axes()
+	a := axes[slices.IndexFunc(axes, func(a Axis) bool { return a.Name == at.axis })]
+	return map[Symbol]Expr{a.Symbol(): Num([]float64{a.Min, a.Max}[at.side])}
+}
+
+func (b *builder) stateSide(k, side int, laws []law) {
+	axis := b.Space[k]
+	isSlope := func(s Symbol) bool { return s == Symbol{Name: s.Name, Species: true}.Along(axis.Symbol()) }
+	var values, slopes []law
+	for _, l := range laws {
+		if axis.Periodic {
+			l.failf("%s is periodic, so it takes no boundary condition; remove one of the two", axis.Name)
+		}
+		symbols := speciesIn(l.residual)
+		if i := slices.IndexFunc(symbols, func(s Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
+			s := symbols[i]
+			l.failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, s)
+		}
+		if slices.ContainsFunc(symbols, isSlope) {
+			slopes = append(slopes, l)
+		} else if len(symbols) > 0 || !l.residual.Is(0) { // D*u_x(0,t) = 0 says nothing when D is 0
+			values = append(values, l)
+		}
+	}
+	const remedy = "write it as in u(0,t) = ... or u_x(0,t) = ..."
+	for _, l := range append(b.solve(values, undifferentiated, "boundary value", remedy), b.solve(slopes, isSlope, "slope", remedy)...) {
+		i := b.Index(l.unknown.Name)
+		c := &b.Species[i].Boundary[k][side]
+		if c.Kind != Free {
+			l.failf("%s already has a condition on this side, on line %d; remove one of the two", l.unknown.Name, b.places[i].boundary[k][side].line)
+		}
+		*c, b.places[i].boundary[k][side] = Condition{Slope, l.value}, l.position
+		if undifferentiated(l.unknown) {
+			c.Kind = Dirichlet
+			l.forbid(func(Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
+		}
+		l.forbid(isSlope, "give that slope a condition too")
+	}
+}
+
+// forbid refuses a solved law whose value holds a banned species symbol.
+func (l law) forbid(banned func(Symbol) bool, remedy string) {
+	for _, s := range speciesIn(l.value) {
+		if banned(s) {
+			l.failf("%s depends on %s here; %s", l.unknown, s, remedy)
+		}
+	}
+}
+
+// solve makes each law explicit in one unknown, by Gauss-Jordan elimination.
+// Nearly always each has just one, and nothing is eliminated.
+func (b *builder) solve(laws []law, unknown func(Symbol) bool, what, remedy string) []law {
+	unknowns := func(e Expr) []Symbol {
+		return slices.DeleteFunc(speciesIn(e), func(s Symbol) bool { return !unknown(s) })
+	}
+	counts := map[position]int{}
+	for _, l := range laws {
+		if counts[l.position] = len(unknowns(l.residual)); counts[l.position] == 0 {
+			l.failf("this statement fixes no %s, or its factor is zero; %s", what, remedy)
+		}
+	}
+	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.position] - counts[m.position] })
+	solved := map[Symbol]Expr{}
+	for i := range laws {
+		l := &laws[i]
+		residual := l.residual
+		if i > 0 {
+			residual = residual.Substitute(solved)
+		}
+		free := unknowns(residual)
+		if len(free) == 0 {
+			s := unknowns(l.residual)[0]
+			first := laws[slices.IndexFunc(laws, func(m law) bool { return m.unknown == s })]
+			l.failf("the %s of %s is already given on line %d; remove one of the two", what, s.Name, first.line)
+		}
+		l.unknown = free[0]
+		solved[l.unknown] = l.isolate(residual)
+		if b.spend(l.position, size(residual)/2); counts[l.position] > 1 {
+			for _, s := range slices.Collect(maps.Keys(solved)) {
+				solved[s] = solved[s].Substitute(map[Symbol]Expr{l.unknown: solved[l.unknown]})
+			}
+		}
+	}
+	for i := range laws {
+		laws[i].value = solved[laws[i].unknown]
+	}
+	return laws
+}
+
+// isolate solves residual = 0 for the law's unknown, in which it must be linear.
+func (l law) isolate(residual Expr) Expr {
+	type line struct{ slope, rest Expr } // slope*unknown + rest
+	r := Fold(func(e Expr, args []line) line {
+		if e == Var(l.unknown) {
+			return line{one, zero}
+		}
+		if !slices.ContainsFunc(args, func(a line) bool { return a.slope != zero }) {
+			return line{zero, e}
+		}
+		a, z := args[0], args[len(args)-1]
+		switch op := e.Op(); {
+		case op == Neg:
+			return line{a.slope.Neg(), a.rest.Neg()}
+		case op == Add, op == Sub:
+			return line{Apply(op, a.slope, z.slope), Apply(op, a.rest, z.rest)}
+		case (op == Mul || op == Div) && z.slope == zero:
+			return line{Apply(op, a.slope, z.rest), Apply(op, a.rest, z.rest)}
+		case op == Mul && a.slope == zero:
+			return line{a.rest.Mul(z.slope), a.rest.Mul(z.rest)}
+		case op == If && a.slope == zero:
+			return line{Apply(If, a.rest, args[1].slope, z.slope), Apply(If, a.rest, args[1].rest, z.rest)}
+		}
+		l.failf("this statement must be linear in %s; solve it for %s", l.unknown, l.unknown)
+		return line{}
+	}, residual)[0]
+	if r.slope.Is(0) {
+		l.failf("%s cancels out of this statement; put it on one side only", l.unknown)
+	}
+	if r.rest.Is(0) {
+		return zero
+	}
+	return r.rest.Neg().Div(r.slope)
+}
