@@ -68,23 +68,20 @@ func truth(b bool) float64 {
 // Eval returns e at n points. column gives the values of each symbol: n of
 // them, or one that holds at every point.
 func (e Expr) Eval(n int, column func(Symbol) []float64) []float64 {
-	at := func(args [][]float64, k, i int) float64 {
-		if k >= len(args) {
-			return 0
+	var uniform, varying []Symbol
+	var values []float64
+	var columns [][]float64
+	e = e.Expand()
+	for _, s := range Symbols(e) {
+		if c := column(s); len(c) == 1 {
+			uniform, values = append(uniform, s), append(values, c[0])
+		} else {
+			varying, columns = append(varying, s), append(columns, c)
 		}
-		return args[k][min(i, len(args[k])-1)]
 	}
-	return Fold(func(e Expr, args [][]float64) []float64 {
-		values := make([]float64, n)
-		op := e.Op()
-		if op == Variable {
-			op, args = Add, [][]float64{column(e.Symbol())}
-		} else if v, ok := e.Number(); ok {
-			op, args = Add, [][]float64{{v}}
-		}
-		for i := range values {
-			values[i] = op.apply(at(args, 0, i), at(args, 1, i), at(args, 2, i))
-		}
-		return values
-	}, e.Expand())[0]
+	result := make([]float64, n)
+	program := Compile(uniform, varying, e)
+	program.Set(values...)
+	program.Run([][]float64{result}, columns)
+	return result
 }
