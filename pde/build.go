@@ -11,7 +11,6 @@ type builder struct {
 	definitions map[string]*definition
 	ranges      map[string]*statement
 	tables      map[string]*statement
-	used        map[string]bool // the names that occur in formulas
 	written     map[Symbol]bool // derivatives in the text, even if a zero factor removes them
 
 	symbols           map[Expr][]Symbol // of the rates
@@ -29,11 +28,10 @@ type places struct {
 // build makes the problem that the statements describe.
 func build(statements []statement) *Problem {
 	b := &builder{
-		Problem:     &Problem{statements: statements},
+		Problem:     &Problem{statements: statements, used: map[string]bool{}},
 		definitions: map[string]*definition{},
 		ranges:      map[string]*statement{},
 		tables:      map[string]*statement{},
-		used:        map[string]bool{},
 		written:     map[Symbol]bool{},
 		symbols:     map[Expr][]Symbol{},
 	}
@@ -92,6 +90,12 @@ func (b *builder) findSpecies() {
 				}
 				b.used[t.text] = b.used[t.text] || s.kind != equality || i > 0 || t != side
 			})
+		}
+	}
+	for _, s := range b.statements { // an unused v_t = u is an equation that lacks its start
+		if name, _, ok := s.head(); ok && !b.used[name] && s.terms[1].kind != numberTerm {
+			base, _ := splitSuffix(name)
+			mentioned[base] = true
 		}
 	}
 	for _, t := range rates {
@@ -205,11 +209,11 @@ func (b *builder) domain() {
 
 // setting returns the solver default that s gives, as in "cells 64". The form
 // "cells = 64" counts too, unless a formula uses the name.
-func (b *builder) setting(s statement) (name string, value *term) {
+func (p *Problem) setting(s statement) (name string, value *term) {
 	if s.kind == setting {
 		return s.name, s.terms[0]
 	}
-	if name, params, ok := s.head(); ok && params == nil && slices.Contains(settings, name) && !b.used[name] {
+	if name, params, ok := s.head(); ok && params == nil && slices.Contains(settings, name) && !p.used[name] {
 		return name, s.terms[1]
 	}
 	return "", nil

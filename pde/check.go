@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -141,13 +142,21 @@ func (p *Problem) inState(e Expr, state func(Species) Expr) (_ Expr, ok bool) {
 // mismatch returns the point where e is farthest from 0, among those where it
 // is above both floor and its own rounding error; or -1.
 func mismatch(e Expr, points Points, floor float64) (worst int, by float64) {
-	worst = -1
-	for j, v := range sample(e, points) {
-		if v = math.Abs(v); v > max(floor, by) && v > roundingError(e, points, j) {
-			worst, by = j, v
+	const looks = 32 // rounding errors are costly to bound
+	values := sample(e, points)
+	var suspects []int
+	for j, v := range values {
+		if values[j] = math.Abs(v); values[j] > floor {
+			suspects = append(suspects, j)
 		}
 	}
-	return worst, by
+	slices.SortFunc(suspects, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
+	for k := 0; k < len(suspects); k += 1 + len(suspects)/looks {
+		if j := suspects[k]; values[j] > roundingError(e, points, j) {
+			return j, values[j]
+		}
+	}
+	return -1, 0
 }
 
 // roundingError bounds, to first order, the change in e at point j if every

@@ -34,7 +34,12 @@ func (b *builder) complete() {
 		}
 		s.Initial, at.initial = s.Exact.Substitute(b.pin(site{axis: "t"})), at.exact
 		if !allFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
-			s.Initial = s.Exact.Substitute(map[Symbol]Expr{T: Num(b.justAfterStart())})
+			soon := func(t float64) Expr { return s.Exact.Substitute(map[Symbol]Expr{T: Num(t)}) }
+			limit, later := soon(b.justAfterStart()), soon(b.Time.Min+1e-12*b.Time.Length())
+			if largest(sample(limit, b.spacePoints())) > 2*largest(sample(later, b.spacePoints()))+largest(sample(s.Exact, b.scatter())) {
+				at.exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
+			}
+			s.Initial = limit
 		}
 	}
 	for k, axis := range b.Space {

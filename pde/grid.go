@@ -1,9 +1,6 @@
 package pde
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Linspace returns n evenly spaced values from a to b, both included.
 func Linspace(a, b float64, n int) []float64 {
@@ -70,16 +67,24 @@ func Mesh(axes []Axis, values ...[]float64) Points {
 // of each parameter, with the grid thinned to keep about a million points.
 func (p *Problem) ScoringGrid() Points {
 	const budget = 1 << 20
-	spread := []int{1, 9, 5, 3, 3, 2}[min(len(p.Family), 5)]
-	members := math.Pow(float64(spread), float64(len(p.Family)))
-	n := min(100, int(math.Pow(budget/members, 1/float64(len(p.Space)+1))))
+	n := min(100, int(math.Pow(budget/p.members(), 1/float64(len(p.Space)+1))))
+	return Mesh(p.Axes(), p.axisValues(n)...)
+}
+
+// spread returns the number of values at which each parameter of a family is sampled.
+func (p *Problem) spread() int { return []int{1, 9, 5, 3, 3, 2}[min(len(p.Family), 5)] }
+
+// members returns the number of sampled members of a family.
+func (p *Problem) members() float64 { return math.Pow(float64(p.spread()), float64(len(p.Family))) }
+
+// axisValues returns n values on each space and time axis, then the family's samples.
+func (p *Problem) axisValues(n int) [][]float64 {
 	var values [][]float64
-	for _, a := range p.Axes() {
-		if slices.Contains(p.Family, a) {
-			values = append(values, a.Spread(spread))
-		} else {
-			values = append(values, Linspace(a.Min, a.Max, n))
-		}
+	for _, a := range p.Axes()[:len(p.Space)+1] {
+		values = append(values, Linspace(a.Min, a.Max, n))
 	}
-	return Mesh(p.Axes(), values...)
+	for _, a := range p.Family {
+		values = append(values, a.Spread(p.spread()))
+	}
+	return values
 }

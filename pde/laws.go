@@ -30,7 +30,7 @@ func (b *builder) state(statements []statement) {
 		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: residual})
 	}
 	for _, l := range b.solve(laws[site{}], func(s Symbol) bool { return s.Dt > 0 }, "time derivative",
-		"an equation needs one, as in u_t = ..., and a condition needs its place, as in u(0,t) = ...") {
+		"an equation needs one, as in u_t = ..., a condition needs its place, as in u(0,t) = ..., and a solution starts with `exact`") {
 		i := b.Index(l.unknown.Name)
 		b.Species[i].Rate, b.places[i].equation = l.value, l.position
 	}

@@ -7,26 +7,21 @@ import (
 )
 
 // MustParse is [Parse] for notebooks: a fault ends the cell with one message.
-func MustParse(text string) *Problem { return must(Parse(text)) }
+func MustParse(text string) *Problem { return Must(Parse(text)) }
 
 // MustSet is [Problem.Set] for notebooks.
-func (p *Problem) MustSet(changes ...string) *Problem { return must(p.Set(changes...)) }
+func (p *Problem) MustSet(changes ...string) *Problem { return Must(p.Set(changes...)) }
 
 // MustWith is [Problem.With] for notebooks.
-func (p *Problem) MustWith(name string, value float64) *Problem { return must(p.With(name, value)) }
+func (p *Problem) MustWith(name string, value float64) *Problem { return Must(p.With(name, value)) }
 
-// Must returns the result of a solve. An inaccurate one comes with a visible
-// warning, and any other error ends the cell with one message.
-func Must[S Solution](s S, err error) S {
+// Must returns the result of a solve, or of any other call, in a notebook. An
+// inaccurate result comes with a visible warning, and any other error ends the
+// cell with one message. Outside a notebook such an error panics.
+func Must[V any](v V, err error) V {
 	if errors.Is(err, ErrInaccurate) {
 		display.Warn(err.Error())
-		return s
-	}
-	return must(s, err)
-}
-
-func must[V any](v V, err error) V {
-	if err != nil {
+	} else if err != nil {
 		display.Fail(err)
 	}
 	return v

@@ -20,7 +20,8 @@ type Problem struct {
 	Seed    uint64   // of noise()
 
 	statements []statement
-	measured   []string // the species whose initial state uses `data`
+	used       map[string]bool // the names that occur in formulas
+	measured   []string        // the species whose initial state uses `data`
 }
 
 // An Axis is a coordinate or a parameter with its range.

@@ -235,6 +235,11 @@ func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
 	}
 	e = e.Expand()
 	b.spend(t.position, size(e))
+	t.walk(func(inner *term) {
+		if s, ok := b.speciesSymbol(inner.text); ok && s.Dt == 0 {
+			b.written[s.Along(coordinate)] = true
+		}
+	})
 	species := speciesIn(e)
 	for _, s := range species {
 		b.derivative(t.position, s.Along(coordinate))

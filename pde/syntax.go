@@ -139,6 +139,11 @@ func (p *parser) statement() []statement {
 	s := statement{position: first.position, name: first.text}
 	switch {
 	case first.kind != nameToken:
+	case second.is(",") && p.peek(2).kind == nameToken && p.peek(3).is("in"): // x, y in [0, 1]
+		p.next += 2
+		other := p.statement()[0]
+		s.kind, s.terms = interval, other.terms
+		return []statement{s, other}
 	case second.is("in"):
 		p.next += 2
 		return []statement{p.interval(s)}

@@ -1,0 +1,206 @@
+package pde
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Relation is a problem linearised about a uniform steady state:
+// u_t = J u + A u_x + D u_xx. It gives the growth of small waves along x.
+type Relation struct {
+	n         int
+	j, a, d   []float64 // by rows
+	low, high float64   // the wavenumbers between which the terms balance
+}
+
+// Dispersion linearises p about a uniform steady state. A state of your own is
+// written SteadyState{Values: ...}.
+func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
+	k, err := newKinetics(p)
+	if err != nil {
+		return nil, err
+	}
+	u := state.Values
+	if len(u) != len(p.Species) {
+		return nil, InputErrorf("the state has %d values, and the problem has %d species", len(u), len(p.Species))
+	}
+	var first, second []Expr
+	for _, s := range p.Species {
+		for _, other := range p.Species {
+			slope := other.Symbol().Along(X)
+			a, errA := p.flatten(s.Rate.Diff(slope), s.Name)
+			d, errD := p.flatten(s.Rate.Diff(slope.Along(X)), s.Name)
+			if err := cmp.Or(errA, errD); err != nil {
+				return nil, err
+			}
+			first, second = append(first, a), append(second, d)
+		}
+	}
+	r := &Relation{n: len(u), j: k.eval(k.jacobian, u)[0], a: k.eval(first, u)[0], d: k.eval(second, u)[0]}
+	rates := k.eval(k.rates, u)[0]
+	if !allFinite(slices.Concat(rates, r.j, r.a, r.d)) {
+		return nil, InputErrorf("the equations have no derivative at the state %v", u)
+	}
+	for i := range rates {
+		rates[i] /= 100 // a state typed to five digits will do
+	}
+	if !explained(u, rates, r.j, k.scales()) {
+		return nil, InputErrorf("%v is not a steady state of this problem; take one from SteadyStates", u)
+	}
+	r.low = math.Pi / p.Space[0].Length()
+	r.high = r.low
+	for _, j := range r.j {
+		for i := range r.d {
+			for _, k := range []float64{math.Sqrt(math.Abs(j / r.d[i])), math.Abs(j / r.a[i])} {
+				if k > 0 && finite(k) {
+					r.low, r.high = min(r.low, k), max(r.high, k)
+				}
+			}
+		}
+	}
+	return r, nil
+}
+
+// Growth returns the growth rate of a wave exp(ikx): the largest real part
+// among the eigenvalues of J + ikA - k²D.
+func (r *Relation) Growth(k float64) float64 {
+	// P + iQ has the real parts of the real matrix [P -Q; Q P].
+	n := r.n
+	m := make([]float64, 4*n*n)
+	for e := range r.j {
+		at, p, q := e/n*2*n+e%n, r.j[e]-k*k*r.d[e], k*r.a[e]
+		m[at], m[at+n], m[at+2*n*n], m[at+2*n*n+n] = p, -q, q, p
+	}
+	return leading(2*n, m)
+}
+
+func leading(n int, matrix []float64) float64 {
+	if values := eigenvalues(n, matrix); values != nil {
+		return real(values[0])
+	}
+	return math.NaN()
+}
+
+// Curve returns the growth rate at n wavenumbers from 0, over a range that
+// shows the waves that grow.
+func (r *Relation) Curve(n int) (k, growth []float64) {
+	end := r.high
+	if b, ok := r.band(); ok && finite(b.Max) {
+		end = 1.3 * b.Max
+	}
+	k = Linspace(0, end, n)
+	for _, v := range k {
+		growth = append(growth, r.Growth(v))
+	}
+	return k, growth
+}
+
+// A Band is a range of wavenumbers that grow.
+type Band struct {
+	Min, Max float64 // Max is +Inf if diffusion does not damp short waves
+	Fastest  float64 // the wavenumber that grows fastest
+	Growth   float64 // its rate
+}
+
+// Wavelength returns that of the fastest wave, which a pattern roughly takes.
+func (b Band) Wavelength() float64 { return 2 * math.Pi / b.Fastest }
+
+// Turing returns the band around the fastest wave, if the state is stable to
+// uniform disturbances and unstable to some waves.
+func (r *Relation) Turing() (Band, bool) {
+	if r.Growth(0) > 1e-12*largest(r.j) {
+		return Band{}, false
+	}
+	return r.band()
+}
+
+// wavenumbers covers, in equal ratios, all scales on which the growth varies.
+func (r *Relation) wavenumbers() []float64 {
+	return Axis{Min: r.low / 100, Max: r.high * 100}.Spread(600)
+}
+
+func (r *Relation) band() (Band, bool) {
+	ks := r.wavenumbers()
+	b := Band{Max: math.Inf(1)}
+	if b.Fastest, b.Growth = maximise(r.Growth, ks); !(b.Growth > 1e-10*largest(r.j)) {
+		return Band{}, false
+	}
+	edge := func(decays, grows float64) float64 {
+		for range 60 {
+			if middle := (decays + grows) / 2; r.Growth(middle) > 0 {
+				grows = middle
+			} else {
+				decays = middle
+			}
+		}
+		return grows
+	}
+	if i := slices.IndexFunc(ks, func(k float64) bool { return k > b.Fastest && r.Growth(k) < 0 }); i >= 0 {
+		b.Max = edge(ks[i], b.Fastest)
+	}
+	slices.Reverse(ks)
+	if i := slices.IndexFunc(ks, func(k float64) bool { return k < b.Fastest && r.Growth(k) < 0 }); i >= 0 {
+		b.Min = edge(ks[i], b.Fastest)
+	}
+	return b, true
+}
+
+// maximise refines each local maximum of f among the samples, and returns the best.
+func maximise(f func(float64) float64, samples []float64) (at, value float64) {
+	values := make([]float64, len(samples))
+	for i, x := range samples {
+		values[i] = f(x)
+	}
+	value = math.Inf(-1)
+	for i, v := range values {
+		before, after := max(i-1, 0), min(i+1, len(values)-1)
+		if v < values[before] || v < values[after] || i > 0 && v == values[before] {
+			continue
+		}
+		a, b := samples[before], samples[after]
+		for range 50 {
+			if third := (b - a) / 3; f(a+third) < f(b-third) {
+				a += third
+			} else {
+				b -= third
+			}
+		}
+		if v := f(a); v > value {
+			at, value = a, v
+		}
+	}
+	return at, value
+}
+
+// SpreadingSpeed returns the speed, towards greater x, of a front that is pulled
+// into the state by its leading edge: the least σ(λ)/λ, where σ is the growth
+// rate of exp(-λx). For one species without advection that is 2 sqrt(D F'). It
+// is the linear theory for fronts that do not oscillate; a pushed front is faster.
+func (r *Relation) SpreadingSpeed() (float64, error) {
+	if !(r.Growth(0) > 0) {
+		return 0, InputErrorf("the state is not unstable, so no front is pulled into it; the speed of a bistable front is not set by its leading edge")
+	}
+	m, rates := make([]float64, len(r.j)), r.wavenumbers()
+	decay, slowest := maximise(func(lambda float64) float64 {
+		for e := range m {
+			m[e] = r.j[e] - lambda*r.a[e] + lambda*lambda*r.d[e]
+		}
+		return -leading(r.n, m) / lambda
+	}, rates)
+	if decay >= rates[len(rates)-2] {
+		return 0, InputErrorf("what grows in this state does not diffuse there, so the linear theory gives no speed")
+	}
+	return -slowest, nil
+}
+
+// LinearSpeed returns the [Relation.SpreadingSpeed] into the state where every
+// species is 0. For u_t = D*u_xx + F(u) it is 2 sqrt(D F'(0)). Compare it with
+// [Front.Speed].
+func LinearSpeed(p *Problem) (float64, error) {
+	r, err := Dispersion(p, SteadyState{Values: make([]float64, len(p.Species))})
+	if err != nil {
+		return 0, err
+	}
+	return r.SpreadingSpeed()
+}

@@ -1,0 +1,230 @@
+package pde
+
+import (
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/integrate/quad"
+)
+
+// At returns the first species at one point, given in the order of
+// [Problem.Axes]: At(s, x, t). It is meant for notebooks, where a point outside
+// the domain ends the cell with one message.
+func At(s Solution, coordinates ...float64) float64 { return Values(s, coordinates...)[0] }
+
+// Values is [At] for all species.
+func Values(s Solution, coordinates ...float64) []float64 {
+	return slices.Concat(s.Eval(Must(s.Problem().Point(coordinates...)))...)
+}
+
+// Point returns the one point with these coordinates, in the order of
+// [Problem.Axes], if it lies in the domain.
+func (p *Problem) Point(coordinates ...float64) (Points, error) {
+	axes := p.Axes()
+	if len(coordinates) != len(axes) {
+		return nil, InputErrorf("a point of this problem has the coordinates (%s), but %d were given", strings.Join(axisNames(axes), ", "), len(coordinates))
+	}
+	point := Points{}
+	for k, a := range axes {
+		if err := a.require(coordinates[k]); err != nil {
+			return nil, err
+		}
+		point[a.Name] = []float64{min(max(coordinates[k], a.Min), a.Max)}
+	}
+	return point, nil
+}
+
+func axisNames(axes []Axis) []string {
+	names := make([]string, len(axes))
+	for k, a := range axes {
+		names[k] = a.Name
+	}
+	return names
+}
+
+// Contains reports whether v lies on the axis, up to rounding.
+func (a Axis) Contains(v float64) bool {
+	slack := 1e-9 * a.Length()
+	return a.Min-slack <= v && v <= a.Max+slack
+}
+
+func (a Axis) require(v float64) error {
+	if !a.Contains(v) {
+		return InputErrorf("%s = %g is outside its range, from %g to %g", a.Name, v, a.Min, a.Max)
+	}
+	return nil
+}
+
+// find returns the index of a species, where "" is the first.
+func (p *Problem) find(species string) (int, error) {
+	if species == "" {
+		return 0, nil
+	}
+	if i := p.Index(plainName(species)); i >= 0 {
+		return i, nil
+	}
+	var names []string
+	for _, s := range p.Species {
+		names = append(names, s.Name)
+	}
+	return 0, InputErrorf("there is no species %s; the problem has %s", species, strings.Join(names, ", "))
+}
+
+// requireSingle refuses a family.
+func (p *Problem) requireSingle() error {
+	if len(p.Family) > 0 {
+		return InputErrorf("the problem is a family over %s; fix a value first, with pde.Member for a solution or With for a problem", p.Family[0].Name)
+	}
+	return nil
+}
+
+// Member returns one solution of a family: s with a parameter fixed at value.
+func Member(s Solution, name string, value float64) (Solution, error) {
+	p, name := s.Problem(), plainName(name)
+	k := slices.Index(axisNames(p.Family), name)
+	if k < 0 {
+		return nil, InputErrorf("%s has no range in this problem, so the solution does not cover other values of it", name)
+	}
+	if err := p.Family[k].require(value); err != nil {
+		return nil, err
+	}
+	p, err := p.With(name, value)
+	if err != nil {
+		return nil, err
+	}
+	return member{s, p, Param{name, value}}, nil
+}
+
+type member struct {
+	Solution
+	problem *Problem
+	fixed   Param
+}
+
+func (m member) Problem() *Problem { return m.problem }
+
+func (m member) Eval(points Points) [][]float64 {
+	points = maps.Clone(points)
+	points[m.fixed.Name] = slices.Repeat([]float64{m.fixed.Value}, points.Len())
+	return m.Solution.Eval(points)
+}
+
+// Norms measures the difference between two solutions in one species.
+type Norms struct {
+	Species    string
+	RMS, Max   float64 // absolute
+	RelativeL2 float64 // RMS over the RMS of the reference
+	Scale      float64 // the largest magnitude of the reference
+}
+
+// Errors compares s with a reference, such as [Exact] or a finer solution, over
+// the [Problem.ScoringGrid].
+func Errors(s, reference Solution) ([]Norms, error) {
+	return compare(s, reference, s.Problem().ScoringGrid())
+}
+
+// ErrorsAt is [Errors] at one time, on 1001 points, or 101 a side.
+func ErrorsAt(s, reference Solution, t float64) ([]Norms, error) {
+	p := s.Problem()
+	n := []int{1001, 101}[len(p.Space)-1]
+	points, err := p.snapshot(t, func(a Axis) []float64 { return Linspace(a.Min, a.Max, n) })
+	if err != nil {
+		return nil, err
+	}
+	return compare(s, reference, points)
+}
+
+// snapshot returns a mesh over space at time t.
+func (p *Problem) snapshot(t float64, along func(Axis) []float64) (Points, error) {
+	if err := p.requireSingle(); err != nil {
+		return nil, err
+	}
+	if err := p.Time.require(t); err != nil {
+		return nil, err
+	}
+	var values [][]float64
+	for _, a := range p.Space {
+		values = append(values, along(a))
+	}
+	return Mesh(p.Axes(), append(values, []float64{t})...), nil
+}
+
+func compare(s, reference Solution, points Points) ([]Norms, error) {
+	p, q := s.Problem(), reference.Problem()
+	if len(p.Space) != len(q.Space) {
+		return nil, InputErrorf("a solution in one dimension cannot be compared with one in two")
+	}
+	for _, a := range q.Axes() {
+		if v, fixed := p.Param(a.Name); fixed {
+			points[a.Name] = slices.Repeat([]float64{v}, points.Len())
+		}
+		if column := points[a.Name]; column == nil || !a.Contains(slices.Min(column)) || !a.Contains(slices.Max(column)) {
+			return nil, InputErrorf("the reference, with %s from %g to %g, does not cover the solution", a.Name, a.Min, a.Max)
+		}
+	}
+	for _, a := range p.Family {
+		if !slices.Contains(axisNames(q.Family), a.Name) {
+			return nil, InputErrorf("the solution is a family over %s and the reference is not; fix a value with pde.Member", a.Name)
+		}
+	}
+	got, want := s.Eval(points), reference.Eval(points)
+	norms := make([]Norms, len(p.Species))
+	for i, species := range p.Species {
+		k, err := q.find(species.Name)
+		if err != nil {
+			return nil, err
+		}
+		if _, isExact := reference.(exactSolution); isExact && !q.Species[k].Exact.Given() {
+			return nil, InputErrorf("%s has no exact solution; state one, or compare with another solution", species.Name)
+		}
+		n := Norms{Species: species.Name}
+		var squares, size float64
+		for j, w := range want[k] {
+			d := got[i][j] - w
+			squares, size = squares+d*d, size+w*w
+			n.Max, n.Scale = max(n.Max, math.Abs(d)), max(n.Scale, math.Abs(w))
+		}
+		if n.RMS = math.Sqrt(squares / float64(points.Len())); squares != 0 {
+			n.RelativeL2 = math.Sqrt(squares / size)
+		}
+		norms[i] = n
+	}
+	return norms, nil
+}
+
+// Mass returns the integral of a species ("" for the first) over the domain at
+// time t, by composite Gauss-Legendre quadrature.
+func Mass(s Solution, species string, t float64) (float64, error) {
+	const order = 4
+	p := s.Problem()
+	i, err := p.find(species)
+	if err != nil {
+		return 0, err
+	}
+	panels := []int{4096, 256}[len(p.Space)-1]
+	var nodes, weights [order]float64
+	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, 1)
+	volume := 1.0
+	points, err := p.snapshot(t, func(a Axis) []float64 {
+		width := a.Length() / float64(panels)
+		volume *= width
+		values := make([]float64, order*panels)
+		for j := range values {
+			values[j] = a.Min + width*(float64(j/order)+nodes[j%order])
+		}
+		return values
+	})
+	if err != nil {
+		return 0, err
+	}
+	sum := 0.0
+	for j, v := range s.Eval(points)[i] {
+		if v *= weights[j%order]; len(p.Space) == 2 {
+			v *= weights[j/(order*panels)%order]
+		}
+		sum += v
+	}
+	return sum * volume, nil
+}
