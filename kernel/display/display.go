@@ -64,7 +64,11 @@ func Fail(err error) {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	fmt.Fprintln(os.Stderr, err)
+	if os.Getenv(pipe.TakesFailure) != "" {
+		Show(map[string]any{pipe.FailureType: err.Error()})
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
 	os.Exit(1)
 }
 

@@ -36,6 +36,13 @@ const (
 	SyncAck   = "#gonbui/sync_ack"
 )
 
+// The built-in kernel sets the variable TakesFailure. It then accepts a string
+// under FailureType as the error that the cell ends with.
+const (
+	TakesFailure = "RDLAB_TAKES_FAILURE"
+	FailureType  = "rdlab/failure"
+)
+
 // Register makes the protocol's types known to gob.
 var Register = sync.OnceFunc(func() {
 	gob.Register(map[string]any{})

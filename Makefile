@@ -1,0 +1,76 @@
+# make            build bin/rdlab (needs only Go)
+# make lab        open JupyterLab on the start notebook; ARGS go to "rdlab lab"
+# make test       install what the tests need, and run them
+# make lint       gofmt, go vet and staticcheck
+# make xla        build bin/rdlab-xla, with GoMLX's XLA backend (needs a C compiler)
+# make dist       pack the source and a program for GOOS/GOARCH into dist/
+# make bench      time rdlab beside its peers; ARGS name the subjects
+# make notebooks  run the notebooks again, and store their outputs
+# make clean
+
+export GOTOOLCHAIN := go1.27.3
+export GOEXPERIMENT := simd
+export GOWORK := off
+# As for cells, so that they find their packages already compiled.
+export CGO_ENABLED := 0
+
+CONDA ?= $(or $(shell for c in micromamba mamba conda; do command -v $$c && break; done),$(MAMBA_EXE),$(CONDA_EXE))
+ARCHIVE = rdlab-$(shell go env GOOS)-$(shell go env GOARCH)
+SOURCES = $(filter-out bin dist,$(wildcard *)) .ci .gitignore
+
+# need stops with one line of advice unless a command succeeds.
+need = @$(1) >/dev/null 2>&1 || { echo "$(2)" >&2; exit 1; }
+
+.PHONY: build lab test lint xla dist bench notebooks clean go chromium
+
+build: go
+	go build -o bin/rdlab ./cmd/rdlab
+
+lab: .env/ready build
+	bin/rdlab lab $(ARGS)
+
+test: .env/ready chromium build
+	go test -timeout 20m ./...
+
+lint: go
+	@unformatted=$$("$$(go env GOROOT)/bin/gofmt" -l *.go */) && test -z "$$unformatted" || { echo "gofmt: $$unformatted" >&2; exit 1; }
+	go vet ./...
+	go run honnef.co/go/tools/cmd/staticcheck@v0.8.2 ./...
+
+xla: go
+	$(call need,command -v "$$(go env CC)",make xla needs a C compiler: apt install gcc; on macOS xcode-select --install)
+	CGO_ENABLED=1 go build -tags xla -o bin/rdlab-xla ./cmd/rdlab
+
+dist: go
+	rm -rf dist/$(ARCHIVE)
+	mkdir -p dist/$(ARCHIVE)
+	tar -cf - --exclude=.env --exclude=.ipynb_checkpoints --exclude=__pycache__ $(SOURCES) | tar -xf - -C dist/$(ARCHIVE)
+	go build -trimpath -ldflags='-s -w' -o dist/$(ARCHIVE)/bin/rdlab ./cmd/rdlab
+	tar -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
+	rm -r dist/$(ARCHIVE)
+
+bench: bench/.env/ready build
+	go run ./bench -python bench/.env/bin/python $(ARGS)
+
+notebooks: build
+	find notebooks -name '*.ipynb' -not -path '*/.*' | sort | while read -r nb; do \
+		bin/rdlab run "$$nb" --kernel builtin --static --out "$$nb" || exit; done
+
+clean:
+	rm -rf bin dist .env bench/.env
+
+go:
+	$(call need,command -v go,rdlab needs Go 1.21 or later: install it from https://go.dev/dl/)
+
+chromium:
+	@for b in chromium chromium-browser google-chrome; do command -v $$b >/dev/null && exit; done; \
+	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then apt-get update -qq && apt-get install -qq -y chromium; \
+	else echo "The browser tests need Chromium and will be skipped: sudo apt install chromium" >&2; fi
+
+.env/ready: environment.yml
+bench/.env/ready: bench/environment.yml
+.env/ready bench/.env/ready:
+	$(call need,test -n "$(CONDA)",This needs micromamba (or mamba or conda): see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html)
+	rm -rf $(@D)
+	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create -q -p "$$PWD/$(@D)" -f $<
+	touch $@

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rdlab-go/rdlab/kernel"
+	"github.com/rdlab-go/rdlab/kernel/notebook"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/spf13/cobra"
+)
+
+func init() {
+	var flags kernelFlags
+	var out, page string
+	var static bool
+	cmd := &cobra.Command{
+		Use:   "run NOTEBOOK.ipynb",
+		Short: "Execute a notebook, without Python",
+		Long: "Execute a notebook, without Python. With neither --out nor --html, print its text output.\n" +
+			"If a cell fails, print its error, write nothing and exit with 1.",
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := notebook.Open(args[0])
+			if err == nil {
+				err = file.CheckTargets(out, page)
+			}
+			if err != nil {
+				return pde.InputErrorf("%v", err)
+			}
+			spec, err := flags.choose("--plain-errors")
+			if err != nil {
+				return err
+			}
+			if err := kernel.Run(cmd.Context(), file.Notebook, spec, filepath.Dir(args[0])); err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			if static {
+				file.MakeStatic()
+			}
+			if out == "" && page == "" {
+				file.Print(os.Stdout, os.Stderr)
+			}
+			if page != "" {
+				err = file.SavePage(page, func(page []byte) []byte { return page })
+			}
+			if out != "" && err == nil {
+				err = file.Save(out)
+			}
+			return err
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&out, "out", "", "write the executed notebook to this file, which may be the input")
+	cmd.Flags().StringVar(&page, "html", "", "write a self-contained page to this file")
+	cmd.Flags().BoolVar(&static, "static", false, "keep only text, tables and PNG pictures, as for a repository")
+	root.AddCommand(cmd)
+}

@@ -1,0 +1,94 @@
+// Package gotool sets up the Go module and the environment in which both
+// kernels build cells.
+package gotool
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+)
+
+// A Toolchain builds cells against one source tree.
+type Toolchain struct {
+	Root   string   // GOROOT
+	Source string   // the folder of the module that cells import without set-up
+	Module string   // that module's path
+	Env    []string // for the go command and for cells
+
+	mod *modfile.File
+}
+
+// New selects the Go release that built this program, with SIMD on. Linking is
+// most of a cell's cost, so cells leave out cgo and debugging information.
+// backend is GoMLX's; the XLA backends need cgo and a build tag.
+func New(ctx context.Context, source, backend string) (*Toolchain, error) {
+	text, err := os.ReadFile(filepath.Join(source, "go.mod"))
+	if err != nil {
+		return nil, err
+	}
+	mod, err := modfile.Parse("go.mod", text, nil)
+	if err != nil {
+		return nil, err
+	}
+	release, _, _ := strings.Cut(strings.Fields(runtime.Version())[0], "-") // "go1.27.3-X:simd"
+	env := append(os.Environ(), "GOTOOLCHAIN="+release, "GOEXPERIMENT=simd", "GOWORK=off", "GOOS=", "GOARCH=")
+
+	cmd := exec.CommandContext(ctx, "go", "env", "GOROOT", "GOFLAGS")
+	cmd.Dir, cmd.Env, cmd.Stderr = source, env, os.Stderr
+	out, err := cmd.Output()
+	if errors.Is(err, exec.ErrNotFound) {
+		return nil, errors.New("cells need the go command: install Go from https://go.dev/dl/")
+	} else if err != nil {
+		return nil, fmt.Errorf("selecting %s: %w", release, err)
+	}
+	root, flags, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+
+	// The solve cache finds the solvers' source by its full path.
+	flags += " -buildvcs=false -trimpath=false -mod=readonly '-ldflags=-s -w'"
+	cgo := "0"
+	if backend = cmp.Or(backend, os.Getenv("GOMLX_BACKEND")); backend != "" {
+		env = append(env, "GOMLX_BACKEND="+backend)
+	}
+	if strings.HasPrefix(backend, "xla") {
+		flags, cgo = flags+" -tags=xla", "1"
+	}
+	env = append(env, "GOFLAGS="+strings.TrimSpace(flags), "CGO_ENABLED="+cgo, "GOROOT="+root,
+		"PATH="+filepath.Join(root, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	return &Toolchain{Root: root, Source: source, Module: mod.Module.Mod.Path, Env: env, mod: mod}, nil
+}
+
+// Go returns the path of the go command.
+func (t *Toolchain) Go() string { return filepath.Join(t.Root, "bin", "go") }
+
+// Requirements returns the paths of the modules that the source requires.
+func (t *Toolchain) Requirements() []string {
+	var paths []string
+	for _, r := range t.mod.Require {
+		paths = append(paths, r.Mod.Path)
+	}
+	return paths
+}
+
+// WriteModule writes the go.mod and go.sum of a module for cells. They repeat
+// the source's own, so that a build has nothing to resolve and needs no network.
+func (t *Toolchain) WriteModule(dir string) error {
+	text := fmt.Sprintf("module cell\n\ngo %s\n\nreplace %s => %q\n\nrequire (\n\t%[2]s v0.0.0\n", t.mod.Go.Version, t.Module, t.Source)
+	for _, r := range t.mod.Require {
+		text += fmt.Sprintf("\t%s %s // indirect\n", r.Mod.Path, r.Mod.Version)
+	}
+	sums, err := os.ReadFile(filepath.Join(t.Source, "go.sum"))
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(text+")\n"), 0o600),
+		os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o600))
+}

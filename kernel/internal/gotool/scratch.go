@@ -1,0 +1,83 @@
+package gotool
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"syscall"
+	"time"
+)
+
+// A Scratch is a temporary folder, and a place to run one process at a time.
+// Neither outlives this program, even if it is killed: a small shell waits for
+// its end and clears up.
+type Scratch struct {
+	Dir string
+
+	janitor *exec.Cmd
+	groups  io.WriteCloser // tells the janitor which process group is running
+}
+
+const janitorScript = `trap '' INT TERM HUP
+while read -r line; do group=$line; done
+[ -z "$group" ] || kill -s KILL -- "-$group"
+rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }`
+
+// NewScratch creates the folder.
+func NewScratch() (*Scratch, error) {
+	dir, err := os.MkdirTemp("", "rdlab-")
+	if err != nil {
+		return nil, err
+	}
+	s := &Scratch{Dir: dir, janitor: exec.Command("/bin/sh", "-c", janitorScript, "rdlab-janitor", dir)}
+	s.janitor.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Jupyter kills a kernel's whole group
+	if s.groups, err = s.janitor.StdinPipe(); err == nil {
+		err = s.janitor.Start()
+	}
+	if err != nil {
+		os.Remove(dir)
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close removes the folder.
+func (s *Scratch) Close() error {
+	s.groups.Close()
+	return s.janitor.Wait()
+}
+
+// Run runs cmd in a process group of its own, and kills what it leaves behind.
+// When ctx ends, the group gets the signal stop, and is killed if it ignores that.
+func (s *Scratch) Run(ctx context.Context, cmd *exec.Cmd, stop syscall.Signal, patience time.Duration) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.WaitDelay = time.Second
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	group := cmd.Process.Pid
+	fmt.Fprintln(s.groups, group)
+	defer fmt.Fprintln(s.groups)
+	defer syscall.Kill(-group, syscall.SIGKILL)
+
+	done := make(chan error, 1)
+	go func() { done <- cmd.Wait() }()
+	select {
+	case err := <-done:
+		return err
+	case <-ctx.Done():
+	}
+	syscall.Kill(-group, stop)
+	select {
+	case <-done:
+	case <-time.After(patience):
+		syscall.Kill(-group, syscall.SIGKILL)
+		<-done
+	}
+	return ctx.Err()
+}
