@@ -38,14 +38,10 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 		}
 	}
 	r := &Relation{n: len(u), j: k.eval(k.jacobian, u)[0], a: k.eval(first, u)[0], d: k.eval(second, u)[0]}
-	rates := k.eval(k.rates, u)[0]
-	if !allFinite(slices.Concat(rates, r.j, r.a, r.d)) {
+	if !allFinite(slices.Concat(r.j, r.a, r.d)) {
 		return nil, InputErrorf("the equations have no derivative at the state %v", u)
 	}
-	for i := range rates {
-		rates[i] /= 100 // a state typed to five digits will do
-	}
-	if !explained(u, rates, r.j, k.scales()) {
+	if !k.balanced(u, 1e-4) { // a state typed to five digits will do
 		return nil, InputErrorf("%v is not a steady state of this problem; take one from SteadyStates", u)
 	}
 	r.low = math.Pi / p.Space[0].Length()

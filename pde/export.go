@@ -1,16 +1,17 @@
 package pde
 
 import (
+	"archive/zip"
 	"bufio"
 	"cmp"
+	"encoding/binary"
+	"fmt"
 	"io"
 	"math"
 	"path/filepath"
-	"reflect"
 	"strconv"
 	"strings"
 
-	"codeberg.org/sbinet/npyio/npz"
 	"github.com/google/renameio/v2"
 )
 
@@ -92,19 +93,34 @@ func WriteNPZ(w io.Writer, s Solution, n int) error {
 	if err != nil {
 		return err
 	}
-	archive, shape := npz.NewWriter(w), reflect.TypeFor[float64]()
+	archive, shape := zip.NewWriter(w), ""
 	for k, a := range p.Axes() {
-		if err := archive.Write(a.Name+".npy", coordinates[k]); err != nil {
+		length := fmt.Sprintf("%d,", len(coordinates[k]))
+		if err := writeArray(archive, a.Name, length, coordinates[k]); err != nil {
 			return err
 		}
-		shape = reflect.ArrayOf(len(coordinates[k]), shape)
+		shape = length + shape
 	}
 	for i, values := range s.Eval(Mesh(p.Axes(), coordinates...)) {
-		// npz takes an array's shape from its Go type.
-		array := reflect.NewAt(shape, reflect.ValueOf(values).UnsafePointer())
-		if err := archive.Write(p.Species[i].Name+".npy", array.Elem().Interface()); err != nil {
+		if err := writeArray(archive, p.Species[i].Name, shape, values); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
+}
+
+// writeArray adds an uncompressed array in version 1.0 of the NPY format, whose
+// header is padded to a multiple of 64 bytes.
+func writeArray(archive *zip.Writer, name, shape string, values []float64) error {
+	const magic = "\x93NUMPY\x01\x00"
+	header := "{'descr': '<f8', 'fortran_order': False, 'shape': (" + shape + ")}"
+	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n"
+	w, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
+	if err != nil {
+		return err
+	}
+	if _, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...)); err != nil {
+		return err
+	}
+	return binary.Write(w, binary.LittleEndian, values)
 }

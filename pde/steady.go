@@ -136,7 +136,10 @@ func SteadyStates(p *Problem, within ...Axis) ([]SteadyState, error) {
 		for i, a := range ranges {
 			inside = inside && (a == Axis{} || a.Contains(u[i]))
 		}
-		if inside && !slices.ContainsFunc(roots, func(v []float64) bool { return near(u, v, scales, 1e-5) }) {
+		if !inside || slices.ContainsFunc(roots, func(v []float64) bool { return near(u, v, scales, 1e-5) }) {
+			continue
+		}
+		if u = k.tidy(u, scales); k.balanced(u, 1e-9) {
 			roots = append(roots, u)
 		}
 		if len(roots) > maxStates {
@@ -183,7 +186,7 @@ func near(u, v, scales []float64, tolerance float64) bool {
 	return true
 }
 
-// newton iterates from all the states together, and returns the roots reached.
+// newton iterates from all the states together, and returns where they settle.
 // It allows for the slow convergence to a multiple root.
 func (k *kinetics) newton(states [][]float64, scales []float64) (roots [][]float64) {
 	const iterations = 200
@@ -202,21 +205,13 @@ func (k *kinetics) newton(states [][]float64, scales []float64) (roots [][]float
 				continue
 			}
 			next := newtonStep(u, rates[j], jacobians[j])
-			switch {
-			case !near(u, next, scales, 1e-13) && iteration < iterations:
+			if !near(u, next, scales, 1e-13) && iteration < iterations {
 				moving = append(moving, next)
-			case near(u, next, scales, 1e-7) && explained(u, rates[j], jacobians[j], scales):
+			} else if near(u, next, scales, 1e-7) {
 				roots = append(roots, next)
 			}
 		}
 		states = moving
-	}
-	for _, u := range roots {
-		for i := range u {
-			if math.Abs(u[i]) < 1e-14*scales[i] {
-				u[i] = 0
-			}
-		}
 	}
 	return roots
 }
@@ -227,7 +222,7 @@ func newtonStep(u, f, jacobian []float64) []float64 {
 	j, rates := mat.NewDense(n, n, jacobian), mat.NewVecDense(n, f)
 	step := mat.NewVecDense(n, nil)
 	var svd mat.SVD
-	if step.SolveVec(j, rates) != nil && svd.Factorize(j, mat.SVDThin) {
+	if step.SolveVec(j, rates) == mat.Condition(math.Inf(1)) && svd.Factorize(j, mat.SVDThin) {
 		if step.Zero(); svd.Rank(1e-15) > 0 {
 			svd.SolveVecTo(step, rates, svd.Rank(1e-15))
 		}
@@ -236,19 +231,37 @@ func newtonStep(u, f, jacobian []float64) []float64 {
 	return step.RawVector().Data
 }
 
-// explained reports whether a tiny change in u could account for each rate. A
-// least-squares step also stalls where there is no root.
-func explained(u, f, jacobian, scales []float64) bool {
-	for i, rate := range f {
-		reach := 0.0
+// balanced reports whether each rate at u is within rounding, or a relative
+// change in u, of zero. Newton's method also stalls where there is no root.
+func (k *kinetics) balanced(u []float64, tolerance float64) bool {
+	state, jacobian := Points{}, k.eval(k.jacobian, u)[0]
+	for i, s := range k.p.Species {
+		state[s.Name] = u[i : i+1]
+	}
+	for i, rate := range k.eval(k.rates, u)[0] {
+		reach := roundingError(k.rates[i], state, 0)
 		for j := range u {
-			reach += 1e-6 * math.Abs(jacobian[i*len(u)+j]) * (math.Abs(u[j]) + 1e-6*scales[j])
+			reach += tolerance * math.Abs(jacobian[i*len(u)+j]*u[j])
 		}
-		if math.Abs(rate) > reach {
+		if rate != 0 && !(math.Abs(rate) <= reach) {
 			return false
 		}
 	}
 	return true
+}
+
+// tidy returns u with its negligible values at 0, unless the balance needs them.
+func (k *kinetics) tidy(u, scales []float64) []float64 {
+	v := slices.Clone(u)
+	for i := range v {
+		if math.Abs(v[i]) < 1e-14*scales[i] {
+			v[i] = 0
+		}
+	}
+	if k.balanced(v, 1e-9) {
+		return v
+	}
+	return u
 }
 
 func (k *kinetics) classify(u, scales []float64) SteadyState {
