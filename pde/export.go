@@ -5,7 +5,6 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"math"
 	"path/filepath"
@@ -95,11 +94,11 @@ func WriteNPZ(w io.Writer, s Solution, n int) error {
 	}
 	archive, shape := zip.NewWriter(w), ""
 	for k, a := range p.Axes() {
-		length := fmt.Sprintf("%d,", len(coordinates[k]))
-		if err := writeArray(archive, a.Name, length, coordinates[k]); err != nil {
+		length := strconv.Itoa(len(coordinates[k]))
+		if err := writeArray(archive, a.Name, length+",", coordinates[k]); err != nil {
 			return err
 		}
-		shape = length + shape
+		shape = strings.TrimSuffix(length+", "+shape, ", ")
 	}
 	for i, values := range s.Eval(Mesh(p.Axes(), coordinates...)) {
 		if err := writeArray(archive, p.Species[i].Name, shape, values); err != nil {
@@ -113,7 +112,7 @@ func WriteNPZ(w io.Writer, s Solution, n int) error {
 // header is padded to a multiple of 64 bytes.
 func writeArray(archive *zip.Writer, name, shape string, values []float64) error {
 	const magic = "\x93NUMPY\x01\x00"
-	header := "{'descr': '<f8', 'fortran_order': False, 'shape': (" + shape + ")}"
+	header := "{'descr': '<f8', 'fortran_order': False, 'shape': (" + shape + "), }"
 	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n"
 	w, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
 	if err != nil {
