@@ -15,6 +15,7 @@ export GOWORK := off
 export CGO_ENABLED := 0
 
 CONDA ?= $(or $(shell for c in micromamba mamba conda; do command -v $$c && break; done),$(MAMBA_EXE),$(CONDA_EXE))
+DIST_FLAGS ?= -trimpath
 ARCHIVE = rdlab-$(shell go env GOOS)-$(shell go env GOARCH)
 SOURCES = $(filter-out bin dist,$(wildcard *)) .ci .gitignore
 
@@ -45,7 +46,7 @@ dist: go
 	rm -rf dist/$(ARCHIVE)
 	mkdir -p dist/$(ARCHIVE)
 	tar -cf - --exclude=.env --exclude=.ipynb_checkpoints --exclude=__pycache__ $(SOURCES) | tar -xf - -C dist/$(ARCHIVE)
-	go build -trimpath -ldflags='-s -w' -o dist/$(ARCHIVE)/bin/rdlab ./cmd/rdlab
+	go build $(DIST_FLAGS) -ldflags='-s -w' -o dist/$(ARCHIVE)/bin/rdlab ./cmd/rdlab
 	tar -czf dist/$(ARCHIVE).tar.gz -C dist $(ARCHIVE)
 	rm -r dist/$(ARCHIVE)
 
@@ -57,7 +58,7 @@ notebooks: build
 		bin/rdlab run "$$nb" --kernel builtin --static --out "$$nb" || exit; done
 
 clean:
-	rm -rf bin dist .env bench/.env
+	rm -rf bin dist
 
 go:
 	$(call need,command -v go,rdlab needs Go 1.21 or later: install it from https://go.dev/dl/)
@@ -71,6 +72,6 @@ chromium:
 bench/.env/ready: bench/environment.yml
 .env/ready bench/.env/ready:
 	$(call need,test -n "$(CONDA)",This needs micromamba (or mamba or conda): see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html)
-	rm -rf $(@D)
+	test ! -d $(@D)/conda-meta || rm -rf $(@D)
 	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create -q -p "$$PWD/$(@D)" -f $<
 	touch $@

@@ -44,10 +44,14 @@ func home() string {
 	return filepath.Dir(filepath.Dir(self))
 }
 
-// config builds cells against the checkout that holds this program, so that
-// they see edits to it, or else against the source that the program carries.
+// config builds cells against $RDLAB_SOURCE or the checkout that holds this
+// program, so that they see edits, or else against the source that it carries.
 func (f *kernelFlags) config() (c kernel.Config, err error) {
 	c = kernel.Config{Source: home(), Backend: f.backend}
+	if source := os.Getenv("RDLAB_SOURCE"); source != "" {
+		c.Source, err = filepath.Abs(source)
+		return c, err
+	}
 	ours, _ := rdlab.Source.ReadFile("go.mod")
 	theirs, _ := os.ReadFile(filepath.Join(c.Source, "go.mod"))
 	if modfile.ModulePath(theirs) != modfile.ModulePath(ours) {

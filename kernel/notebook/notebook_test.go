@@ -1,0 +1,137 @@
+package notebook
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+)
+
+const sample = `{"nbformat": 4, "nbformat_minor": 5, "metadata": {"serial": 12345678901234567890}, "cells": [
+ {"cell_type": "markdown", "id": "a", "metadata": {}, "source": ["# Title\n", "![](attachment:p.png)"], "attachments": {"p.png": {"image/png": "UE5H"}}},
+ {"cell_type": "raw", "id": "b", "metadata": {"tags": ["x"]}, "source": ["<raw>"]},
+ {"cell_type": "code", "id": "c", "metadata": {}, "source": [], "execution_count": null, "outputs": []},
+ {"cell_type": "code", "id": "d", "metadata": {}, "source": ["%%\n", "print(\"<i>\") // é"], "execution_count": 2, "outputs": [
+  {"output_type": "stream", "name": "stdout", "text": ["<b>\n"]},
+  {"output_type": "display_data", "metadata": {}, "data": {"text/html": "<script>chart()</script>", "image/png": "UE5H", "text/plain": ["chart"]}},
+  {"output_type": "display_data", "metadata": {}, "data": {"text/html": "<table></table>"}},
+  {"output_type": "execute_result", "execution_count": 2, "metadata": {}, "data": {"text/latex": "$$a<b$$"}},
+  {"output_type": "error", "ename": "E", "evalue": "v", "traceback": ["\u001b[31mred\u001b[0m"]}]}]}`
+
+func parse(t *testing.T, text string) *Notebook {
+	t.Helper()
+	nb, err := Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return nb
+}
+
+func wantParts(t *testing.T, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("no %s in:\n%s", part, got)
+		}
+	}
+}
+
+func TestRoundTripLosesNothing(t *testing.T) {
+	saved, err := parse(t, "\uFEFF"+sample).JSON()
+	var got, want any
+	json.Unmarshal(saved, &got)
+	json.Unmarshal([]byte(sample), &want)
+	if err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("%v, in:\n%s", err, saved)
+	}
+	wantParts(t, string(saved), "12345678901234567890")
+}
+
+func TestBadNotebooks(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                "not a notebook",
+		sample[:200]:      "not a notebook",
+		sample + "\n>>>":  "more text follows",
+		`{"nbformat": 3}`: "nbformat is 3",
+		`{"nbformat": 4, "metadata": {"kernelspec": {"language": "python"}}}`: "python, not Go",
+		`{"nbformat": 4, "cells": [{"cell_type": "heading"}]}`:                "cell 1",
+	} {
+		if _, err := Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.40q gives %v", text, err)
+		}
+	}
+}
+
+func TestPage(t *testing.T) {
+	nb := parse(t, sample)
+	wantParts(t, string(nb.HTML("a & b", "")), "<title>a &amp; b</title>", `<h1 id="title">`, `src="data:image/png;base64,UE5H"`,
+		"&lt;raw&gt;", `<span class="literal">&#34;&lt;i&gt;&#34;</span>`, "&lt;b&gt;", "<script>chart()", `<div class="tex">a&lt;b</div>`, "\nred</pre>")
+	nb.MakeStatic()
+	page := string(nb.HTML("", ""))
+	wantParts(t, page, `<img alt="chart"`, "<table>")
+	if strings.Contains(page, "<script") {
+		t.Error("a static notebook has a script")
+	}
+}
+
+func TestMarkdown(t *testing.T) {
+	dir := t.TempDir()
+	os.WriteFile(filepath.Join(dir, "a b.png"), []byte("PNG"), 0o600)
+	for source, want := range map[string]string{
+		`$a_1 * b_1$ and $c_2*\{d\}$`:     `<span class="tex">a_1 * b_1</span> and <span class="tex">c_2*\{d\}</span>`,
+		`$u$, $v$ and $\mu$`:              `<span class="tex">u</span>, <span class="tex">v</span> and <span class="tex">\mu</span>`,
+		"$$\na \\\\\n- b\n$$":             "<div class=\"tex\">\na \\\\\n- b\n</div>",
+		"\\begin{align}a&=b\\end{align}":  `<div class="tex">\begin{align}a&amp;=b\end{align}</div>`,
+		"| a |\n|---|\n| $|u|$ |":         `<td><span class="tex">|u|</span></td>`,
+		"`$x$` and \\$y\\$ cost $5 or $6": "<code>$x$</code> and $y$ cost $5 or $6",
+		"```sh\necho $a$b\n```\n$c$":      "echo $a$b\n</code></pre>\n<p><span class=\"tex\">c</span>",
+		"![](a%20b.png) ![](missing.png)": `src="data:image/png;base64,UE5H" alt=""> <img src="missing.png"`,
+	} {
+		wantParts(t, markdown(source, dir, nil), want)
+	}
+}
+
+func TestFilesAreNeverDamaged(t *testing.T) {
+	t.Chdir(t.TempDir())
+	os.WriteFile("a.ipynb", []byte(sample), 0o600)
+	os.Symlink("a.ipynb", "link.html")
+	f, err := Open("a.ipynb")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, targets := range [][2]string{{"", "./a.ipynb"}, {"", "link.html"}, {"", "b.ipynb"}, {"x", "x"}, {"none/b.ipynb", ""}, {".", ""}} {
+		if f.CheckTargets(targets[0], targets[1]) == nil {
+			t.Errorf("the targets %q were accepted", targets)
+		}
+	}
+	if err := f.CheckTargets("a.ipynb", "a.html"); err != nil {
+		t.Error(err)
+	}
+	os.WriteFile("a.ipynb", []byte("an edit"), 0o600)
+	err = f.Save("link.html")
+	if now, _ := os.ReadFile("a.ipynb"); err == nil || string(now) != "an edit" {
+		t.Errorf("an edit was overwritten; the error is %v", err)
+	}
+	if files, _ := os.ReadDir("."); len(files) != 2 {
+		t.Errorf("the folder holds %v", files)
+	}
+}
+
+func FuzzNotebook(f *testing.F) {
+	f.Add(sample, "$a$ `b` $$c$$ ![](attachment:x) /* \x00 '")
+	f.Fuzz(func(t *testing.T, file, source string) {
+		nb, err := Parse([]byte(file))
+		if err != nil {
+			return
+		}
+		nb.Cells = append(nb.Cells, Cell{Type: Code, Source: Text(source)}, Cell{Type: Markdown, Source: Text(source)})
+		nb.HTML("", t.TempDir())
+		saved, err := nb.JSON()
+		if err != nil {
+			t.Fatal(err)
+		}
+		parse(t, string(saved))
+	})
+}

@@ -1,0 +1,229 @@
+package kernel
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-zeromq/zmq4"
+	"github.com/rdlab-go/rdlab/kernel/internal/wire"
+)
+
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("never true: ", what)
+		}
+	}
+}
+
+// send sends a cell without waiting for it.
+func send(t *testing.T, channel wire.Channel, code string) string {
+	t.Helper()
+	id, err := channel.Send(nil, "execute_request", object{"code": code, "silent": false, "store_history": true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return id
+}
+
+// statusOf waits for the reply to a cell.
+func statusOf(t *testing.T, c *Client, id string) string {
+	t.Helper()
+	for {
+		select {
+		case <-c.alive.Done():
+			t.Fatal(errKernelEnded)
+		case m := <-c.inbox:
+			var reply struct{ Status string }
+			if m.Parent.ID == id && m.Header.Type == "execute_reply" && json.Unmarshal(m.Content, &reply) == nil {
+				return reply.Status
+			}
+		}
+	}
+}
+
+// startStubborn sends a cell that ignores interrupts and has a child, and returns the IDs of the request and of both processes.
+func startStubborn(t *testing.T, c *Client) (request string, processes []int) {
+	t.Helper()
+	request = send(t, c.shell, `%%
+signal.Ignore(os.Interrupt)
+child := exec.Command("sleep", "600")
+child.Start()
+os.WriteFile("pids", fmt.Appendln(nil, os.Getpid(), child.Process.Pid), 0o600)
+child.Wait()`)
+	eventually(t, "the cell has started", func() bool {
+		text, _ := os.ReadFile(filepath.Join(c.process.Dir, "pids"))
+		for field := range strings.FieldsSeq(string(text)) {
+			pid, _ := strconv.Atoi(field)
+			processes = append(processes, pid)
+		}
+		return processes != nil
+	})
+	return request, processes
+}
+
+func running(pid int) bool {
+	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
+	return syscall.Kill(pid, 0) == nil && !strings.Contains(string(stat), ") Z ")
+}
+
+func TestInterruptAlwaysWorks(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	request, processes := startStubborn(t, c)
+	c.Interrupt()
+	if status := statusOf(t, c, request); status != "error" {
+		t.Errorf("an interrupted cell's status is %q", status)
+	}
+	eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
+
+	// A build that never ends, interrupted by signal as some front ends do.
+	stall := filepath.Join(c.process.Dir, "stall")
+	if err := os.WriteFile(stall, []byte("#!/bin/sh\ntouch \"$0.started\"\nsleep 600\n"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	request = send(t, c.shell, "%goflags -toolexec="+stall+"\nvar lost = 1")
+	eventually(t, "the build has started", func() bool { _, err := os.Stat(stall + ".started"); return err == nil })
+	c.process.Process.Signal(os.Interrupt)
+	if status := statusOf(t, c, request); status != "error" {
+		t.Errorf("an interrupted build's status is %q", status)
+	}
+	wantText(t, mustRun(t, c, "%list").Stream("stdout"), "nothing is remembered")
+}
+
+func TestErrorStopsQueuedCells(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	failing := send(t, c.shell, "!until [ -e queued ]; do sleep 0.01; done\nnot go")
+	queued := send(t, c.shell, "!touch ran")
+	os.WriteFile(filepath.Join(c.process.Dir, "queued"), nil, 0o600)
+	if first, second := statusOf(t, c, failing), statusOf(t, c, queued); first != "error" || second != "aborted" {
+		t.Errorf("the statuses are %q and %q", first, second)
+	}
+	if got := mustRun(t, c, "!ls").Stream("stdout"); got != "queued\n" {
+		t.Errorf("the folder holds %q", got)
+	}
+}
+
+func TestWrongSignatureIsDropped(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	for _, key := range []string{"another key", ""} {
+		wrong := c.shell
+		wrong.Key = key
+		send(t, wrong, "!touch wrong")
+	}
+	c.shell.SendMulti(zmq4.NewMsgFromString([]string{"<IDS|MSG>", "too short"}))
+	if got := mustRun(t, c, "!touch right; ls").Stream("stdout"); got != "right\n" {
+		t.Errorf("the folder holds %q", got)
+	}
+}
+
+func TestFloodIsBounded(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	outputs := mustRun(t, c, `%%
+for range 1500 {
+	display.HTML("x")
+}
+line := strings.Repeat("é", 500) + "\n"
+for range 100_000 {
+	os.Stdout.WriteString(line)
+}
+fmt.Println("the end")`)
+	text := outputs.Stream("stdout")
+	if len(outputs) > 1100 || len(text) > 1200_000 || !strings.HasSuffix(text, "the end\n") {
+		t.Errorf("%d outputs, with %d bytes of text", len(outputs), len(text))
+	}
+	if strings.Contains(text[:1_000_000], "\uFFFD") {
+		t.Error("a character was cut in two")
+	}
+	wantText(t, outputs.Stream("stderr"), "bytes left out", "500 outputs left out")
+}
+
+func TestKernelLeavesNothingBehind(t *testing.T) {
+	for _, kind := range []Kind{Builtin, GoNB} {
+		for name, end := range map[string]func(*Client){
+			"shut down":  func(c *Client) { c.control.Send(nil, "shutdown_request", object{"restart": false}) },
+			"terminated": (*Client).terminate,
+			"killed":     func(c *Client) { syscall.Kill(-c.process.Process.Pid, syscall.SIGKILL) },
+		} {
+			t.Run(string(kind)+"/"+name, func(t *testing.T) {
+				t.Parallel()
+				temp := t.TempDir()
+				c := start(t, kind, "TMPDIR="+temp)
+				_, processes := startStubborn(t, c)
+				end(c)
+				eventually(t, "the kernel has ended", func() bool { return c.alive.Err() != nil })
+				eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
+				eventually(t, "the temporary files are gone", func() bool { left, _ := os.ReadDir(temp); return len(left) == 0 })
+			})
+		}
+	}
+}
+
+// ask sends a request about the place in code that is marked by ‸.
+func ask(t *testing.T, c *Client, kind, code string, reply any) {
+	t.Helper()
+	before, after, _ := strings.Cut(code, "‸")
+	content := object{"code": before + after, "cursor_pos": utf8.RuneCountInString(before), "detail_level": 0}
+	if err := c.call(t.Context(), kind, content, reply, func(*wire.Message) {}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestCompletionAndHelp(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	mustRun(t, c, "// front finds the front.\nfunc front(level float64) int { return 0 }\n\n// log is the record.\nvar log strings.Builder")
+	for code, want := range map[string]string{
+		"%%\nfmt.Printl‸":                       "Println",
+		"%%\n// é😀\nx := display.Mark‸(\"\")":   "Markdown",
+		"%%\nif true { fmt.Println(fron‸":       "front",
+		"%%\nlog.WriteS‸":                       "WriteString",
+		"%%\nspeed := 1\n_ = spee‸":             "speed",
+		"%%\nstrco‸":                            "strconv",
+		"var u = url.URL{Scheme: \"a\", RawQ‸}": "RawQuery",
+		"import s \"sort\"\nvar b = s.IntsAre‸": "IntsAreSorted",
+		"%%\ntime.Now().Add(time.Hour).Weekd‸":  "Weekday",
+		"type in struct{ deep int }\ntype out struct{ *in }\nvar d = out{}.dee‸": "deep",
+	} {
+		var reply struct {
+			Matches []string
+			Start   int `json:"cursor_start"`
+			End     int `json:"cursor_end"`
+		}
+		ask(t, c, "complete_request", code, &reply)
+		if typed := string([]rune(code)[reply.Start:reply.End]); !slices.Equal(reply.Matches, []string{want}) || typed == "" || !strings.HasPrefix(want, typed) {
+			t.Errorf("%q completes %q to %q, want %q", code, typed, reply.Matches, want)
+		}
+	}
+	for code, want := range map[string][]string{
+		"%%\nstrings.Rep‸eat(\"a\", 2)":     {"func strings.Repeat(s string, count int) string", "count copies"},
+		"%%\ndisplay.Warn(fmt.Sprint(1), ‸": {"func display.Warn(message string)", "hard to miss"},
+		"%%\nfront(‸)":                      {"func front(level float64) int", "finds the front"},
+		"%%\nlog‸":                          {"var log strings.Builder", "the record"},
+		"var e os.PathError‸":               {"PathError"},
+		"var e url.UR‸L":                    {"RawQuery", "encoded query", "represents a parsed URL"},
+		"%%\ndispl‸ay.Warn(\"\")":           {"shows rich output"},
+	} {
+		var reply struct{ Data map[string]string }
+		ask(t, c, "inspect_request", code, &reply)
+		wantText(t, reply.Data["text/plain"], want...)
+	}
+	// No place in a broken cell may upset the kernel.
+	broken := "import (\n\"fmt\n%env\ntype T struct{ T; x.y }\nfunc (.) f[(\n%%\na := []int{1: .b}; fmt..X(`"
+	for i := range broken {
+		ask(t, c, "complete_request", broken[:i]+"‸"+broken[i:], &struct{}{})
+		ask(t, c, "inspect_request", broken[:i]+"‸", &struct{}{})
+	}
+}
