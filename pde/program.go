@@ -121,6 +121,14 @@ func (p *Program) execute(c *instruction, n int) {
 		vector.Less(dst, first, last)
 	case If:
 		vector.Select(dst, first, p.slots[c.args[1]], last)
+	case Abs:
+		for i, v := range first {
+			dst[i] = math.Abs(v)
+		}
+	case Max:
+		for i, v := range first {
+			dst[i] = max(v, last[i])
+		}
 	default:
 		for i := range dst {
 			dst[i] = c.op.apply(first[i], last[i], 0)

@@ -1,0 +1,269 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// A request is what every method of `rdlab solve` is given.
+type request struct {
+	problem *pde.Problem
+	tol     float64       // or 0
+	budget  time.Duration // or 0
+	seed    uint64
+	at      pde.Points // where values will be asked for
+}
+
+// A method is a choice for --method.
+type method struct {
+	flags *pflag.FlagSet // that only this method takes
+	// solve returns a nil Solution, not a typed nil, unless the error is nil or
+	// pde.ErrInaccurate.
+	solve func(context.Context, request) (pde.Solution, error)
+	// extra, if not nil, gives more keys for --json.
+	extra func(pde.Solution) map[string]any
+}
+
+var methods = map[string]method{}
+
+// addMethod is called from the init function of each method's file.
+func addMethod(name string, m method) {
+	methods[name] = m
+	m.flags.VisitAll(func(f *pflag.Flag) { f.Usage = name + ": " + f.Usage })
+	solveCommand.Flags().AddFlagSet(m.flags)
+}
+
+var solveCommand = &cobra.Command{
+	Use:   "solve FILE.pde|NAME",
+	Short: "Solve a problem from a file or the catalogue, and say how far to trust the result",
+	Example: `  rdlab solve fisher.pde --at x=0.5,t=0.001 --json
+  rdlab solve fisher.pde --set rho=1e3 --set t=0:0.01 --tol 1e-8 --out fisher.csv`,
+	Args: cobra.ExactArgs(1),
+}
+
+type solveFlags struct {
+	request
+	method, html, out string
+	set, at           []string
+	json              bool
+}
+
+func init() {
+	var s solveFlags
+	f := solveCommand.Flags()
+	f.StringVar(&s.method, "method", "fdm", "fdm or pinn")
+	f.Float64Var(&s.tol, "tol", 0, "bound on the relative RMS error (default 1e-6 for fdm, 1e-5 for pinn)")
+	f.DurationVar(&s.budget, "budget", 0, "time allowed, such as 30s or 5m (default 10s for fdm, 60s for pinn)")
+	f.StringArrayVar(&s.set, "set", nil, "change a value or a range: rho=1e3, t=0:2 (repeatable)")
+	f.Uint64Var(&s.seed, "seed", 0, "seed of noise() and of a network's weights")
+	f.StringArrayVar(&s.at, "at", nil, "print the values at a point: x=0.5,t=1 (repeatable)")
+	f.BoolVar(&s.json, "json", false, "print one JSON object")
+	f.StringVar(&s.html, "html", "", "write interactive charts to this `file`")
+	f.StringVar(&s.out, "out", "", "write the solution on a uniform grid to this .csv or .npz `file`")
+	solveCommand.RunE = func(cmd *cobra.Command, args []string) error { return s.run(cmd, args[0]) }
+	root.AddCommand(solveCommand)
+}
+
+func (s *solveFlags) run(cmd *cobra.Command, name string) (err error) {
+	if err := s.check(cmd.Flags()); err != nil {
+		return err
+	}
+	if s.problem, err = pde.Open(name); err != nil {
+		return err
+	}
+	if len(s.set) > 0 {
+		if s.problem, err = s.problem.Set(s.set...); err != nil {
+			return err
+		}
+	}
+	if cmd.Flags().Changed("seed") {
+		s.problem = s.problem.WithSeed(s.seed)
+	}
+	if s.request.at, err = parsePoints(s.problem, s.at); err != nil {
+		return err
+	}
+	solution, verdict := methods[s.method].solve(cmd.Context(), s.request)
+	if solution == nil || verdict != nil && !errors.Is(verdict, pde.ErrInaccurate) {
+		return verdict
+	}
+	if s.json {
+		err = s.printJSON(cmd.OutOrStdout(), solution)
+	} else {
+		s.print(cmd.OutOrStdout(), solution)
+	}
+	if s.out != "" {
+		err = errors.Join(err, pde.Export(s.out, solution, 0))
+	}
+	if s.html != "" {
+		err = errors.Join(err, errors.New("charts are not built in"))
+	}
+	if err != nil {
+		return err
+	}
+	return verdict
+}
+
+// check refuses bad flags before any time is spent.
+func (s *solveFlags) check(flags *pflag.FlagSet) (err error) {
+	if _, ok := methods[s.method]; !ok {
+		return pde.InputErrorf("there is no method %q; there are %s", s.method, strings.Join(slices.Sorted(maps.Keys(methods)), " and "))
+	}
+	for name, m := range methods {
+		m.flags.VisitAll(func(f *pflag.Flag) {
+			if f.Changed && name != s.method {
+				err = pde.InputErrorf("--%s is for --method %s, not %s", f.Name, name, s.method)
+			}
+		})
+	}
+	switch extension := strings.ToLower(filepath.Ext(s.out)); {
+	case err != nil:
+		return err
+	case flags.Changed("tol") && !(s.tol > 0):
+		return pde.InputErrorf("--tol must be positive, not %g", s.tol)
+	case flags.Changed("budget") && s.budget <= 0:
+		return pde.InputErrorf("--budget must be positive, not %v", s.budget)
+	case s.out != "" && extension != ".csv" && extension != ".npz":
+		return pde.InputErrorf("--out %s: end the name in .csv or .npz", s.out)
+	case s.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(s.html))):
+		return pde.InputErrorf("--html %s: end the name in .html", s.html)
+	}
+	for _, path := range []string{s.out, s.html} {
+		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
+			return pde.InputErrorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
+		}
+	}
+	return nil
+}
+
+// parsePoints reads the values of --at.
+func parsePoints(p *pde.Problem, texts []string) (pde.Points, error) {
+	points, axes := pde.Points{}, p.Axes()
+	var example []string
+	for _, a := range axes {
+		example = append(example, fmt.Sprintf("%s=%g", a.Name, a.Max))
+	}
+	for _, text := range texts {
+		coordinates := slices.Repeat([]float64{math.NaN()}, len(axes))
+		parts := strings.Split(text, ",")
+		for _, part := range parts {
+			name, number, _ := strings.Cut(part, "=")
+			k := slices.IndexFunc(axes, func(a pde.Axis) bool { return a.Name == strings.TrimSpace(name) })
+			if v, err := strconv.ParseFloat(strings.TrimSpace(number), 64); k >= 0 && err == nil {
+				coordinates[k] = v
+			}
+		}
+		if len(parts) != len(axes) || slices.ContainsFunc(coordinates, math.IsNaN) {
+			return nil, pde.InputErrorf("--at %s: give one number for each coordinate, as in --at %s", text, strings.Join(example, ","))
+		}
+		point, err := p.Point(coordinates...)
+		if err != nil {
+			return nil, fmt.Errorf("--at %s: %w", text, err)
+		}
+		for name, v := range point {
+			points[name] = append(points[name], v...)
+		}
+	}
+	return points, nil
+}
+
+// table returns the names of the coordinates and species, and a row for each point of --at.
+func (s *solveFlags) table(solution pde.Solution) (names []string, rows [][]float64) {
+	points := s.request.at
+	if points.Len() == 0 {
+		return nil, nil
+	}
+	var columns [][]float64
+	for _, a := range s.problem.Axes() {
+		names, columns = append(names, a.Name), append(columns, points[a.Name])
+	}
+	for _, species := range s.problem.Species {
+		names = append(names, species.Name)
+	}
+	rows = make([][]float64, points.Len())
+	for _, column := range append(columns, solution.Eval(points)...) {
+		for i, v := range column {
+			rows[i] = append(rows[i], v)
+		}
+	}
+	return names, rows
+}
+
+func (s *solveFlags) print(w io.Writer, solution pde.Solution) {
+	r := solution.Report()
+	line := func(label, format string, args ...any) {
+		fmt.Fprintf(w, "%-8s%s\n", label, fmt.Sprintf(format, args...))
+	}
+	line("method", "%s: %s", r.Method, r.Detail)
+	line("status", "%s", r.Status)
+	if r.Status != pde.Unchecked {
+		line("error", "about %.2g, for a tolerance of %g", r.ErrorEstimate, r.Tolerance)
+	}
+	if s.problem.HasExact() {
+		line("rmse", "%.3g", pde.RMSE(solution))
+	}
+	line("work", "%d steps, %.3g s", r.Steps, r.Seconds)
+	for _, note := range r.Notes {
+		line("note", "%s", note)
+	}
+	names, rows := s.table(solution)
+	for _, row := range rows {
+		var parts []string
+		for k, v := range row {
+			parts = append(parts, fmt.Sprintf("%s=%.9g", names[k], v))
+		}
+		n := len(s.problem.Axes())
+		line("at", "%s: %s", strings.Join(parts[:n], ","), strings.Join(parts[n:], ", "))
+	}
+}
+
+func (s *solveFlags) printJSON(w io.Writer, solution pde.Solution) error {
+	// JSON has no NaN or infinity.
+	number := func(v float64) any {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil
+		}
+		return v
+	}
+	r := solution.Report()
+	values := []map[string]any{}
+	names, rows := s.table(solution)
+	for _, row := range rows {
+		value := map[string]any{}
+		for k, v := range row {
+			value[names[k]] = number(v)
+		}
+		values = append(values, value)
+	}
+	object := map[string]any{
+		"status": r.Status, "error_estimate": nil, "steps": r.Steps, "solve_seconds": r.Seconds, "backend": r.Backend, "values": values,
+		"method": s.method, "detail": r.Detail, "precision": r.Precision, "notes": append([]string{}, r.Notes...),
+	}
+	if r.Status != pde.Unchecked {
+		object["error_estimate"], object["tolerance"] = number(r.ErrorEstimate), r.Tolerance
+	}
+	if r.Message != "" {
+		object["message"] = r.Message
+	}
+	if s.problem.HasExact() {
+		object["rmse"] = number(pde.RMSE(solution))
+	}
+	if extra := methods[s.method].extra; extra != nil {
+		maps.Copy(object, extra(solution))
+	}
+	return json.NewEncoder(w).Encode(object)
+}

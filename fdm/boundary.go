@@ -1,0 +1,244 @@
+package fdm
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A side is one end of an axis. It fills the ghosts beyond it from a polynomial
+// that meets the condition, so the central stencils act as one-sided ones there.
+type side struct {
+	*system
+	k, end  int
+	line    axis // along the side
+	start   int  // the place in a field of its first node
+	inward  int  // the offset to the next node inside
+	step    float64
+	given   lineValues // values and slopes that do not depend on the state
+	derived lineValues // Robin slopes and fluxes
+	// value holds the condition's line for each species, then each flux.
+	value        [][]float64
+	needsGhosts  []bool
+	corners      bool
+	slope, fixed []float64   // weights of the slope at the side, with and without a ghost
+	beyond       [][]float64 // weights that extrapolate one step, by degree
+	fluxGhosts   [2][][]float64
+}
+
+// lineValues are formulas evaluated along a side.
+type lineValues struct {
+	exprs   []pde.Expr
+	program *pde.Program
+	in, out [][]float64
+	species []int // that follow the coordinate in the inputs
+	t       float64
+}
+
+func (s *system) newSide(k, end int) *side {
+	a := s.axes[k]
+	d := &side{system: s, k: k, end: end, line: s.across(k), inward: (1 - 2*end) * a.stride, step: float64(1-2*end) * a.h}
+	d.start = s.first + end*(a.nodes-1)*a.stride
+	var all []pde.Expr
+	for _, u := range s.species {
+		all = append(all, u.rate)
+	}
+	for _, f := range s.fluxes {
+		all = append(all, f.value)
+	}
+	symbols := speciesIn(all...)
+	for i, u := range s.species {
+		c := u.boundary[k][end]
+		d.addValue(c.Value)
+		d.needsGhosts = append(d.needsGhosts, slices.ContainsFunc(symbols, func(v pde.Symbol) bool {
+			return v.Name == u.name && (v.Dx+v.Dy > 0 || len(s.fluxes) > 0)
+		}))
+		for j := 0; j < d.line.nodes && (c.Kind == pde.Dirichlet || u.singular[k][end]); j++ {
+			s.held = append(s.held, i*s.size+d.start+j*d.line.stride)
+		}
+	}
+	for _, f := range s.fluxes {
+		if f.axis == k && !a.Periodic {
+			d.addValue(f.edge[end])
+		} else {
+			d.addValue(pde.Expr{})
+		}
+	}
+	d.corners = k == 0 && slices.ContainsFunc(symbols, func(v pde.Symbol) bool { return v.Dx == 1 && v.Dy == 1 })
+	if a.Periodic {
+		return d
+	}
+	d.compile(&d.given)
+	d.compile(&d.derived)
+	p := s.order
+	d.slope, d.fixed = weights(run(-1, p+1), 0, 1), weights(run(0, p+1), 0, 1)
+	for degree := range p + 1 {
+		d.beyond = append(d.beyond, weights(run(1, degree+1), 0, 0))
+	}
+	for n := 0; n < p/2 && len(s.fluxes) > 0; n++ {
+		at := -0.5 - float64(n)
+		d.fluxGhosts[0] = append(d.fluxGhosts[0], weights(run(0.5, p), at, 0))
+		d.fluxGhosts[1] = append(d.fluxGhosts[1], weights(append(run(0.5, p-1), 0), at, 0))
+	}
+	return d
+}
+
+func (d *side) addValue(e pde.Expr) {
+	var line []float64
+	if e.Given() {
+		v := &d.given
+		if len(speciesIn(e)) > 0 {
+			v = &d.derived
+		}
+		line = make([]float64, d.line.nodes)
+		v.exprs, v.out = append(v.exprs, e), append(v.out, line)
+	}
+	d.value = append(d.value, line)
+}
+
+func (d *side) compile(v *lineValues) {
+	if len(v.exprs) == 0 {
+		return
+	}
+	symbols := append([]pde.Symbol{d.line.Symbol()}, speciesIn(v.exprs...)...)
+	for _, s := range symbols {
+		v.in = append(v.in, make([]float64, d.line.nodes))
+		if s.Species {
+			v.species = append(v.species, d.array[s.Name])
+		}
+	}
+	for j := range v.in[0] {
+		v.in[0][j] = d.line.at(float64(j))
+	}
+	v.program, v.t = pde.Compile([]pde.Symbol{pde.T}, symbols, v.exprs...), math.NaN()
+	if v.species == nil && !slices.Contains(pde.Symbols(v.exprs...), pde.T) {
+		d.evaluate(v, 0)
+		v.program = nil
+	}
+}
+
+func (d *side) evaluate(v *lineValues, t float64) {
+	if v.program == nil || v.species == nil && v.t == t {
+		return
+	}
+	for n, i := range v.species {
+		for j := range d.line.nodes {
+			v.in[n+1][j] = d.arrays[i][d.start+j*d.line.stride]
+		}
+	}
+	v.t = t
+	v.program.Set(t)
+	v.program.Run(v.out, v.in)
+}
+
+// impose sets the nodes on the side that a condition fixes.
+func (d *side) impose(t float64) {
+	d.evaluate(&d.given, t)
+	for i := range d.species {
+		u, field := &d.species[i], d.arrays[i]
+		if u.boundary[d.k][d.end].Kind == pde.Dirichlet {
+			for j, v := range d.value[i] {
+				field[d.start+j*d.line.stride] = v
+			}
+		} else if u.singular[d.k][d.end] {
+			for j, slope := range d.value[i] {
+				d.meetSlope(field, d.start+j*d.line.stride, d.fixed, slope)
+			}
+		}
+	}
+}
+
+// spread returns the weighted sum of the differences between the elements from
+// at inward and the one at at. Working with differences keeps constants exact.
+func (d *side) spread(field []float64, at int, w []float64) (sum float64) {
+	base := field[at]
+	for _, weight := range w[1:] {
+		at += d.inward
+		sum += weight * (field[at] - base)
+	}
+	return sum
+}
+
+// meetSlope sets the element at at so that the difference w, which starts
+// there, equals slope.
+func (d *side) meetSlope(field []float64, at int, w []float64, slope float64) {
+	next := at + d.inward
+	field[at] = field[next] + (d.step*slope-d.spread(field, next, w[1:]))/w[0]
+}
+
+func (d *side) fillGhosts(t float64) {
+	d.evaluate(&d.derived, t)
+	a, extra := d.axes[d.k], 0
+	if d.corners {
+		extra = d.line.ghost
+	}
+	for i := range d.species {
+		u, field := &d.species[i], d.arrays[i]
+		if !d.needsGhosts[i] {
+			continue
+		}
+		if a.Periodic {
+			d.wrap(field, extra)
+			continue
+		}
+		w, hasSlope := d.beyond[d.order], u.boundary[d.k][d.end].Kind == pde.Slope
+		if u.advected[d.k] {
+			w = d.beyond[d.order-1] // enough for a first derivative, and more stable
+		}
+		for n := 1; n <= a.ghost; n++ {
+			for j := -extra; j < d.line.nodes+extra; j++ {
+				at := d.start + j*d.line.stride - n*d.inward
+				if n == 1 && hasSlope && j >= 0 && j < d.line.nodes {
+					d.meetSlope(field, at, d.slope, d.value[i][j])
+				} else {
+					field[at] = field[at+d.inward] + d.spread(field, at+d.inward, w)
+				}
+			}
+		}
+	}
+}
+
+// wrap copies the ghosts of a periodic axis from its other end.
+func (d *side) wrap(field []float64, extra int) {
+	period := d.axes[d.k].nodes * d.inward
+	for n := 1; n <= d.axes[d.k].ghost; n++ {
+		at := d.start - n*d.inward - extra*d.line.stride
+		if d.k == 1 {
+			copy(field[at:at+d.line.nodes], field[at+period:])
+			continue
+		}
+		for range d.line.nodes + 2*extra {
+			field[at] = field[at+period]
+			at += d.line.stride
+		}
+	}
+}
+
+// extendFluxes continues the fluxes beyond the side, through their value on it
+// if that is known. Then whatever crosses the side is exactly what is stated.
+func (d *side) extendFluxes() {
+	for n := range d.fluxes {
+		if d.fluxes[n].axis != d.k {
+			continue
+		}
+		field, edge := d.arrays[len(d.species)+n], d.value[len(d.species)+n]
+		if d.axes[d.k].Periodic {
+			d.wrap(field, 0)
+			continue
+		}
+		for j := range d.line.nodes {
+			inner := d.start + j*d.line.stride + d.end*d.inward // element i holds face i + 1/2
+			for g, w := range d.fluxGhosts[0] {
+				var change float64
+				if edge == nil || !finite(edge[j]) {
+					change = d.spread(field, inner, w)
+				} else {
+					w = d.fluxGhosts[1][g]
+					change = d.spread(field, inner, w[:len(w)-1]) + w[len(w)-1]*(edge[j]-field[inner])
+				}
+				field[inner-(g+1)*d.inward] = field[inner] + change
+			}
+		}
+	}
+}

@@ -1,0 +1,245 @@
+package fdm
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// equations are laws made ready for one grid. Whatever depends on space alone
+// is a stored field, and each dx(F) or dy(F) is the difference of a flux.
+type equations struct {
+	*grid
+	species []unknown
+	fluxes  []flux
+	fields  map[pde.Symbol][]float64
+	gauges  []pde.Expr // see [laws.gauges]
+}
+
+type unknown struct {
+	name     string
+	rate     pde.Expr
+	boundary [2][2]pde.Condition
+	// singular marks sides where the rate divides by zero, as u_x/x does on an
+	// axis of symmetry. There the slope condition fixes the value.
+	singular [2][2]bool
+	advected [2]bool // without diffusion
+}
+
+// A flux is computed midway between nodes. In a rate, its derivative is written
+// as that of a species.
+type flux struct {
+	name  string
+	axis  int
+	value pde.Expr
+	edge  [2]pde.Expr // its value on each side, where the conditions give it
+}
+
+// Orders of differentiation that stand for special stencils.
+const (
+	laplacian = 3 // along both axes: u_xx + u_yy in one pass
+	highest   = 9 // the difference of order p+1, for upwinding
+)
+
+// discretise prepares l for g. With averaged set, coefficients that jump are
+// averaged over the cells next to the jump.
+func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
+	q := &equations{grid: g, fields: map[pde.Symbol][]float64{}}
+	for i, s := range l.species {
+		u := unknown{name: s.Name, boundary: s.Boundary}
+		for k, a := range g.axes {
+			u.advected[k] = l.onlyAdvected(i, k)
+			for side, c := range s.Boundary[k] {
+				u.singular[k][side] = c.Kind == pde.Slope && m.known.of(c.Value)&onState == 0 && m.dividesByZero(s.Rate, k, a.at(float64(side*a.cells)))
+			}
+		}
+		q.species = append(q.species, u)
+	}
+	conserve := rewriter(q.conserve)
+	for i, s := range l.species {
+		rate, diffuses := conserve(s.Rate), false
+		for k := range g.axes {
+			diffuses = diffuses || l.diffuses(i, k)
+			if q.species[i].advected[k] {
+				rate = rate.Add(q.upwind(s.Name, k, l.speed(i, k)))
+			}
+		}
+		q.species[i].rate = m.hoist(q, rate, -1, averaged && diffuses)
+	}
+	for i, f := range q.fluxes {
+		q.fluxes[i].value = m.hoist(q, f.value, f.axis, averaged)
+	}
+	for _, e := range l.gauges(g) {
+		q.gauges = append(q.gauges, m.hoist(q, e, -1, false))
+	}
+	return q
+}
+
+// dividesByZero reports whether e has a denominator that vanishes where axis k is at v.
+func (m *model) dividesByZero(e pde.Expr, k int, v float64) (found bool) {
+	visit(func(e pde.Expr) bool {
+		if m.known.of(e)&onSpace == 0 || e.Op() == pde.If {
+			return false
+		}
+		switch args := e.Args(); e.Op() {
+		case pde.Div:
+			found = found || pin(args[1], coordinate(k), v).Is(0)
+		case pde.Pow:
+			power, _ := args[1].Number()
+			found = found || power < 0 && pin(args[0], coordinate(k), v).Is(0)
+		}
+		return true
+	}, e)
+	return found
+}
+
+// conserve is the rule that turns derivatives of formulas into fluxes.
+func (q *equations) conserve(e pde.Expr, _ func(pde.Expr) pde.Expr) pde.Expr {
+	args := e.Args()
+	switch e.Op() {
+	case pde.Add:
+		if args[0].Op() == pde.Variable {
+			name := args[0].Symbol().Name
+			if args[0].Symbol() == derivative(name, 0, 2) && args[1] == pde.Var(derivative(name, 1, 2)) {
+				return pde.Var(pde.Symbol{Name: name, Species: true, Dx: laplacian, Dy: laplacian})
+			}
+		}
+	case pde.Dx, pde.Dy:
+		k, value := int(e.Op()-pde.Dx), args[0].Expand()
+		if len(speciesIn(value)) == 0 || !onFaces(value, k) {
+			return e.Expand()
+		}
+		return q.addFlux(k, value, [2]pde.Expr{q.onSide(value, k, 0), q.onSide(value, k, 1)})
+	}
+	return pde.Expr{}
+}
+
+// onFaces reports whether e needs only values, and slopes along axis k.
+func onFaces(e pde.Expr, k int) bool {
+	return !slices.ContainsFunc(speciesIn(e), func(s pde.Symbol) bool {
+		return s != derivative(s.Name, k, 0) && s != derivative(s.Name, k, 1)
+	})
+}
+
+func (q *equations) addFlux(k int, value pde.Expr, edge [2]pde.Expr) pde.Expr {
+	name := fmt.Sprint("flux ", len(q.fluxes))
+	q.fluxes = append(q.fluxes, flux{name, k, value, edge})
+	return pde.Var(derivative(name, k, 1))
+}
+
+// onSide returns a flux on a side of axis k with its slopes taken from the
+// conditions, or the zero Expr if they do not give them all.
+func (q *equations) onSide(value pde.Expr, k, side int) pde.Expr {
+	a := q.axes[k]
+	with := map[pde.Symbol]pde.Expr{coordinate(k): pde.Num(a.at(float64(side * a.cells)))}
+	for _, u := range q.species {
+		if c := u.boundary[k][side]; c.Kind == pde.Slope {
+			with[derivative(u.name, k, 1)] = c.Value
+		}
+	}
+	value = value.Substitute(with)
+	if a.Periodic || slices.ContainsFunc(speciesIn(value), func(s pde.Symbol) bool { return s.Dx+s.Dy > 0 }) {
+		return pde.Expr{}
+	}
+	return value
+}
+
+// upwinding holds, for each order p, the weight of the difference of order p+2.
+var upwinding = [...]float64{-1.0 / 12, 1.0 / 60, -1.0 / 280}
+
+// upwind returns the term by which the upwind-biased difference of order p+1
+// exceeds the central one. It damps the shortest waves, which nothing else would.
+func (q *equations) upwind(name string, k int, speed pde.Expr) pde.Expr {
+	if !onFaces(speed, k) {
+		return pde.Num(0)
+	}
+	weight := upwinding[q.order/2-1] * math.Pow(q.axes[k].h, float64(q.order+1))
+	return q.addFlux(k, pde.Num(weight).Mul(speed).Mul(pde.Var(derivative(name, k, highest))), [2]pde.Expr{pde.Num(0), pde.Num(0)})
+}
+
+// hoist replaces the parts of e that depend on space alone by fields of q, at
+// the nodes or on the faces of an axis.
+func (m *model) hoist(q *equations, e pde.Expr, face int, averaged bool) pde.Expr {
+	var hoisted []pde.Expr
+	symbol := func(i int) pde.Symbol { return pde.Symbol{Name: fmt.Sprint("field ", i)} }
+	first, one := len(q.fields), pde.Num(1)
+	e = rewriter(func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr {
+		switch args := e.Args(); {
+		case m.known.only(e, onSpace):
+			hoisted = append(hoisted, e)
+			return pde.Var(symbol(first + len(hoisted) - 1))
+		case e.Op() == pde.Div && (m.known.only(args[1], onSpace) || m.known.of(args[1]) == 0):
+			return rewrite(args[0]).Mul(rewrite(one.Div(args[1])))
+		case e.Op() == pde.If && averaged && m.known.only(args[0], onSpace):
+			// A cell on the border takes each branch in proportion.
+			share, a, b := rewrite(pde.Apply(pde.If, args[0], one, pde.Num(0))), rewrite(args[1]), rewrite(args[2])
+			both := share.Mul(a).Add(one.Sub(share).Mul(b))
+			return pde.Apply(pde.If, share, pde.Apply(pde.If, one.Sub(share), both, a), b)
+		}
+		return pde.Expr{}
+	})(e)
+	for i, part := range hoisted {
+		s := symbol(first + i)
+		q.fields[s] = q.sample(part, face)
+		if !averaged || m.known.of(part)&onSwitch == 0 {
+			continue
+		}
+		how := mean{width: 2, face: face, least: jumping}
+		if conducts(e.Diff(s), face) && slices.Min(q.fields[s]) > 0 {
+			// Conductances in series: their reciprocals add.
+			q.fields[s] = q.average(one.Div(part), how)
+			for j, v := range q.fields[s] {
+				q.fields[s][j] = 1 / v
+			}
+		} else {
+			q.fields[s] = q.average(part, how)
+		}
+	}
+	return e
+}
+
+// conducts reports whether e holds a derivative that drives diffusion: a slope
+// on a face, or a second derivative or the change of a flux at a node.
+func conducts(e pde.Expr, face int) bool {
+	return slices.ContainsFunc(speciesIn(e), func(s pde.Symbol) bool {
+		return s.Dx+s.Dy > 1 || s.Dx+s.Dy == 1 && (face >= 0 || isFlux(s))
+	})
+}
+
+func isFlux(s pde.Symbol) bool { return strings.HasPrefix(s.Name, "flux ") }
+
+// tangent returns q with a second set of species, small changes to the first,
+// whose rates are the Jacobian of q times those changes.
+func (q *equations) tangent() *equations {
+	const prime = " changed"
+	vary := func(e pde.Expr) pde.Expr {
+		if !e.Given() {
+			return e
+		}
+		sum := pde.Num(0)
+		for _, s := range speciesIn(e) {
+			change := s
+			change.Name += prime
+			sum = sum.Add(e.Diff(s).Mul(pde.Var(change)))
+		}
+		return sum
+	}
+	t := &equations{q.grid, slices.Clone(q.species), slices.Clone(q.fluxes), q.fields, nil}
+	for i, u := range q.species {
+		u.name, u.rate = u.name+prime, vary(u.rate)
+		for k := range u.boundary {
+			for side := range u.boundary[k] {
+				u.boundary[k][side].Value = vary(u.boundary[k][side].Value)
+			}
+		}
+		t.species = append(t.species, u)
+		t.species[i].rate = pde.Num(0)
+	}
+	for _, f := range q.fluxes {
+		t.fluxes = append(t.fluxes, flux{f.name + prime, f.axis, vary(f.value), [2]pde.Expr{vary(f.edge[0]), vary(f.edge[1])}})
+	}
+	return t
+}

@@ -1,0 +1,146 @@
+package fdm
+
+import "slices"
+
+// A jacobian is the matrix ∂f/∂u of a one-dimensional system, with the LU
+// factors of I - γJ. The species of a node are neighbours in it, and a periodic
+// axis is folded in two, so that it is banded. Each row keeps only its own span.
+type jacobian struct {
+	tangent   *system
+	place     []int // in a state, of each row
+	band      int   // no entry is further than this from the diagonal
+	in, out   []float64
+	dense     []float64 // the band, row by row
+	rows      []span
+	values, x []float64
+}
+
+// A span is the part of a row that is stored: its lower entries, the diagonal,
+// then its upper entries.
+type span struct{ at, lower, upper int32 }
+
+// jacobian returns the Jacobian of s, which is made on first use.
+func (s *system) jacobian() *jacobian {
+	if s.linearised != nil {
+		return s.linearised
+	}
+	a, species := s.axes[0], len(s.species)
+	j := &jacobian{tangent: newSystem(s.equations.tangent())}
+	for n := range a.nodes {
+		node := n
+		if a.Periodic {
+			node = [2]int{n / 2, a.nodes - 1 - n/2}[n%2]
+		}
+		for i := range species {
+			j.place = append(j.place, i*s.size+s.first+node)
+		}
+	}
+	reach := s.order // of the one-sided stencils
+	if a.Periodic {
+		reach = 2 * a.ghost
+	}
+	if len(s.fluxes) > 0 {
+		reach += s.order
+	}
+	j.band = min((reach+1)*species, len(j.place)) - 1
+	j.in, j.out = j.tangent.newState(), j.tangent.newState()
+	j.rows, j.x = make([]span, len(j.place)), make([]float64, len(j.place))
+	j.dense = make([]float64, len(j.place)*(2*j.band+1))
+	s.linearised = j
+	return j
+}
+
+// form evaluates the Jacobian. Columns further apart than the band is wide share
+// no row, so one evaluation of the tangent system gives a whole set of them.
+func (j *jacobian) form(t float64, u []float64) {
+	n, width := len(j.place), 2*j.band+1
+	copy(j.in, u)
+	change, response := j.in[len(u):], j.out[len(u):]
+	for first := range min(width, n) {
+		clear(change)
+		for column := first; column < n; column += width {
+			change[j.place[column]] = 1
+		}
+		j.tangent.rate(j.out, t, j.in)
+		k := (first + j.band) % width // where the row's entry for one of these columns goes
+		for row, at := range j.place {
+			v := response[at]
+			if !finite(v) {
+				v = 0 // as the slope of a root at zero is; Newton's method can do without
+			}
+			j.dense[row*width+k] = v
+			if k--; k < 0 {
+				k += width
+			}
+		}
+	}
+	size := 0
+	for i := range j.rows {
+		row := j.dense[i*width:][:width]
+		lower, upper := min(j.band, i), min(j.band, n-1-i)
+		for lower > 0 && row[j.band-lower] == 0 {
+			lower--
+		}
+		for upper > 0 && row[j.band+upper] == 0 {
+			upper--
+		}
+		for k := 1; k <= lower; k++ { // elimination fills in the spans of the rows above
+			upper = max(upper, int(j.rows[i-k].upper)-k)
+		}
+		j.rows[i] = span{int32(size), int32(lower), int32(upper)}
+		size += lower + 1 + upper
+	}
+	j.values = slices.Grow(j.values[:0], size)[:size]
+}
+
+// factor writes I - γJ as LU, with ones on the diagonal of U and that of L
+// inverted. It does not pivot: a poor factorisation only shortens the step.
+func (j *jacobian) factor(gamma float64) {
+	width := 2*j.band + 1
+	for i, s := range j.rows {
+		lower := int(s.lower)
+		row := j.values[s.at:][:lower+1+int(s.upper)]
+		for k, v := range j.dense[i*width+j.band-lower:][:len(row)] {
+			row[k] = -gamma * v
+		}
+		row[lower]++
+		for k, above := range j.rows[i-lower : i] {
+			if l := row[k]; l != 0 {
+				pivot := j.values[above.at+above.lower+1:][:above.upper]
+				rest := row[k+1:][:len(pivot)]
+				for m, v := range pivot {
+					rest[m] -= l * v
+				}
+			}
+		}
+		inverse := 1 / row[lower]
+		row[lower] = inverse
+		for k := lower + 1; k < len(row); k++ {
+			row[k] *= inverse
+		}
+	}
+}
+
+// solve replaces the state b by (I - γJ)⁻¹ b.
+func (j *jacobian) solve(b []float64) {
+	x, values, place := j.x, j.values, j.place[:len(j.rows)]
+	for i, s := range j.rows {
+		row, sum := values[s.at:s.at+s.lower+1], b[place[i]]
+		known := x[i+1-len(row):][:len(row)]
+		last := len(row) - 1
+		for k := 0; k < last; k++ {
+			sum -= row[k] * known[k]
+		}
+		known[last] = sum * row[last]
+	}
+	for i := len(j.rows) - 1; i >= 0; i-- {
+		s := j.rows[i]
+		row := values[s.at+s.lower:][:s.upper+1]
+		known := x[i:][:len(row)]
+		sum := known[0]
+		for k := len(row) - 1; k > 0; k-- { // the newest value last, so that rows overlap
+			sum -= row[k] * known[k]
+		}
+		known[0], b[place[i]] = sum, sum
+	}
+}

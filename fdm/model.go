@@ -1,0 +1,272 @@
+package fdm
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A model is what is known of a problem before any grid is chosen.
+type model struct {
+	*pde.Problem
+	known   dependences
+	phases  []*phase
+	surveys map[pde.Expr]*survey // of the data that vary in space
+}
+
+// A phase is a stretch of time in which the equations do not jump.
+type phase struct {
+	from, to float64
+	marks    []float64 // times between the swings of the data, which steps must not skip
+	*laws
+}
+
+// laws are the equations of a phase, with their linearisation.
+type laws struct {
+	species []pde.Species
+	// coupling[i][j] says how the rate of species i depends on species j.
+	coupling [][]coupling
+	// bases are the formulas that are raised to fractional powers. Rounding may
+	// take them just below zero, where the rates treat them as zero.
+	bases []pde.Expr
+	// fluxAxes says along which axes some rate has the derivative of a flux.
+	fluxAxes [2]bool
+}
+
+// A coupling holds the partial derivatives of a rate with respect to u, its
+// first and second derivatives along each axis, and u_xy.
+type coupling struct {
+	reaction, mixed      pde.Expr
+	advection, diffusion [2]pde.Expr
+}
+
+// newModel splits time into phases, unless the steps are fixed and take the
+// equations as they find them.
+func newModel(p *pde.Problem, fixedSteps bool) (*model, error) {
+	m := &model{Problem: p, known: dependences{}, surveys: map[pde.Expr]*survey{}}
+	var steps []pde.Expr
+	visit(func(e pde.Expr) bool {
+		if isStep(e.Op()) && m.known.only(e, onTime) && !fixedSteps {
+			steps = append(steps, e)
+		}
+		return true
+	}, formulas(p.Species)...)
+	times, err := switchTimes(steps, p.Time)
+	if err != nil {
+		return nil, err
+	}
+	times = slices.Concat([]float64{p.Time.Min}, times, []float64{p.Time.Max})
+	for i := range times[1:] {
+		ph := &phase{from: times[i], to: times[i+1]}
+		species := m.freeze(steps, ph.from+(ph.to-ph.from)/math.Phi)
+		for _, earlier := range m.phases[max(0, i-4):] {
+			if slices.Equal(earlier.species, species.species) {
+				ph.laws = earlier.laws
+			}
+		}
+		if ph.laws == nil {
+			ph.laws = species
+			ph.linearise(len(p.Space))
+		}
+		m.phases = append(m.phases, ph)
+	}
+	return m, nil
+}
+
+// formulas returns the rates and the boundary values.
+func formulas(species []pde.Species) (exprs []pde.Expr) {
+	for _, s := range species {
+		exprs = append(exprs, s.Rate, s.Boundary[0][0].Value, s.Boundary[0][1].Value, s.Boundary[1][0].Value, s.Boundary[1][1].Value)
+	}
+	return slices.DeleteFunc(exprs, func(e pde.Expr) bool { return !e.Given() })
+}
+
+// freeze returns the equations with the steps fixed at their values at time t.
+func (m *model) freeze(steps []pde.Expr, t float64) *laws {
+	l := &laws{species: slices.Clone(m.Species)}
+	rewrite := rewriter(func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr {
+		if slices.Contains(steps, e) {
+			return pin(e, pde.T, t)
+		}
+		if op, args := e.Op(), e.Args(); (op == pde.Sqrt || op == pde.Pow && isFraction(args[1])) && m.known.of(args[0])&onState != 0 {
+			base := rewrite(args[0])
+			l.bases, args[0] = append(l.bases, base.Expand()), positivePart(base)
+			return pde.Apply(op, args...)
+		}
+		return pde.Expr{}
+	})
+	for i := range l.species {
+		s := &l.species[i]
+		s.Rate = rewrite(s.Rate)
+		for k := range s.Boundary {
+			for side := range s.Boundary[k] {
+				s.Boundary[k][side].Value = rewrite(s.Boundary[k][side].Value)
+			}
+		}
+	}
+	return l
+}
+
+func isFraction(e pde.Expr) bool {
+	v, constant := e.Number()
+	return constant && v != math.Floor(v)
+}
+
+func (l *laws) linearise(dimensions int) {
+	visit(func(e pde.Expr) bool {
+		if e.Op() == pde.Dx || e.Op() == pde.Dy {
+			l.fluxAxes[e.Op()-pde.Dx] = true
+		}
+		return true
+	}, formulas(l.species)...)
+	l.coupling = make([][]coupling, len(l.species))
+	for i, s := range l.species {
+		rate := s.Rate.Expand()
+		held := speciesIn(rate)
+		by := func(v pde.Symbol) pde.Expr {
+			if !slices.Contains(held, v) {
+				return pde.Num(0)
+			}
+			return rate.Diff(v)
+		}
+		for _, other := range l.species {
+			c := coupling{reaction: by(other.Symbol()), mixed: by(other.Symbol().Along(pde.X).Along(pde.Y))}
+			for k := range dimensions {
+				c.advection[k], c.diffusion[k] = by(derivative(other.Name, k, 1)), by(derivative(other.Name, k, 2))
+			}
+			l.coupling[i] = append(l.coupling[i], c)
+		}
+	}
+}
+
+// diffuses reports whether species i has a second derivative of its own along axis k.
+func (l *laws) diffuses(i, k int) bool { return !l.coupling[i][i].diffusion[k].Is(0) }
+
+// speed returns how fast waves carry species i along axis k.
+func (l *laws) speed(i, k int) pde.Expr {
+	speed := abs(l.coupling[i][i].advection[k])
+	for j := range l.species {
+		if j != i {
+			speed = speed.Add(sqrt(abs(l.coupling[i][j].advection[k].Mul(l.coupling[j][i].advection[k]))))
+		}
+	}
+	return speed
+}
+
+// onlyAdvected reports whether species i moves along axis k without diffusing.
+func (l *laws) onlyAdvected(i, k int) bool { return !l.diffuses(i, k) && !l.speed(i, k).Is(0) }
+
+// any reports whether a property holds for some phase, species and axis.
+func (m *model) any(holds func(l *laws, i, k int) bool) bool {
+	for _, ph := range m.phases {
+		for i := range m.Species {
+			for k := range m.Space {
+				if holds(ph.laws, i, k) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func (m *model) newGrid(cells [2]int, order int) *grid {
+	ghost := order / 2
+	if m.any((*laws).onlyAdvected) {
+		ghost++
+	}
+	return newGrid(m.Space, cells, order, ghost)
+}
+
+// survey looks for narrow features in the data: in time, and if asked in space.
+func (m *model) survey(space bool) {
+	var domain box
+	for k, a := range m.Space {
+		domain[k] = interval{lo: a.Min, hi: a.Max}
+	}
+	for n, ph := range m.phases {
+		domain[timeAxis] = interval{lo: ph.from, hi: ph.to}
+		exprs := formulas(ph.species)
+		for i := 0; n == 0 && i < len(m.Species); i++ {
+			exprs = append(exprs, m.Species[i].Initial)
+		}
+		for _, e := range givenParts(m.known, exprs...) {
+			d := m.known.of(e)
+			if d&onTime == 0 && (!space || m.surveys[e] != nil) {
+				continue
+			}
+			s := newSurvey(e, domain)
+			ph.marks = append(ph.marks, s.marks...)
+			if earlier := m.surveys[e]; earlier != nil {
+				s.points, s.lo, s.hi = append(earlier.points, s.points...), min(s.lo, earlier.lo), max(s.hi, earlier.hi)
+			}
+			if d&onSpace != 0 {
+				m.surveys[e] = s
+			}
+		}
+		slices.Sort(ph.marks)
+		ph.marks = slices.Compact(ph.marks)
+	}
+}
+
+// seenBy reports whether g shows every feature of the data.
+func (m *model) seenBy(g *grid) bool {
+	for _, s := range m.surveys {
+		if !s.seenBy(g) {
+			return false
+		}
+	}
+	return true
+}
+
+// probe returns a grid for looking at the data.
+func (m *model) probe() *grid {
+	n := []int{256, 48}[len(m.Space)-1]
+	return newGrid(m.Space, [2]int{n, n}, 2, 0)
+}
+
+// jumps reports whether e has a coefficient that jumps somewhere in space.
+func (m *model) jumps(e pde.Expr) (found bool) {
+	visit(func(e pde.Expr) bool {
+		if m.known.of(e) == onSpace|onSwitch {
+			found = found || len(m.probe().roughCells(newEnclosure(e), jumping)) > 0
+			return false
+		}
+		return m.known.of(e)&onSwitch != 0
+	}, e)
+	return found
+}
+
+// sharp reports whether a diffusivity jumps, or starts near zero somewhere and
+// depends on the state. The solution then has corners, which gain nothing from
+// wide stencils and lose their sign to them.
+func (m *model) sharp() bool {
+	start := map[pde.Symbol]pde.Expr{pde.T: pde.Num(m.Time.Min)}
+	for _, s := range m.Species {
+		start[s.Symbol()] = s.Initial
+	}
+	return m.any(func(l *laws, i, k int) bool {
+		d := l.coupling[i][i].diffusion[k]
+		if m.jumps(d) {
+			return true
+		}
+		if m.known.of(d)&onState == 0 {
+			return false
+		}
+		if d = d.Substitute(start); len(speciesIn(d)) > 0 {
+			return false
+		}
+		values := m.probe().sample(d, -1)
+		return !(slices.Min(values) > 1e-3*slices.Max(values))
+	})
+}
+
+// smooth reports whether the equations and the data are free of switches in
+// space and in the state, so that errors should fall steadily with the grid.
+func (m *model) smooth() bool {
+	return !m.any(func(l *laws, i, _ int) bool {
+		return slices.ContainsFunc(formulas(l.species[i:i+1]), func(e pde.Expr) bool { return m.known.of(e)&onSwitch != 0 }) ||
+			m.known.of(l.species[i].Initial)&onSwitch != 0
+	})
+}

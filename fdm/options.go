@@ -1,0 +1,139 @@
+package fdm
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// Options adjust a solve. The zero value chooses everything.
+type Options struct {
+	// Tol bounds the RMS error, relative to each species' largest magnitude.
+	// The default is the problem's own, or else 1e-6. With a fixed grid or step
+	// there is no default, and the result is unchecked.
+	Tol float64
+	// Budget limits the time spent on refining, 10 s by default. It does not
+	// apply to a fixed grid.
+	Budget time.Duration
+	// Cells fixes the number of intervals on each side. The default is the
+	// problem's own, if it has one.
+	Cells int
+	// Order is that of the stencils: 2, 4 or 6. The default is 6, but 2 with
+	// fixed steps and for solutions with corners, and 4 for pure advection.
+	Order int
+	// Scheme steps in time. By default the solver changes between RK45 and BDF,
+	// whichever is cheaper; with Dt alone it is Euler.
+	Scheme Scheme
+	// Dt is the step of Euler, RK4 or CrankNicolson. The first two default to
+	// 0.9 of their stable step.
+	Dt float64
+	// StepTol bounds the error of each adaptive step on a fixed grid. The default
+	// follows Tol; without that it is 1e-8, or 1e-6 in two dimensions. A result
+	// is smooth in the problem's parameters down to about this level.
+	StepTol float64
+	// Times are stored as computed, so that they need no interpolation in time.
+	Times []float64
+	// AllowUnstable lets fixed steps run past their stability limit, and through
+	// backward diffusion.
+	AllowUnstable bool
+}
+
+// A Scheme is a way to step in time.
+type Scheme string
+
+// The schemes.
+const (
+	Auto          Scheme = ""
+	Euler         Scheme = "euler"          // explicit, order 1, fixed steps
+	CrankNicolson Scheme = "crank-nicolson" // implicit, order 2, fixed steps
+	RK4           Scheme = "rk4"            // explicit, order 4, fixed steps
+	RK45          Scheme = "rk45"           // the explicit pair of Dormand and Prince, adaptive
+	BDF           Scheme = "bdf"            // implicit, orders 1 to 5, adaptive
+)
+
+func (s Scheme) fixed() bool { return s == Euler || s == CrankNicolson || s == RK4 }
+
+func (s Scheme) label() string {
+	return map[Scheme]string{Euler: "forward Euler", CrankNicolson: "Crank-Nicolson", RK4: "RK4"}[s]
+}
+
+// tableau returns nil unless s is explicit with fixed steps.
+func (s Scheme) tableau() *tableau {
+	return map[Scheme]*tableau{Euler: &forwardEuler, RK4: &classical}[s]
+}
+
+// Limits on a solve. Options past one are refused.
+const (
+	MinTol    = 1e-14
+	MaxValues = 1 << 24 // nodes times species
+	MaxSteps  = 1e9     // of fixed length
+	MaxFamily = 3       // parameters given as a range
+)
+
+const (
+	defaultTol    = 1e-6
+	defaultBudget = 10 * time.Second
+)
+
+// resolve checks o, and fills in what does not need a look at the equations.
+func (o Options) resolve(p *pde.Problem) (Options, error) {
+	if err := p.Ready(); err != nil {
+		return o, err
+	}
+	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
+	o.Scheme = Scheme(strings.ToLower(string(o.Scheme)))
+	if name, ok := map[Scheme]Scheme{"auto": Auto, "cn": CrankNicolson}[o.Scheme]; ok {
+		o.Scheme = name
+	}
+	if o.Scheme == Auto && o.Dt != 0 {
+		o.Scheme = Euler
+	}
+	if o.Scheme.fixed() {
+		o.Order = cmp.Or(o.Order, 2)
+	}
+	if o.Cells == 0 {
+		o.Tol = cmp.Or(o.Tol, defaultTol)
+	}
+	o.Times = slices.Sorted(slices.Values(o.Times))
+	var err error
+	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
+	case o.Tol != 0 && !(o.Tol >= MinTol && o.Tol < 1):
+		err = pde.InputErrorf("the tolerance must be at least %g and less than 1, not %g", MinTol, o.Tol)
+	case o.StepTol != 0 && !(o.StepTol >= MinTol && o.StepTol < 1):
+		err = pde.InputErrorf("the step tolerance must be at least %g and less than 1, not %g", MinTol, o.StepTol)
+	case o.Budget < 0:
+		err = pde.InputErrorf("the budget must be positive, not %v", o.Budget)
+	case !slices.Contains([]int{0, 2, 4, 6}, o.Order):
+		err = pde.InputErrorf("the order must be 2, 4 or 6, not %d", o.Order)
+	case o.Cells != 0 && o.Cells < fewestCells(cmp.Or(o.Order, 2)):
+		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), fewestCells(cmp.Or(o.Order, 2)), o.Cells)
+	case values > MaxValues:
+		err = pde.InputErrorf("%d cells a side make %.3g values, and the limit is %d; use fewer cells", o.Cells, values, MaxValues)
+	case !o.Scheme.fixed() && o.Scheme != Auto && o.Scheme != RK45 && o.Scheme != BDF:
+		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, rk45 and bdf", string(o.Scheme))
+	case !(o.Dt >= 0 && finite(o.Dt)):
+		err = pde.InputErrorf("the step dt must be a positive number, not %g", o.Dt)
+	case o.Dt > 0 && p.Time.Length()/o.Dt > MaxSteps:
+		err = pde.InputErrorf("dt = %g takes %.3g steps, and the limit is %g; use a longer step", o.Dt, p.Time.Length()/o.Dt, float64(MaxSteps))
+	case o.Dt > 0 && !o.Scheme.fixed():
+		err = pde.InputErrorf("%s chooses its own steps; leave out dt, or use euler, crank-nicolson or rk4", o.Scheme)
+	case o.Scheme.fixed() && o.Cells == 0:
+		err = pde.InputErrorf("%s takes fixed steps on a fixed grid; give the number of cells too", o.Scheme)
+	case o.Scheme == CrankNicolson && o.Dt == 0:
+		err = pde.InputErrorf("crank-nicolson needs a step; give dt")
+	case o.StepTol != 0 && (o.Cells == 0 || o.Scheme.fixed()):
+		err = pde.InputErrorf("a step tolerance is for adaptive steps on a fixed grid; give the cells and no dt, or use the tolerance")
+	case o.AllowUnstable && !o.Scheme.fixed():
+		err = pde.InputErrorf("only fixed steps can be allowed to be unstable; give a scheme, cells and dt")
+	case len(p.Family) > MaxFamily:
+		err = pde.InputErrorf("a sweep covers at most %d parameters, not %d; fix the others", MaxFamily, len(p.Family))
+	}
+	return o, err
+}
+
+// fewestCells is what the one-sided stencils of an order need.
+func fewestCells(order int) int { return 2*order - 2 }
