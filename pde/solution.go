@@ -1,6 +1,9 @@
 package pde
 
-import "errors"
+import (
+	"errors"
+	"fmt"
+)
 
 // A Solution is a problem's answer, as a function that can be evaluated
 // anywhere in the domain. It is safe for concurrent use.
@@ -49,6 +52,14 @@ type Report struct {
 	Seconds       float64  // stepping or training alone
 	Backend       string   // "go", "xla:cpu", ...
 	Precision     string   // "float64" or "float32"
+}
+
+// Err returns an error that matches ErrInaccurate if that is the status, or else nil.
+func (r Report) Err() error {
+	if r.Status != Inaccurate {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrInaccurate, r.Message)
 }
 
 // Errors are classified with errors.Is against these.

@@ -142,7 +142,12 @@ func (s *solveFlags) check(flags *pflag.FlagSet) (err error) {
 	case s.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(s.html))):
 		return pde.InputErrorf("--html %s: end the name in .html", s.html)
 	}
-	for _, path := range []string{s.out, s.html} {
+	return checkFolder(s.out, s.html)
+}
+
+// checkFolder makes sure that each file has a folder to be written in.
+func checkFolder(paths ...string) error {
+	for _, path := range paths {
 		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 			return pde.InputErrorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
 		}

@@ -1,0 +1,38 @@
+package pinnlib
+
+import (
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rdlab-go/rdlab/kernel/display"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+)
+
+// HasSIMD reports whether this program was built with GOEXPERIMENT=simd.
+func HasSIMD() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.ContainsFunc(info.Settings, func(s debug.BuildSetting) bool {
+		return s.Key == "GOEXPERIMENT" && slices.Contains(strings.Split(s.Value, ","), "simd")
+	})
+}
+
+var warnWithoutSIMD = sync.OnceFunc(func() {
+	if !HasSIMD() {
+		display.Warn("This program was built without GOEXPERIMENT=simd, so networks train several times slower.")
+	}
+})
+
+// HasXLA reports whether this program was built with the tag xla, which links go-xla.
+const HasXLA = device.HasXLA
+
+// Plugins returns the names of the installed XLA plugins, such as "cpu" for the backend "xla:cpu".
+func Plugins() []string { return device.Plugins() }
+
+// InstallPlugin downloads the stock XLA plugin "cpu" or "cuda" through go-xla's
+// installer. Nothing else in this package downloads anything.
+func InstallPlugin(name string) error { return device.InstallPlugin(name) }
+
+// Backend returns the backend that an Options.Backend of name selects.
+func Backend(name string) string { return device.Resolve(name) }

@@ -1,0 +1,157 @@
+// Package device opens GoMLX backends and moves numbers to and from them.
+package device
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/gobackend"
+	"github.com/gomlx/compute/shapes"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A Device is an open backend with the sizes that suit it.
+type Device struct {
+	compute.Backend
+	Label string // the name it was asked for by
+	// Compiled devices fuse operations and pay for each call, so they want all
+	// points in one tile and many steps in one call. The go backend interprets
+	// one operation at a time, and wants tiles that stay in cache.
+	Compiled bool
+}
+
+// Host returns the go backend. Each call into it keeps to one core: its
+// operations are too short to share, so callers spread tiles instead.
+var Host = sync.OnceValue(func() *Device {
+	backend, err := gobackend.New("parallelism=1024,intra_call_parallelism=1,ops_sequential,no_probe")
+	if err != nil {
+		panic(err)
+	}
+	return &Device{Backend: backend, Label: "go"}
+})
+
+// Resolve returns the backend that name stands for: name itself, or else
+// GOMLX_BACKEND, or else "go".
+func Resolve(name string) string { return cmp.Or(name, os.Getenv(compute.ConfigEnvVar), "go") }
+
+// idle holds the compiled devices that no solve is using.
+var idle = struct {
+	sync.Mutex
+	devices map[string][]*Device
+}{devices: map[string][]*Device{}}
+
+// Open returns the named backend, for the caller to Release. Concurrent callers
+// get a compiled device each, so that their small kernels overlap on a GPU.
+func Open(name string) (*Device, error) {
+	name = Resolve(name)
+	kind, config, _ := strings.Cut(name, ":")
+	switch {
+	case name == "go":
+		return Host(), nil
+	case kind != "xla" || config == "":
+		return nil, pde.InputErrorf("unknown backend %q: use go, xla:cpu, xla:cuda or xla:/path/to/plugin.so", name)
+	}
+	idle.Lock()
+	defer idle.Unlock()
+	if free := idle.devices[name]; len(free) > 0 {
+		idle.devices[name] = free[1:]
+		return free[0], nil
+	}
+	backend, err := openXLA(config)
+	if err != nil {
+		return nil, fmt.Errorf("backend %s is not available: %w", name, err)
+	}
+	return &Device{Backend: backend, Label: name, Compiled: true}, nil
+}
+
+// Release hands d on to the next Open.
+func (d *Device) Release() {
+	if d.Compiled {
+		idle.Lock()
+		defer idle.Unlock()
+		idle.devices[d.Label] = append(idle.devices[d.Label], d)
+	}
+}
+
+// A Program is a graph, compiled on first use for each set of input shapes.
+// Like the rest of GoMLX, it panics with an error when it fails.
+type Program struct{ exec *graph.Exec }
+
+// Compile returns the program that build describes.
+func (d *Device) Compile(build func(in []*graph.Node) []*graph.Node) *Program {
+	return &Program{graph.MustNewExec(d.Backend, build).SetMaxCache(-1)}
+}
+
+// Run executes the program. Its results stay on the device until freed.
+func (p *Program) Run(in ...*tensors.Tensor) []*tensors.Tensor {
+	args := make([]any, len(in))
+	for i, t := range in {
+		args[i] = t
+	}
+	return p.exec.MustCall(args...)
+}
+
+// Close releases the compiled code.
+func (p *Program) Close() { p.exec.Finalize() }
+
+// Tensor returns values as a tensor of the given precision and dimensions.
+func Tensor(dtype dtypes.DType, values []float64, dimensions ...int) *tensors.Tensor {
+	if dtype == dtypes.Float32 {
+		return tensors.FromFlatDataAndDimensions(convert[float32](values), dimensions...)
+	}
+	return tensors.FromFlatDataAndDimensions(values, dimensions...)
+}
+
+// Rows returns a block of a row-major matrix as a [1, rows, columns] tensor on the host.
+func Rows(matrix []float64, rows, columns, stride int) *tensors.Tensor {
+	t, err := tensors.FromShapeForBackend(Host().Backend, 0, shapes.Make(dtypes.Float64, 1, rows, columns))
+	if err != nil {
+		panic(err)
+	}
+	tensors.MustMutableFlatData(t, func(flat []float64) {
+		for i := range rows {
+			copy(flat[i*columns:][:columns], matrix[i*stride:])
+		}
+	})
+	return t
+}
+
+// View lends the values of t to read.
+func View(t *tensors.Tensor, read func(values []float64)) {
+	t.MustConstFlatData(func(flat any) {
+		if single, ok := flat.([]float32); ok {
+			flat = convert[float64](single)
+		}
+		read(flat.([]float64))
+	})
+}
+
+// Floats returns a copy of the values of t.
+func Floats(t *tensors.Tensor) (values []float64) {
+	View(t, func(lent []float64) { values = slices.Clone(lent) })
+	return values
+}
+
+// Free releases tensors at once; the garbage collector cannot see device memory.
+func Free(all ...*tensors.Tensor) {
+	for _, t := range all {
+		t.MustFinalizeAll()
+	}
+}
+
+func convert[To, From float32 | float64](values []From) []To {
+	converted := make([]To, len(values))
+	for i, v := range values {
+		converted[i] = To(v)
+	}
+	return converted
+}

@@ -1,0 +1,70 @@
+package train
+
+import (
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+)
+
+// An Activation names the nonlinearity of the hidden layers.
+type Activation string
+
+// Activations maps each name to its function.
+var Activations = map[Activation]func(a *graph.Node) slopes{
+	"tanh":    tanh,
+	"sigmoid": func(a *graph.Node) slopes { return sigmoid(logistic(a)) },
+	"swish":   swish,
+	"sine":    sine,
+}
+
+// slopes holds a function's value and its first three derivatives. The third is
+// needed because the adjoint differentiates a second derivative once more.
+type slopes [4]*graph.Node
+
+func tanh(a *graph.Node) slopes {
+	var s *graph.Node
+	if viaSiLU(a) {
+		s = graph.AddScalar(graph.MulScalar(logistic(graph.MulScalar(a, 2)), 2), -1)
+	} else {
+		s = activation.Apply(activation.TypeTanh, a)
+	}
+	square := graph.Mul(s, s)
+	s1 := graph.OneMinus(square)
+	return slopes{s, s1, graph.MulScalar(graph.Mul(s, s1), -2), graph.Mul(s1, graph.AddScalar(graph.MulScalar(square, 6), -2))}
+}
+
+// sigmoid returns the slopes of the logistic function, given its value.
+func sigmoid(s *graph.Node) slopes {
+	s1 := graph.Mul(s, graph.OneMinus(s))
+	return slopes{s, s1, graph.Mul(s1, graph.OneMinus(graph.MulScalar(s, 2))), graph.Mul(s1, graph.OneMinus(graph.MulScalar(s1, 6)))}
+}
+
+// swish is a σ(a), whose kth derivative is a σ⁽ᵏ⁾ + k σ⁽ᵏ⁻¹⁾.
+func swish(a *graph.Node) slopes {
+	s := sigmoid(logistic(a))
+	result := slopes{graph.Mul(a, s[0])}
+	for k := 1; k < len(s); k++ {
+		result[k] = graph.Add(graph.Mul(a, s[k]), graph.MulScalar(s[k-1], k))
+	}
+	return result
+}
+
+func sine(a *graph.Node) slopes {
+	sin, cos := graph.Sin(a), graph.Cos(a)
+	return slopes{sin, cos, graph.Neg(sin), graph.Neg(cos)}
+}
+
+// viaSiLU reports whether a σ(a) has a kernel of its own that beats those of σ
+// and tanh, as it does in float64 on the go backend.
+func viaSiLU(a *graph.Node) bool {
+	return a.DType() == dtypes.Float64 && a.Graph().Backend().Capabilities().Operations[compute.OpTypeFusedActivationVJP]
+}
+
+func logistic(a *graph.Node) *graph.Node {
+	if !viaSiLU(a) {
+		return graph.Logistic(a)
+	}
+	a = graph.AddScalar(a, 1e-150) // moves only a = 0, where the quotient is 0/0
+	return graph.Div(activation.Apply(activation.TypeSilu, a), a)
+}

@@ -1,0 +1,227 @@
+package train
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+)
+
+// A Term adds Weight times the mean, over its points, of its squared residuals.
+type Term struct {
+	Residuals []pde.Expr
+	Operator  Operator // optional: see newPlan
+	Weight    float64
+	// Points gives, for each member, the columns that the formulas name.
+	Points []pde.Points
+	// Redraw replaces Points by a fresh sample at each Adam step.
+	Redraw *Redraw
+}
+
+// A Redraw describes points that are drawn inside the graph.
+type Redraw struct {
+	Count, Dimensions int
+	Sampling          Sampling
+	Region            map[pde.Symbol]pde.Expr // the coordinates, in terms of Unit
+	Keys              []uint64                // one for each member
+}
+
+// A Machine says where and how graphs run.
+type Machine struct {
+	*device.Device
+	DType   dtypes.DType
+	Workers int // the most cores to spread tiles over
+}
+
+// An Objective is a sum of Terms, ready to run for some members of a Net.
+type Objective struct {
+	Machine
+	net     *Net
+	members int
+	terms   []*term
+}
+
+type term struct {
+	*plan
+	redraw   *Redraw
+	weight   float64
+	tiles    []*tensors.Tensor // columns; for redrawn points, the pattern
+	programs map[string]*device.Program
+}
+
+// A job is one tile of one term: the unit of work for a core.
+type job struct {
+	*term
+	columns *tensors.Tensor
+}
+
+// share is the column that holds the root of each point's weight in the sum.
+var share = pde.Symbol{Name: "#share"}
+
+// NewObjective prepares the terms. The caller must Close the result.
+func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
+	o := &Objective{Machine: m, net: net, members: members}
+	for i, t := range terms {
+		factor := pde.Var(share)
+		if t.Redraw != nil {
+			factor = pde.Num(math.Sqrt(t.Weight / float64(t.Redraw.Count)))
+		}
+		o.terms = append(o.terms, &term{
+			plan:   newPlan(net, mapped(t.Residuals, factor.Mul), t.Operator),
+			redraw: t.Redraw, weight: t.Weight, programs: map[string]*device.Program{},
+		})
+		if r := t.Redraw; r == nil {
+			o.SetPoints(i, t.Points)
+		} else {
+			var patterns []float64
+			for _, key := range r.Keys {
+				patterns = append(patterns, slices.Concat(r.Sampling.pattern(rand.New(rand.NewPCG(key, 0)), r.Dimensions, r.Count)...)...)
+			}
+			o.terms[i].tiles = []*tensors.Tensor{device.Tensor(dtypes.Float64, patterns, members, r.Dimensions, r.Count)}
+		}
+	}
+	return o
+}
+
+// SetPoints replaces the fixed points of the ith term.
+func (o *Objective) SetPoints(i int, points []pde.Points) {
+	t, n := o.terms[i], points[0].Len()
+	device.Free(t.tiles...)
+	t.tiles = nil
+	shares := slices.Repeat([]float64{math.Sqrt(t.weight / float64(n))}, n)
+	columns := mapped(points, func(p pde.Points) [][]float64 {
+		return t.columnsAt(n, func(s pde.Symbol) []float64 {
+			if s == share {
+				return shares
+			}
+			return p.Column(s)
+		})
+	})
+	size := o.tileSize(n)
+	for from := 0; from < n; from += size {
+		var block []float64
+		for _, member := range columns {
+			for k, column := range member {
+				// Padding repeats the last point, with no share in the sum.
+				pad := column[n-1]
+				if t.columns[k] == pde.Var(share) {
+					pad = 0
+				}
+				block = appendPadded(block, column[from:], size, pad)
+			}
+		}
+		t.tiles = append(t.tiles, device.Tensor(o.DType, block, o.members, len(t.columns), size))
+	}
+}
+
+func (p *plan) columnsAt(n int, column func(pde.Symbol) []float64) [][]float64 {
+	return mapped(p.columns, func(e pde.Expr) []float64 { return e.Eval(n, column) })
+}
+
+// appendPadded appends exactly size values: those given, then pad.
+func appendPadded(to, values []float64, size int, pad float64) []float64 {
+	to = append(to, values[:min(size, len(values))]...)
+	for range size - len(values) {
+		to = append(to, pad)
+	}
+	return to
+}
+
+// tileSize splits n points evenly into tiles whose arrays stay in cache.
+func (o *Objective) tileSize(n int) int {
+	const cached, vector = 256, 16
+	if o.Compiled {
+		return n
+	}
+	tiles := (n + cached - 1) / cached
+	return ((n+tiles-1)/tiles + vector - 1) / vector * vector
+}
+
+func (o *Objective) jobs() []job {
+	var jobs []job
+	for _, t := range o.terms {
+		for _, columns := range t.tiles {
+			jobs = append(jobs, job{t, columns})
+		}
+	}
+	return jobs
+}
+
+// run executes the named program on every job, spread over the workers.
+func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *device.Program)) {
+	for _, t := range o.terms {
+		if t.programs[name] == nil {
+			t.programs[name] = o.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
+		}
+	}
+	jobs := o.jobs()
+	parallel(o.Workers, len(jobs), func(i int) { use(i, jobs[i], jobs[i].programs[name]) })
+}
+
+// arguments returns what a graph needs to make the job's columns at a step.
+func (j job) arguments(step int) []*tensors.Tensor {
+	if r := j.redraw; r != nil {
+		return []*tensors.Tensor{j.columns, philoxStates(r.Keys, step, r.Dimensions, r.Count)}
+	}
+	return []*tensors.Tensor{j.columns}
+}
+
+// draw turns a job's arguments into its columns. Redrawn points give them for
+// several steps, stacked along the first axis.
+func (t *term) draw(arguments []*graph.Node, steps int, dtype dtypes.DType) *graph.Node {
+	r := t.redraw
+	if r == nil {
+		return arguments[0]
+	}
+	unit := r.Sampling.redraw(arguments[0], arguments[1], steps)
+	l := newLowering(unit)
+	for k := range r.Dimensions {
+		l.bind(Unit(k), row(unit, k))
+	}
+	columns := mapped(t.columns, func(e pde.Expr) pde.Expr { return e.Substitute(r.Region) })
+	return graph.ConvertDType(l.rows(columns, unit.Shape().Dim(0), r.Count), dtype)
+}
+
+// LossAndGradient returns each member's loss and gradient, on the points of the
+// given step. Tiles are summed in order, so the number of workers does not matter.
+func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient []float64) {
+	weights := o.tensor(theta)
+	defer device.Free(weights)
+	parts := make([][2][]float64, len(o.jobs()))
+	o.run("gradient", func(t *term, in []*graph.Node) []*graph.Node {
+		loss, gradient := t.evaluate(in[0], t.draw(in[1:], 1, o.DType)).lossAndGradient()
+		return []*graph.Node{loss, gradient}
+	}, func(i int, j job, p *device.Program) {
+		out := p.Run(append([]*tensors.Tensor{weights}, j.arguments(step)...)...)
+		parts[i] = [2][]float64{device.Floats(out[0]), device.Floats(out[1])}
+		device.Free(out...)
+	})
+	loss, gradient = parts[0][0], parts[0][1]
+	for _, part := range parts[1:] {
+		floats.Add(loss, part[0])
+		floats.Add(gradient, part[1])
+	}
+	return loss, gradient
+}
+
+// tensor returns a value for each weight of each member.
+func (o *Objective) tensor(values []float64) *tensors.Tensor {
+	return device.Tensor(o.DType, values, o.members, o.net.Size())
+}
+
+// Close releases what the objective holds on the device.
+func (o *Objective) Close() {
+	for _, t := range o.terms {
+		device.Free(t.tiles...)
+		for _, p := range t.programs {
+			p.Close()
+		}
+	}
+}

@@ -1,0 +1,238 @@
+package pinnlib
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+)
+
+// A part is one term of the loss, written out for a model.
+type part struct {
+	Term
+	residuals []pde.Expr
+	operator  train.Operator
+	// region maps the unit cube, of this many dimensions, onto the term's domain.
+	region     map[pde.Symbol]pde.Expr
+	dimensions int
+	evaluator  *train.Evaluator // of the residuals, made when first needed
+}
+
+// A face is a side of the space-time box: the start of the window, or a boundary.
+type face struct {
+	axis pde.Axis
+	at   float64
+	// errors holds each species' residual on the face.
+	errors []pde.Expr
+}
+
+// A lossWriter turns a Loss into formulas.
+type lossWriter struct {
+	*model
+	Loss
+}
+
+// handedOver is the column of values that species s starts a later window from.
+func handedOver(s pde.Species) pde.Symbol { return pde.Symbol{Name: "#start " + s.Name} }
+
+// measured is the column of a species' data, and present marks those not missing.
+func measured(s pde.Species) (value, present pde.Symbol) {
+	return pde.Symbol{Name: "#data " + s.Name}, pde.Symbol{Name: "#has " + s.Name}
+}
+
+func (m *model) parts(loss Loss) []part {
+	w := lossWriter{m, loss}
+	labels := loss.Labels
+	labels.AtEnds = true
+	parts := []part{
+		w.inside(loss.Residual, w.equation),
+		w.onFaces(loss.Initial, []face{w.start()}),
+		w.onFaces(loss.Boundary, w.sides()),
+		w.onFaces(loss.Edges, append([]face{w.start()}, w.sides()...)),
+		w.inside(labels, func(s int) pde.Expr { return w.mismatch(s, m.problem.Species[s].Exact) }),
+	}
+	parts[0].operator = w.operator()
+	return slices.DeleteFunc(parts, func(p part) bool { return p.residuals == nil })
+}
+
+func (w lossWriter) eachSpecies(formula func(s int) pde.Expr) []pde.Expr {
+	formulas := make([]pde.Expr, len(w.problem.Species))
+	for s := range formulas {
+		formulas[s] = formula(s)
+	}
+	return formulas
+}
+
+// measure returns the function of species s whose errors the loss counts.
+func (w lossWriter) measure(s int) pde.Expr {
+	u, r := pde.Var(w.problem.Species[s].Symbol()), w.ranges()[s]
+	if w.Margins != nil {
+		position := u.Sub(num(r.Min)).Div(num(r.Max - r.Min))
+		lower, upper := position.Add(num(w.Margins.Min)), one.Sub(position).Add(num(w.Margins.Max))
+		return pde.Apply(pde.Log, lower).Sub(pde.Apply(pde.Log, upper))
+	}
+	if w.Dimensionless {
+		return u.Div(num(r.Max - r.Min))
+	}
+	return u
+}
+
+// mismatch compares species s with a label.
+func (w lossWriter) mismatch(s int, label pde.Expr) pde.Expr {
+	measure := w.measure(s)
+	return w.inOutputs(measure.Sub(measure.Substitute(map[pde.Symbol]pde.Expr{w.problem.Species[s].Symbol(): label})))
+}
+
+// weighted scales an error in a derivative of species s as its measure would,
+// and in a dimensionless loss by the unit of what it is differentiated along.
+func (w lossWriter) weighted(s int, e pde.Expr, unit float64) pde.Expr {
+	factor := w.measure(s).Diff(w.problem.Species[s].Symbol())
+	if w.Dimensionless {
+		factor = factor.Mul(num(unit))
+	}
+	if len(w.Corners) > 0 { // derivatives are unbounded at the start
+		factor = factor.Mul(fraction(w.window).Pow(num(tune("AGE", 0.5))))
+	}
+	return w.inOutputs(factor.Mul(e))
+}
+
+func (w lossWriter) equation(s int) pde.Expr {
+	species := w.problem.Species[s]
+	damping := num(w.Lambda).Mul(pde.Apply(pde.Abs, reaction(species))).Add(one)
+	return w.weighted(s, defect(species).Div(damping), w.timeScale(s))
+}
+
+// operator returns u_t - Σ D u_ij if a lone species diffuses at rates that are
+// known in advance. The network then carries the sum instead of its terms.
+func (w lossWriter) operator() train.Operator {
+	if len(w.problem.Species) > 1 {
+		return nil
+	}
+	var operator train.Operator
+	rate := w.problem.Species[0].Rate.Expand()
+	for _, symbol := range pde.Symbols(rate) {
+		if symbol.Dx+symbol.Dy != 2 {
+			continue
+		}
+		coefficient := rate.Diff(symbol).Neg()
+		if slices.ContainsFunc(pde.Symbols(coefficient), func(s pde.Symbol) bool { return s.Species || w.unknowns[s].Given() }) {
+			return nil
+		}
+		operator = append(operator, train.SecondOrder{Derivative: symbol, Coefficient: coefficient})
+	}
+	return operator
+}
+
+func (w lossWriter) start() face {
+	return face{w.window, w.window.Min, w.eachSpecies(func(s int) pde.Expr {
+		species := w.problem.Species[s]
+		if w.window.Min > w.problem.Time.Min {
+			return w.mismatch(s, pde.Var(handedOver(species)))
+		}
+		return w.mismatch(s, species.Initial)
+	})}
+}
+
+// sides returns the boundaries on which some species has a condition.
+func (w lossWriter) sides() (faces []face) {
+	for axis, a := range w.problem.Space {
+		for side, at := range []float64{a.Min, a.Max} {
+			errors := w.eachSpecies(func(s int) pde.Expr {
+				species := w.problem.Species[s]
+				switch c := species.Boundary[axis][side]; c.Kind {
+				case pde.Dirichlet:
+					return w.mismatch(s, c.Value)
+				case pde.Slope:
+					return w.weighted(s, pde.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), a.Length()/tune("SLOPE", 4))
+				}
+				return num(0)
+			})
+			if slices.ContainsFunc(errors, func(e pde.Expr) bool { return !e.Is(0) }) {
+				faces = append(faces, face{a, at, errors})
+			}
+		}
+	}
+	return faces
+}
+
+// place maps the unit coordinate q onto an axis.
+func (w lossWriter) place(a pde.Axis, q pde.Expr, t Term) pde.Expr {
+	switch {
+	case t.AtEnds && slices.Contains(w.family, a):
+		return pde.Apply(pde.If, pde.Apply(pde.Less, q, num(0.5)), num(a.Min), num(a.Max))
+	case w.logarithmic(a):
+		return num(a.Min).Mul(pde.Apply(pde.Exp, q.Mul(num(math.Log(a.Max/a.Min)))))
+	case a == w.window && len(w.Corners) > 0: // a corner's layer widens as √t
+		q = q.Mul(q)
+	}
+	return num(a.Min).Add(num(a.Length()).Mul(q))
+}
+
+func (w lossWriter) inside(t Term, residual func(s int) pde.Expr) part {
+	if t.Points == 0 {
+		return part{}
+	}
+	p := part{Term: t, residuals: w.eachSpecies(residual), region: map[pde.Symbol]pde.Expr{}, dimensions: len(w.axes())}
+	for k, a := range w.axes() {
+		p.region[a.Symbol()] = w.place(a, pde.Var(train.Unit(k)), t)
+	}
+	return p
+}
+
+// onFaces lays the faces end to end along the first unit coordinate.
+func (w lossWriter) onFaces(t Term, faces []face) part {
+	if t.Points == 0 || len(faces) == 0 {
+		return part{}
+	}
+	along := pde.Var(train.Unit(0)).Mul(num(float64(len(faces))))
+	choose := func(formula func(k int) pde.Expr) pde.Expr {
+		e := formula(len(faces) - 1)
+		for k := len(faces) - 2; k >= 0; k-- {
+			e = pde.Apply(pde.If, pde.Apply(pde.Less, along, num(float64(k+1))), formula(k), e)
+		}
+		return e
+	}
+	p := part{Term: t, region: map[pde.Symbol]pde.Expr{}, dimensions: len(w.axes()) - 1}
+	p.residuals = slices.DeleteFunc(w.eachSpecies(func(s int) pde.Expr {
+		return choose(func(k int) pde.Expr { return faces[k].errors[s] })
+	}), func(e pde.Expr) bool { return e.Is(0) })
+	for _, a := range w.axes() {
+		p.region[a.Symbol()] = choose(func(k int) pde.Expr {
+			if a == faces[k].axis {
+				return num(faces[k].at)
+			}
+			free := slices.DeleteFunc(w.axes(), func(b pde.Axis) bool { return b == faces[k].axis })
+			if i := slices.Index(free, a); i > 0 {
+				return w.place(a, pde.Var(train.Unit(i)), t)
+			}
+			return w.place(a, along.Sub(num(float64(k))), t)
+		})
+	}
+	return p
+}
+
+// dataTerm compares the species with the measurements, for each of some members.
+func (m *model) dataTerm(loss Loss, members int) train.Term {
+	loss.Margins = nil // noise can take data past any bound
+	w, points := lossWriter{m, loss}, pde.Points{}
+	for _, a := range m.axes() {
+		points[a.Name] = loss.Data.Points[a.Name]
+	}
+	term := train.Term{Weight: cmp.Or(loss.DataWeight, 1), Points: slices.Repeat([]pde.Points{points}, members)}
+	for s, values := range loss.Data.Values {
+		if values == nil {
+			continue
+		}
+		value, present := measured(m.problem.Species[s])
+		points[value.Name], points[present.Name] = make([]float64, len(values)), make([]float64, len(values))
+		for i, v := range values {
+			if !math.IsNaN(v) {
+				points[value.Name][i], points[present.Name][i] = v, 1
+			}
+		}
+		term.Residuals = append(term.Residuals, pde.Var(present).Mul(w.mismatch(s, pde.Var(value))))
+	}
+	return term
+}
