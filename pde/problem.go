@@ -94,7 +94,7 @@ func (p *Problem) Index(species string) int {
 
 // Param returns the value of a named number.
 func (p *Problem) Param(name string) (value float64, ok bool) {
-	name = plainName(name)
+	name = PlainName(name)
 	for _, q := range p.Params {
 		if q.Name == name {
 			return q.Value, true

@@ -62,7 +62,7 @@ func (p *Problem) find(species string) (int, error) {
 	if species == "" {
 		return 0, nil
 	}
-	if i := p.Index(plainName(species)); i >= 0 {
+	if i := p.Index(PlainName(species)); i >= 0 {
 		return i, nil
 	}
 	var names []string
@@ -82,7 +82,7 @@ func (p *Problem) requireSingle() error {
 
 // Member returns one solution of a family: s with a parameter fixed at value.
 func Member(s Solution, name string, value float64) (Solution, error) {
-	p, name := s.Problem(), plainName(name)
+	p, name := s.Problem(), PlainName(name)
 	k := slices.Index(axisNames(p.Family), name)
 	if k < 0 {
 		return nil, InputErrorf("%s has no range in this problem, so the solution does not cover other values of it", name)

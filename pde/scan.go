@@ -195,7 +195,7 @@ func (s *scanner) name(at position, rest string) int {
 	if n < 0 {
 		n = len(rest)
 	}
-	name, kind := plainName(rest[:n]), nameToken
+	name, kind := PlainName(rest[:n]), nameToken
 	if slices.Contains([]string{"and", "or", "not", "in"}, name) {
 		kind = operatorToken
 	}
@@ -203,8 +203,9 @@ func (s *scanner) name(at position, rest string) int {
 	return n
 }
 
-// plainName spells out Greek letters and lowers subscripts: ρ₀ is rho0, and uₓₓ is u_xx.
-func plainName(name string) string {
+// PlainName returns a name as problems hold it, with Greek letters spelled out
+// and subscripts lowered: ρ₀ is rho0, and uₓₓ is u_xx.
+func PlainName(name string) string {
 	if i := strings.IndexAny(name, "ₓₜᵧ"); i > 0 {
 		name = strings.TrimSuffix(name[:i], "_") + "_" + strings.ReplaceAll(name[i:], "ᵧ", "y")
 	}

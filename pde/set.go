@@ -56,7 +56,7 @@ func (p *Problem) WithParams(params ...Param) (*Problem, error) {
 		if !finite(q.Value) {
 			return nil, InputErrorf("cannot set %s to %v", q.Name, q.Value)
 		}
-		changes[i].terms = []*term{{kind: nameTerm, text: plainName(q.Name)}, numeral(q.Value)}
+		changes[i].terms = []*term{{kind: nameTerm, text: PlainName(q.Name)}, numeral(q.Value)}
 	}
 	return p.replace(changes...)
 }
@@ -68,6 +68,17 @@ func (p *Problem) WithSeed(seed uint64) *Problem {
 		return p
 	}
 	return Must(p.replace(statement{kind: setting, name: "seed", terms: []*term{numeral(float64(seed % maxSeed))}}))
+}
+
+// WithoutDefaults returns the problem without its cells and tol statements.
+func (p *Problem) WithoutDefaults() *Problem {
+	q := *p
+	q.Cells, q.Tol = 0, 0
+	q.statements = slices.DeleteFunc(slices.Clone(p.statements), func(s statement) bool {
+		name, _ := p.setting(s)
+		return name == "cells" || name == "tol"
+	})
+	return &q
 }
 
 // WithData returns the problem with measurements for `data` in the initial

@@ -1,0 +1,89 @@
+package fit
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// missingMarks are the ways, in lower case, in which tables say "not measured".
+var missingMarks = []string{"", "na", "n/a", "#n/a", "<na>", "n.a.", "nan", "null", "none", "missing", "nd", "n.d.", "-", "--", "–", "—", ".", "?"}
+
+func isMissing(cell string) bool { return slices.Contains(missingMarks, strings.ToLower(cell)) }
+
+// grouped matches a number with separators between its thousands, by decimal mark.
+var grouped = map[byte]*regexp.Regexp{
+	'.': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(?:[,'’\pZ]\d{3})+(?:\.\d*)?$`),
+	',': regexp.MustCompile(`^[+-]?[1-9]\d{0,2}(?:[.'’\pZ]\d{3})+(?:,\d*)?$`),
+}
+
+var minusSigns = strings.NewReplacer("−", "-", "–", "-")
+
+// parseNumber reads a finite number that has the given decimal mark.
+func parseNumber(cell string, decimal byte) (float64, bool) {
+	plain := "0123456789eE+-" + string(decimal)
+	if strings.Trim(cell, plain) != "" {
+		if cell = minusSigns.Replace(cell); grouped[decimal].MatchString(cell) {
+			cell = strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return !strings.ContainsRune(plain, r) }), "")
+		}
+		if strings.Trim(cell, plain) != "" {
+			return 0, false
+		}
+	}
+	v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+	return v, err == nil && !math.IsInf(v, 0)
+}
+
+func isNumber(cell string) bool {
+	_, ok := parseNumber(cell, '.')
+	if !ok {
+		_, ok = parseNumber(cell, ',')
+	}
+	return ok
+}
+
+// A cell is a field of a table with the line that holds it.
+type cell struct {
+	text string
+	line int
+}
+
+// decimalMark decides from all the numbers of a table whether 1,025 is about
+// one or about a thousand. A number such as 0,5 or 0.5 settles it.
+func decimalMark(cells []cell, delimiter rune) (byte, error) {
+	var point, comma, either cell
+	for _, c := range cells {
+		if !strings.ContainsAny(c.text, ".,") || point.line > 0 && !strings.Contains(c.text, ",") {
+			continue
+		}
+		_, asPoint := parseNumber(c.text, '.')
+		_, asComma := parseNumber(c.text, ',')
+		switch {
+		case asPoint && asComma:
+			if usual := map[bool]string{true: ",", false: "."}[delimiter == ';']; !strings.Contains(c.text, usual) {
+				either = c
+			}
+		case asPoint && point.line == 0:
+			point = c
+		case asComma && comma.line == 0:
+			comma = c
+		}
+	}
+	switch {
+	case point.line > 0 && comma.line > 0:
+		return 0, pde.InputErrorf("row %d has %q with a decimal comma, and row %d has %q with a decimal point; use one throughout", comma.line, comma.text, point.line, point.text)
+	case point.line > 0:
+		return '.', nil
+	case comma.line > 0:
+		return ',', nil
+	case either.line > 0:
+		return 0, pde.InputErrorf("row %d: %q may have a decimal mark or a thousands separator, and no other number tells which; save the table with decimal points and no separators", either.line, either.text)
+	case delimiter == ';':
+		return ',', nil
+	}
+	return '.', nil
+}
