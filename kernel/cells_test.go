@@ -139,6 +139,35 @@ func TestBuiltinKernel(t *testing.T) {
 	}
 }
 
+// The built-in kernel links against earlier builds before it knows that they are current.
+func TestEditedLibraryIsRebuilt(t *testing.T) {
+	t.Parallel()
+	source := t.TempDir()
+	edit := func(path, text string) {
+		if err := writeFile(filepath.Join(source, path), []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	edit("go.mod", "module example.test/lib\n\ngo 1.27\n")
+	edit("go.sum", "")
+	edit("outer/outer.go", "package outer\nimport \"example.test/lib/inner\"\nfunc Word() string { return inner.Word }")
+	edit("inner/inner.go", "package inner\nvar Word string")
+	spec := testSpec(t, Builtin)
+	spec.Argv[3] = source
+	c, err := Start(t.Context(), spec, t.TempDir(), "GOPROXY=off")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer c.Close()
+	const cell = "%%\nfmt.Print(outer.Word())"
+	for _, word := range []string{"one", "two", "two", "one"} {
+		edit("inner/inner.go", "package inner\nvar Word = `"+word+"`")
+		wantText(t, mustRun(t, c, cell).Stream("stdout"), word)
+	}
+	edit("inner/inner.go", "package inner")
+	wantText(t, mustFail(t, c, cell), "undefined: inner.Word")
+}
+
 func testRichOutput(t *testing.T, c *Client) {
 	outputs := mustRun(t, c, `%%
 display.Show(map[string]any{"image/png": []byte("PNG"), "application/json": map[string]any{"list": []any{1, "two"}}})

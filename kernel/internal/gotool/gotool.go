@@ -22,6 +22,7 @@ type Toolchain struct {
 	Source string   // the folder of the module that cells import without set-up
 	Module string   // that module's path
 	Env    []string // for the go command and for cells
+	Cgo    bool
 
 	mod *modfile.File
 }
@@ -62,11 +63,16 @@ func New(ctx context.Context, source, backend string) (*Toolchain, error) {
 	}
 	env = append(env, "GOFLAGS="+strings.TrimSpace(flags), "CGO_ENABLED="+cgo, "GOROOT="+root,
 		"PATH="+filepath.Join(root, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))
-	return &Toolchain{Root: root, Source: source, Module: mod.Module.Mod.Path, Env: env, mod: mod}, nil
+	return &Toolchain{Root: root, Source: source, Module: mod.Module.Mod.Path, Env: env, Cgo: cgo == "1", mod: mod}, nil
 }
 
 // Go returns the path of the go command.
 func (t *Toolchain) Go() string { return filepath.Join(t.Root, "bin", "go") }
+
+// Tool returns the path of the compiler or the linker.
+func (t *Toolchain) Tool(name string) string {
+	return filepath.Join(t.Root, "pkg", "tool", runtime.GOOS+"_"+runtime.GOARCH, name)
+}
 
 // Requirements returns the paths of the modules that the source requires.
 func (t *Toolchain) Requirements() []string {

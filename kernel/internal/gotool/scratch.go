@@ -6,23 +6,28 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
 
-// A Scratch is a temporary folder, and a place to run one process at a time.
+// A Scratch is a temporary folder, and a place to run processes.
 // Neither outlives this program, even if it is killed: a small shell waits for
 // its end and clears up.
 type Scratch struct {
 	Dir string
 
 	janitor *exec.Cmd
-	groups  io.WriteCloser // tells the janitor which process group is running
+	notes   io.WriteCloser // each line tells the janitor which process groups are running
+
+	mu     sync.Mutex
+	groups []any // negated IDs, as kill takes them
 }
 
 const janitorScript = `trap '' INT TERM HUP
-while read -r line; do group=$line; done
-[ -z "$group" ] || kill -s KILL -- "-$group"
+while read -r line; do groups=$line; done
+[ -z "$groups" ] || kill -s KILL -- $groups
 rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }`
 
 // NewScratch creates the folder.
@@ -33,7 +38,7 @@ func NewScratch() (*Scratch, error) {
 	}
 	s := &Scratch{Dir: dir, janitor: exec.Command("/bin/sh", "-c", janitorScript, "rdlab-janitor", dir)}
 	s.janitor.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // Jupyter kills a kernel's whole group
-	if s.groups, err = s.janitor.StdinPipe(); err == nil {
+	if s.notes, err = s.janitor.StdinPipe(); err == nil {
 		err = s.janitor.Start()
 	}
 	if err != nil {
@@ -45,8 +50,17 @@ func NewScratch() (*Scratch, error) {
 
 // Close removes the folder.
 func (s *Scratch) Close() error {
-	s.groups.Close()
+	s.notes.Close()
 	return s.janitor.Wait()
+}
+
+func (s *Scratch) note(group int, running bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.groups = slices.DeleteFunc(s.groups, func(g any) bool { return g == -group }); running {
+		s.groups = append(s.groups, -group)
+	}
+	fmt.Fprintln(s.notes, s.groups...)
 }
 
 // Run runs cmd in a process group of its own, and kills what it leaves behind.
@@ -61,8 +75,8 @@ func (s *Scratch) Run(ctx context.Context, cmd *exec.Cmd, stop syscall.Signal, p
 		return err
 	}
 	group := cmd.Process.Pid
-	fmt.Fprintln(s.groups, group)
-	defer fmt.Fprintln(s.groups)
+	s.note(group, true)
+	defer s.note(group, false)
 	defer syscall.Kill(-group, syscall.SIGKILL)
 
 	done := make(chan error, 1)

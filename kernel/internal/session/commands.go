@@ -48,6 +48,7 @@ func (s *Session) command(ctx context.Context, c cell.Command, programArgs *[]st
 			return errors.New(`write %env NAME VALUE, with a value that holds spaces in "quotes"`)
 		}
 		s.env = append(s.env, args[0]+"="+args[1])
+		s.custom = s.custom || args[0] == "GOFLAGS" || args[0] == "CGO_ENABLED"
 	case "%goflags":
 		if len(args) > 0 {
 			s.goflags = slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
@@ -86,7 +87,7 @@ func (s *Session) shell(ctx context.Context, c cell.Command, out *output) error 
 	cmd := exec.Command("bash", "-c", c.Text)
 	if c.Name == "!*" {
 		cmd.Dir = s.scratch.Dir
-		s.packages = packages{} // it may change go.mod
+		s.packages, s.custom = packages{}, true // it may change go.mod, or add files
 	}
 	err := s.run(ctx, cmd, out, false)
 	if _, exited := errors.AsType[*exec.ExitError](err); exited {

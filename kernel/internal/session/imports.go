@@ -41,7 +41,7 @@ func (s *Session) nameImports(ctx context.Context, imports []cell.Import, out *o
 			if first, _, _ := strings.Cut(imp.Path, "/"); !strings.Contains(first, ".") {
 				return fmt.Errorf("the standard library has no package %q", imp.Path)
 			}
-			if err := s.writeMain(cell.Header([]cell.Import{{Name: "_", Path: imp.Path}})); err != nil {
+			if err := s.write("main.go", cell.Header([]cell.Import{{Name: "_", Path: imp.Path}})); err != nil {
 				return err
 			}
 			if err := s.fetch(ctx, out); err != nil {

@@ -80,7 +80,7 @@ func (o *output) flushUnlessFull() {
 }
 
 // stackFrame matches a position in a cell, as a panic prints it.
-var stackFrame = regexp.MustCompile(`\t/.*/(Cell\[\d+\]):(\d+)`)
+var stackFrame = regexp.MustCompile(`\t(?:/.*/)?(Cell\[\d+\]):(\d+)`)
 
 // flush publishes the pending text. Until the last time it holds back a character that is cut short.
 func (o *output) flush(last bool) {

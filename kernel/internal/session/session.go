@@ -3,7 +3,6 @@
 package session
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/rdlab-go/rdlab/kernel/internal/cell"
@@ -34,6 +32,8 @@ type Session struct {
 	cells    map[string]string // texts by label, for quoting in errors
 	packages packages
 	checker  *checker
+	archives map[string]string // compiled packages, by path, as of the latest build
+	custom   bool              // builds have settings that only go build knows how to apply
 }
 
 // New starts a session. Close it to remove its files.
@@ -46,7 +46,7 @@ func New(tool *gotool.Toolchain) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{tool: tool, scratch: scratch, cells: map[string]string{},
+	s := &Session{tool: tool, scratch: scratch, cells: map[string]string{}, archives: map[string]string{}, custom: tool.Cgo,
 		env: slices.Concat(tool.Env, []string{"GONB_DIR=" + dir, "GONB_TMP_DIR=" + scratch.Dir})}
 	if err := tool.WriteModule(scratch.Dir); err != nil {
 		scratch.Close()
@@ -89,56 +89,11 @@ func (s *Session) execute(ctx context.Context, text string, count int, out *outp
 	}
 	memory := s.memory.With(c)
 	program := memory.Program()
-	program = cell.Header(s.importsFor(ctx, memory.Imports, program)) + program
-	binary := filepath.Join(s.scratch.Dir, "cell")
-	if err := s.build(ctx, program, binary, out); err != nil {
+	if err := s.build(ctx, s.importsFor(ctx, memory.Imports, program), program, out); err != nil {
 		return err
 	}
 	s.memory = memory
-	return s.run(ctx, exec.Command(binary, args...), out, true)
-}
-
-// build compiles a program. If it imports from a module that is not there yet, that is fetched.
-func (s *Session) build(ctx context.Context, program, binary string, out *output) error {
-	if err := s.writeMain(program); err != nil {
-		return err
-	}
-	args := slices.Concat([]string{"build", "-o", binary}, s.goflags, []string{"."})
-	_, err := s.goCommand(ctx, args...)
-	if err != nil && strings.Contains(err.Error(), "\tgo get ") {
-		if err = s.fetch(ctx, out); err == nil {
-			_, err = s.goCommand(ctx, args...)
-		}
-	}
-	if err != nil {
-		return s.explain(err.Error())
-	}
-	return nil
-}
-
-func (s *Session) writeMain(program string) error {
-	return os.WriteFile(filepath.Join(s.scratch.Dir, "main.go"), []byte(program), 0o600)
-}
-
-// fetch adds the modules that main.go imports from.
-func (s *Session) fetch(ctx context.Context, out *output) error {
-	out.write(stderr, []byte("fetching modules\n"))
-	_, err := s.goCommand(ctx, "get", ".")
-	return err
-}
-
-// goCommand runs go in the cells' module. Its error is what go printed.
-func (s *Session) goCommand(ctx context.Context, args ...string) (string, error) {
-	var result, messages bytes.Buffer
-	cmd := exec.Command(s.tool.Go(), args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = s.scratch.Dir, &result, &messages
-	// The tools are short-lived, so collecting their garbage early only costs time.
-	cmd.Env = slices.Concat([]string{"GOGC=off", "GOMEMLIMIT=1GiB"}, s.env, []string{"GOTMPDIR=" + s.scratch.Dir})
-	err := s.scratch.Run(ctx, cmd, syscall.SIGKILL, patience)
-	if err != nil && messages.Len() > 0 {
-		err = errors.New(messages.String())
-	}
-	return result.String(), err
+	return s.run(ctx, exec.Command(filepath.Join(s.scratch.Dir, binary), args...), out, true)
 }
 
 var position = regexp.MustCompile(`^\S*(Cell\[\d+\]):(\d+):(\d+): (.*)`)
