@@ -32,7 +32,7 @@ type Device struct {
 // Host returns the go backend. Each call into it keeps to one core: its
 // operations are too short to share, so callers spread tiles instead.
 var Host = sync.OnceValue(func() *Device {
-	backend, err := gobackend.New("parallelism=1024,intra_call_parallelism=1,ops_sequential,no_probe")
+	backend, err := gobackend.New("intra_call_parallelism=1,ops_sequential,no_probe")
 	if err != nil {
 		panic(err)
 	}

@@ -62,15 +62,11 @@ func (a Adam) Start(o *Objective, from AdamState) *AdamRun {
 		from.V = from.M
 	}
 	r := &AdamRun{Adam: a, objective: o, step: from.Step, state: mapped([][]float64{from.Theta, from.M, from.V}, o.tensor)}
-	if len(o.jobs()) > len(o.terms) {
-		r.program = o.Compile(func(in []*graph.Node) []*graph.Node { return a.update(in[:3], in[3], in[4]) })
-		return r
-	}
-	r.group = 10
 	if o.Compiled {
-		r.group = 250
+		r.group, r.program = 250, o.Compile(r.loop)
+	} else {
+		r.program = o.Compile(func(in []*graph.Node) []*graph.Node { return a.update(in[:3], in[3], in[4]) })
 	}
-	r.program = o.Compile(r.loop)
 	return r
 }
 
