@@ -8,6 +8,7 @@ import (
 // A builder gives statements their meaning.
 type builder struct {
 	*Problem
+	parent      *Problem // from which it is derived, or an empty one
 	definitions map[string]*definition
 	ranges      map[string]*statement
 	tables      map[string]*statement
@@ -26,8 +27,10 @@ type places struct {
 }
 
 // build makes the problem that the statements describe.
-func build(statements []statement) *Problem {
+// What it shares with the parent is not worked out or checked again.
+func build(statements []statement, parent *Problem) *Problem {
 	b := &builder{
+		parent:      parent,
 		Problem:     &Problem{statements: statements, used: map[string]bool{}},
 		definitions: map[string]*definition{},
 		ranges:      map[string]*statement{},
@@ -40,6 +43,7 @@ func build(statements []statement) *Problem {
 	b.domain()
 	b.settings()
 	b.state(laws)
+	b.fillData()
 	b.exactSolutions()
 	b.parameters()
 	b.complete()
@@ -253,7 +257,7 @@ func (b *builder) exactSolutions() {
 		case s.kind != exact && s.kind != table:
 		case i < 0:
 			s.failf("%s is not a species; it needs an equation, as in %s_t = ...", s.name, s.name)
-		case s.kind == table && !slices.Contains(b.measured, s.name):
+		case s.kind == table && !slices.Contains(b.Measured(), s.name):
 			s.failf("the data of %s is never used; write %s(x,0) = data", s.name, s.name)
 		case s.kind == exact:
 			b.Species[i].Exact, b.places[i].exact = b.resolve(s.terms[0], scope{}), s.position

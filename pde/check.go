@@ -14,7 +14,6 @@ const rounding = 1e-9
 // check refuses formulas that have no value, and exact solutions that are not
 // solutions, and notes conditions that disagree.
 func (b *builder) check() {
-	points := b.scatter()
 	for i, s := range b.Species {
 		at := b.places[i]
 		Fold(func(e Expr, _ []struct{}) struct{} {
@@ -25,12 +24,13 @@ func (b *builder) check() {
 			}
 			return struct{}{}
 		}, s.Rate)
-		if slices.Contains(Symbols(s.Initial), missingData) {
+		if b.Ready() != nil || b.inherits(i) {
 			continue
 		}
-		space := b.spacePoints()
-		requireFinite(at.initial, "the initial state of "+s.Name, b.Space, space, sample(s.Initial, space))
-		scale := largest(sample(s.Initial, space))
+		points, space := b.scatter(), b.spacePoints()
+		initial := sample(s.Initial, space)
+		requireFinite(at.initial, "the initial state of "+s.Name, b.Space, space, initial)
+		scale := largest(initial)
 		if s.Exact.Given() {
 			values := sample(s.Exact, points)
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
@@ -41,6 +41,14 @@ func (b *builder) check() {
 			b.checkSides(i, k, points, scale)
 		}
 	}
+}
+
+// inherits reports whether species i has the conditions that the parent's had,
+// in which the checks found nothing.
+func (b *builder) inherits(i int) bool {
+	p, s := b.parent, b.Species[i]
+	return i < len(p.Species) && p.Notes == nil && p.Ready() == nil && slices.Equal(p.Axes(), b.Axes()) &&
+		!s.Exact.Given() && s.Initial == p.Species[i].Initial && s.Boundary == p.Species[i].Boundary
 }
 
 func requireFinite(at position, what string, axes []Axis, points Points, values []float64) {
@@ -100,17 +108,17 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 // checkSides looks at the conditions of species i on the sides of axis k.
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
-	start := [2]Expr{s.Initial.Substitute(b.pin(site{axis.Name, 0})), s.Initial.Substitute(b.pin(site{axis.Name, 1}))}
+	start := func(side int) Expr { return s.Initial.Substitute(b.pin(site{axis.Name, side})) }
 	differ := func(e, f Expr) bool { return largest(sample(e.Sub(f), points)) > 1e-6*scale }
-	if axis.Periodic && differ(start[0], start[1]) {
+	if axis.Periodic && differ(start(0), start(1)) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
-		if c.Kind == Free || len(speciesIn(c.Value)) > 0 {
+		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) || len(speciesIn(c.Value)) > 0 {
 			continue
 		}
 		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, sample(c.Value, points))
-		if c.Kind == Dirichlet && differ(start[side], c.Value.Substitute(b.pin(site{axis: "t"}))) {
+		if c.Kind == Dirichlet && differ(start(side), c.Value.Substitute(b.pin(site{axis: "t"}))) {
 			b.Notes = append(b.Notes, fmt.Sprintf("the initial state and %s disagree at t = %g; the boundary value holds after that, and accuracy is lower near the corner",
 				b.label(s.Name, site{axis.Name, side}), b.Time.Min))
 		}

@@ -12,7 +12,7 @@ import (
 // Parse reads problem text. A fault in it is reported as a [*TextError].
 func Parse(text string) (_ *Problem, err error) {
 	defer catch(&err)
-	return build(parseStatements(text)), nil
+	return build(parseStatements(text), &Problem{}), nil
 }
 
 // ParseFile reads problem text from a file.

@@ -21,7 +21,7 @@ type Problem struct {
 
 	statements []statement
 	used       map[string]bool // the names that occur in formulas
-	measured   []string        // the species whose initial state uses `data`
+	measured   []measurement
 }
 
 // An Axis is a coordinate or a parameter with its range.
@@ -106,18 +106,4 @@ func (p *Problem) Param(name string) (value float64, ok bool) {
 // HasExact reports whether every species has an exact solution.
 func (p *Problem) HasExact() bool {
 	return !slices.ContainsFunc(p.Species, func(s Species) bool { return !s.Exact.Given() })
-}
-
-// Measured returns the species whose initial state is taken from `data`.
-func (p *Problem) Measured() []string { return slices.Clone(p.measured) }
-
-// Ready returns an error if the problem cannot be solved yet, because its
-// initial state needs measurements. Solvers call it first.
-func (p *Problem) Ready() error {
-	for _, name := range p.measured {
-		if slices.Contains(Symbols(p.Species[p.Index(name)].Initial), missingData) {
-			return InputErrorf("the initial state of %s is `data`, and there are no measurements: fit the problem to a table (rdlab fit), or give a formula", name)
-		}
-	}
-	return nil
 }

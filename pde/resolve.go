@@ -234,6 +234,9 @@ func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
 		t.failf("%s needs a second dimension; add y in [0, 1]", t.text)
 	}
 	e = e.Expand()
+	if slices.ContainsFunc(b.measured, func(m measurement) bool { return slices.Contains(Symbols(e), m.symbol()) }) {
+		t.failf("measured data cannot be differentiated; measure the slope as a species of its own")
+	}
 	b.spend(t.position, size(e))
 	t.walk(func(inner *term) {
 		if s, ok := b.speciesSymbol(inner.text); ok && s.Dt == 0 {
@@ -324,36 +327,6 @@ func (b *builder) noise(t *term, in scope) Expr {
 	b.spend(t.position, size(e)/2)
 	return e
 }
-
-// data returns the measured initial state of a species, or a stand-in until
-// there is one.
-func (b *builder) data(at position, species string) Expr {
-	if species == "" {
-		at.failf("data stands for a measured initial state; use it as in u(x,0) = data")
-	}
-	if !slices.Contains(b.measured, species) {
-		b.measured = append(b.measured, species)
-	}
-	s := b.tables[species]
-	if s == nil {
-		return Var(missingData)
-	}
-	if len(s.rows) > MaxDataPoints {
-		s.failf("the data of %s has %d points, and the limit is %d", species, len(s.rows), MaxDataPoints)
-	}
-	rows := slices.SortedFunc(slices.Values(s.rows), slices.Compare)
-	for i, row := range rows {
-		if n := len(b.Space); len(row) != n+1 {
-			s.failf("each point of data needs %d numbers: its position, then the value", n+1)
-		} else if i > 0 && slices.Equal(row[:n], rows[i-1][:n]) {
-			s.failf("the data of %s has two values at %v; average them", species, row[:n])
-		}
-	}
-	return joinPoints(b.Space, rows)
-}
-
-// missingData stands for measurements that are not yet supplied.
-var missingData = Symbol{Name: "data"}
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 

@@ -170,5 +170,5 @@ func (p *Problem) replace(changes ...statement) (_ *Problem, err error) {
 		}
 	}()
 	defer catch(&err)
-	return build(statements), nil
+	return build(statements, p), nil
 }

@@ -1,0 +1,55 @@
+package pde
+
+import (
+	"math"
+	"math/rand/v2"
+)
+
+const (
+	noiseLengths    = 20   // in the longest side, unless noise(L) says otherwise
+	maxNoiseLengths = 1000 // in the longest side
+	maxNoiseModes   = 1500 // more are thinned at random
+)
+
+// noiseField returns a random Fourier series with mean 0, RMS 1 and correlation
+// about exp(-r²/length²). Its modes are periodic on periodic axes, and
+// otherwise cosines, which suit no-flux sides.
+func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
+	const cutoff = 4 // in wavenumber times length
+	type wave struct {
+		shape      Expr
+		k, squared float64 // wavenumber and mean square
+	}
+	waves := [2][]wave{{{one, 0, 1}}, {{one, 0, 1}}}
+	lowest := math.Inf(1)
+	for i, a := range space {
+		step := math.Pi / a.Length()
+		if a.Periodic {
+			step *= 2
+		}
+		lowest = min(lowest, step)
+		for n := 1.0; n == 1 || n*step*length <= cutoff; n++ {
+			phase := Num(n * step).Mul(Var(a.Symbol()).Sub(Num(a.Min)))
+			waves[i] = append(waves[i], wave{Apply(Cos, phase), n * step, 0.5})
+			if a.Periodic {
+				waves[i] = append(waves[i], wave{Apply(Sin, phase), n * step, 0.5})
+			}
+		}
+	}
+	keep := maxNoiseModes / float64(len(waves[0])*len(waves[1]))
+	sum, power := zero, 0.0
+	for _, wx := range waves[0] {
+		row := zero
+		for _, wy := range waves[1] {
+			k := math.Hypot(wx.k, wy.k)
+			if k == 0 || k > max(lowest, cutoff/length) || rng.Float64() > keep {
+				continue
+			}
+			amplitude := rng.NormFloat64() * math.Exp((lowest-k)*(lowest+k)*length*length/8)
+			power += amplitude * amplitude
+			row = row.Add(Num(amplitude / math.Sqrt(wx.squared*wy.squared)).Mul(wy.shape))
+		}
+		sum = sum.Add(row.Mul(wx.shape))
+	}
+	return sum.Mul(Num(1 / math.Sqrt(power)))
+}
