@@ -1,7 +1,7 @@
 package fdm
 
 import (
-	"math"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"gonum.org/v1/gonum/integrate/quad"
@@ -79,8 +79,7 @@ func (g *grid) average(e pde.Expr, m mean) []float64 {
 	var rule quadrature
 	for _, cell := range needed {
 		b := g.box(cell, [2]int{cell[0] + 1, cell[1] + 1})
-		rule = quadrature{[2][]float64{rule.at[0][:0], rule.at[1][:0]}, rule.weight[:0]}
-		rule.cover(c, b, len(g.axes), 36, 4)
+		rule.cover(c, b, len(g.axes), c.over(b).rough != smooth)
 		values := make([]float64, len(rule.weight))
 		program.Run([][]float64{values}, rule.at[:])
 		var local [maxWindow][maxWindow][2]float64
@@ -148,37 +147,76 @@ var gaussPoints, gaussWeights = func() (x, w [4]float64) {
 	return x, w
 }()
 
-// cover adds Gauss points for b, halving it round the rough places. A cut that
-// leaves both halves rough doubles the work, so only a few forks are allowed.
-func (q *quadrature) cover(c *enclosure, b box, dimensions, depth, forks int) {
-	if rough := c.over(b).rough; rough != smooth && depth > 0 {
-		k, forked := forks%dimensions, true
-		for axis := range dimensions {
-			if lower, upper := b.halves(axis); c.over(lower).rough == smooth || c.over(upper).rough == smooth {
-				k, forked = axis, false
+// cover sets q to a rule for the box b in which c may jump. Each line of points
+// is cut where it crosses a jump. In two dimensions the lines run across the
+// border, and are grouped by where that meets the edges.
+func (q *quadrature) cover(c *enclosure, b box, dimensions int, rough bool) {
+	q.at, q.weight = [2][]float64{q.at[0][:0], q.at[1][:0]}, q.weight[:0]
+	cuts := func(b box, k int) []float64 {
+		if !rough {
+			return nil
+		}
+		return c.cuts(b, k, 40/dimensions+4)
+	}
+	at := func(k int, v float64) box {
+		line := b
+		line[k] = interval{lo: v, hi: v}
+		return line
+	}
+	along := func(line box, k int, weight float64) {
+		gauss(line[k], cuts(line, k), func(v, w float64) {
+			q.at[k], q.at[1-k], q.weight = append(q.at[k], v), append(q.at[1-k], line[1-k].lo), append(q.weight, w*weight)
+		})
+	}
+	if dimensions == 1 {
+		along(b, 0, 1)
+		return
+	}
+	var crossings, extent [2][]float64
+	for k := range 2 {
+		for _, edge := range []float64{b[1-k].lo, b[1-k].hi} {
+			for _, v := range cuts(at(1-k, edge), k) {
+				crossings[k], extent[k], extent[1-k] = append(crossings[k], v), append(extent[k], v), append(extent[1-k], edge)
 			}
 		}
-		if forked {
-			forks--
+	}
+	span := func(k int) float64 { return (slices.Max(extent[k]) - slices.Min(extent[k])) / b[k].width() }
+	outer := 0
+	if len(extent[0]) > 0 && span(1) > span(0) {
+		outer = 1
+	}
+	slices.Sort(crossings[outer])
+	gauss(b[outer], crossings[outer], func(v, w float64) { along(at(outer, v), 1-outer, w) })
+}
+
+// gauss visits the points and weights of a Gauss rule on each piece of a range.
+func gauss(whole interval, cuts []float64, do func(at, weight float64)) {
+	lo := whole.lo
+	for _, hi := range append(cuts, whole.hi) {
+		for i := 0; i < len(gaussPoints) && hi > lo; i++ {
+			do(lo+gaussPoints[i]*(hi-lo), gaussWeights[i]*(hi-lo))
 		}
-		if rough == kinked {
-			depth -= 2 // its error falls faster
-		}
-		if forks >= 0 {
-			lower, upper := b.halves(k)
-			q.cover(c, lower, dimensions, depth-1, forks)
-			q.cover(c, upper, dimensions, depth-1, forks)
+		lo = hi
+	}
+}
+
+// cuts returns the places along axis k of b where the formula is rough, found by
+// so many halvings.
+func (c *enclosure) cuts(b box, k, depth int) (places []float64) {
+	effort := 32 * depth
+	var search func(b box, depth int)
+	search = func(b box, depth int) {
+		if effort--; c.over(b).rough == smooth {
 			return
 		}
-	}
-	for n := range int(math.Pow(float64(len(gaussPoints)), float64(dimensions))) {
-		w := 1.0
-		for k, i := range [2]int{n % len(gaussPoints), n / len(gaussPoints)} {
-			q.at[k] = append(q.at[k], b[k].lo+gaussPoints[i]*b[k].width())
-			if k < dimensions {
-				w *= gaussWeights[i] * b[k].width()
-			}
+		if depth == 0 || effort < 0 {
+			places = append(places, b[k].middle())
+			return
 		}
-		q.weight = append(q.weight, w)
+		lower, upper := b.halves(k)
+		search(lower, depth-1)
+		search(upper, depth-1)
 	}
+	search(b, depth)
+	return places
 }

@@ -123,6 +123,7 @@ func (s *bdf) accept(end, e, longest float64) {
 	s.t, s.u, s.next = end, s.next, s.u
 	s.impose(s.t, s.u)
 	s.equal++
+	s.drift += e * s.tol
 	choose := s.equal > k
 	if choose && k < maxOrder {
 		vector.Sum(s.d[k+2], 0, vector.Term{Weight: 1, Values: s.guess}, vector.Term{Weight: -1, Values: s.d[k+1]})

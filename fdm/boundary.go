@@ -76,9 +76,10 @@ func (s *system) newSide(k, end int) *side {
 	for degree := range p + 1 {
 		d.beyond = append(d.beyond, weights(run(1, degree+1), 0, 0))
 	}
+	// A flux is continued from at most five faces: six give complex eigenvalues.
 	for n := 0; n < p/2 && len(s.fluxes) > 0; n++ {
 		at := -0.5 - float64(n)
-		d.fluxGhosts[0] = append(d.fluxGhosts[0], weights(run(0.5, p), at, 0))
+		d.fluxGhosts[0] = append(d.fluxGhosts[0], weights(run(0.5, min(p, 5)), at, 0))
 		d.fluxGhosts[1] = append(d.fluxGhosts[1], weights(append(run(0.5, p-1), 0), at, 0))
 	}
 	return d
@@ -182,9 +183,11 @@ func (d *side) fillGhosts(t float64) {
 			d.wrap(field, extra)
 			continue
 		}
-		w, hasSlope := d.beyond[d.order], u.boundary[d.k][d.end].Kind == pde.Slope
-		if u.advected[d.k] {
-			w = d.beyond[d.order-1] // enough for a first derivative, and more stable
+		// Degree p-1 keeps the global order p unless the slope is given. Degree p
+		// would make advection less stable, and give diffusion complex eigenvalues.
+		w, hasSlope := d.beyond[d.order-1], u.boundary[d.k][d.end].Kind == pde.Slope
+		if hasSlope || d.order == 2 && !u.advected[d.k] {
+			w = d.beyond[d.order]
 		}
 		for n := 1; n <= a.ghost; n++ {
 			for j := -extra; j < d.line.nodes+extra; j++ {

@@ -51,7 +51,7 @@ func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 	for i, s := range l.species {
 		u := unknown{name: s.Name, boundary: s.Boundary}
 		for k, a := range g.axes {
-			u.advected[k] = l.onlyAdvected(i, k)
+			u.advected[k] = l.upwinded(i, k)
 			for side, c := range s.Boundary[k] {
 				u.singular[k][side] = c.Kind == pde.Slope && m.known.of(c.Value)&onState == 0 && m.dividesByZero(s.Rate, k, a.at(float64(side*a.cells)))
 			}

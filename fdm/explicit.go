@@ -137,6 +137,7 @@ func (s *rungeKutta) step(longest, stop float64) error {
 			}
 			continue
 		}
+		s.drift += e * s.tol / 30 // the estimate is that of the lower order
 		if rejected {
 			factor = min(factor, 1)
 		}

@@ -143,17 +143,18 @@ func (s *Solution) evalFamily(values [][]float64, points pde.Points) {
 	a := s.problem.Family[0]
 	to, _ := scale(a)
 	numbers, shares := make([][]int, len(s.members)), make([][]float64, len(s.members))
-	var w window
+	var w selection
 	column := points[a.Name]
 	for i, v := range column {
 		if i == 0 || v != column[i-1] {
-			w = unevenWindow(s.knots, to(min(max(v, a.Min), a.Max)))
+			w = selectKnots(s.knots, to(min(max(v, a.Min), a.Max)))
 		}
 		for k, weight := range w.weight[:w.n] {
 			if math.Abs(weight) < 1e-14 {
 				continue
 			}
-			numbers[w.first+k], shares[w.first+k] = append(numbers[w.first+k], i), append(shares[w.first+k], weight)
+			m := w.knot[k]
+			numbers[m], shares[m] = append(numbers[m], i), append(shares[m], weight)
 		}
 	}
 	for m, member := range s.members {

@@ -93,54 +93,69 @@ func (w *window) apply(line []float64) (sum float64) {
 	return sum
 }
 
-// unevenWindow returns the weights at x of the sorted knots round it. It takes in
-// the nearest knots while that keeps the weights small: where the spacing
-// changes fast, more of them would amplify errors.
-func unevenWindow(knots []float64, x float64) window {
+// A selection is some knots, by number, with their weights.
+type selection struct {
+	n      int
+	knot   [maxWindow]int
+	weight [maxWindow]float64
+}
+
+// selectKnots returns the weights at x of the sorted knots round it. It passes
+// over knots that crowd together, which would amplify errors, and stops at one
+// that is repeated.
+func selectKnots(knots []float64, x float64) selection {
 	x = min(max(x, knots[0]), knots[len(knots)-1])
 	hi := min(sort.SearchFloat64s(knots, x), len(knots)-1)
-	if hi+1 < len(knots) && knots[hi+1] == x {
-		hi++
-	}
-	best := window{first: hi, n: 1, weight: [maxWindow]float64{1}}
 	if knots[hi] == x || hi == 0 {
-		return best
+		return selection{1, [maxWindow]int{hi}, [maxWindow]float64{1}}
 	}
-	for w := best; w.n < maxWindow; best = w {
-		lo, hi := w.first, w.first+w.n-1
-		left, right := lo > 0 && knots[lo-1] < knots[lo], hi+1 < len(knots) && knots[hi+1] > knots[hi]
-		added, at := hi+1, w.n
-		if left && (w.n == 1 || !right || x-knots[lo-1] < knots[hi+1]-x) {
-			added, at, w.first = lo-1, 0, lo-1
-			copy(w.weight[1:], w.weight[:])
-		} else if !right {
-			break
-		}
-		w.n++
-		numerator, denominator, total := 1.0, 1.0, 0.0
-		span := knots[w.first+w.n-1] - knots[w.first]
-		for k, knot := range knots[w.first : w.first+w.n] {
-			if k != at {
-				w.weight[k] *= (x - knots[added]) / (knot - knots[added])
-				numerator, denominator, total = numerator*(x-knot)/span, denominator*(knots[added]-knot)/span, total+math.Abs(w.weight[k])
+	s, gap := selection{n: 2, knot: [maxWindow]int{hi - 1, hi}}, knots[hi]-knots[hi-1]
+	// after returns the next knot to use beyond the i-th, in a direction, or -1.
+	after := func(i, direction int) int {
+		for k := i + direction; k >= 0 && k < len(knots) && knots[k] != knots[k-direction]; k += direction {
+			if math.Abs(knots[k]-knots[i]) > 0.45*gap {
+				return k
 			}
 		}
-		if w.weight[at] = numerator / denominator; !(total+math.Abs(w.weight[at]) < 40) {
-			break
+		return -1
+	}
+	for left, right := after(hi-1, -1), after(hi, 1); s.n < maxWindow && max(left, right) >= 0; s.n++ {
+		if right < 0 || left >= 0 && x-knots[left] < knots[right]-x {
+			s.knot[s.n], left = left, after(left, -1)
+		} else {
+			s.knot[s.n], right = right, after(right, 1)
 		}
 	}
-	return best
+	var at [maxWindow]float64
+	for i, k := range s.knot[:s.n] {
+		at[i] = (knots[k] - x) / gap
+	}
+	weightsAtZero(s.weight[:s.n], at[:s.n])
+	return s
+}
+
+// weightsAtZero sets w to the weights of interpolation at 0 from the nodes.
+func weightsAtZero(w, nodes []float64) {
+	for i, v := range nodes {
+		numerator, denominator := 1.0, 1.0
+		for k, other := range nodes {
+			if k != i {
+				numerator, denominator = numerator*other, denominator*(other-v)
+			}
+		}
+		w[i] = numerator / denominator
+	}
 }
 
 // blend returns the state at time t, in dst unless it is a stored one.
 func (h *history) blend(dst []float64, t float64) []float64 {
-	w := unevenWindow(h.stamps, t)
+	w := selectKnots(h.stamps, t)
 	if w.n == 1 {
-		return h.frames[w.first]
+		return h.frames[w.knot[0]]
 	}
 	var terms [maxWindow]vector.Term
 	for k := range w.n {
-		terms[k] = vector.Term{Weight: w.weight[k], Values: h.frames[w.first+k]}
+		terms[k] = vector.Term{Weight: w.weight[k], Values: h.frames[w.knot[k]]}
 	}
 	vector.Sum(dst, 0, terms[:w.n]...)
 	return dst
@@ -159,7 +174,7 @@ func (h *history) line(dst, field []float64, y *window) []float64 {
 	return dst
 }
 
-// eval adds weight times the values at the points to out. Points that share a
+// eval stores the values at the points in out. Points that share a
 // time share the work of blending, as do those that also share a y.
 func (h *history) eval(out [][]float64, points pde.Points) {
 	xs, ys, ts := points[pde.X.Name], points[pde.Y.Name], points[pde.T.Name]
@@ -172,10 +187,10 @@ func (h *history) eval(out [][]float64, points pde.Points) {
 	var windowed []float64 // the xs of alongX
 	for lo, hi := 0, 0; lo < len(ts); lo = hi {
 		hi = runEnd(ts, lo, len(ts))
-		when, frames := unevenWindow(h.stamps, ts[lo]), h.frames
+		when, frames := selectKnots(h.stamps, ts[lo]), h.frames
 		if hi-lo > h.nodes()/(4*h.width*min(h.width, y.nodes)) && when.n > 1 {
 			scratch = slices.Grow(scratch[:0], len(frames[0]))[:len(frames[0])]
-			when, frames = window{n: 1, weight: [maxWindow]float64{1}}, [][]float64{h.blend(scratch, ts[lo])}
+			when, frames = selection{n: 1, weight: [maxWindow]float64{1}}, [][]float64{h.blend(scratch, ts[lo])}
 		}
 		for from, to := lo, lo; from < hi; from = to {
 			to = runEnd(ys, from, hi)
@@ -190,7 +205,7 @@ func (h *history) eval(out [][]float64, points pde.Points) {
 				values = values[from:to]
 				clear(values)
 				for k, weight := range when.weight[:when.n] {
-					field := h.field(frames[when.first+k], s)
+					field := h.field(frames[when.knot[k]], s)
 					if to-from > x.nodes/(4*h.width) {
 						line = slices.Grow(line[:0], x.nodes)[:x.nodes]
 						addLine(values, weight, h.line(line, field, &alongY), alongX)
@@ -218,95 +233,4 @@ func runEnd(values []float64, i, limit int) int {
 		end++
 	}
 	return end
-}
-
-// A recorder keeps as few states of a march as interpolation needs. Like a step
-// controller, it sets the next gap from the error that the last one left.
-type recorder struct {
-	history
-	march    *march
-	room     int     // for frames
-	first    int     // frame of the phase
-	due      float64 // the time by which the next is needed
-	stride   float64 // the step when the last was kept
-	coarse   bool
-	residual []float64
-}
-
-func newRecorder(g *grid, c *march) *recorder {
-	r := &recorder{march: c, room: max(c.memory/(8*len(c.u)), 12), residual: make([]float64, len(c.u))}
-	r.history = history{grid: g, species: len(c.peak), width: g.order + 2}
-	if c.linear {
-		r.width = 2
-	}
-	return r
-}
-
-// restart begins a phase.
-func (r *recorder) restart() {
-	r.first = len(r.frames)
-	r.keep()
-	r.due, r.stride = r.march.t, 0
-}
-
-func (r *recorder) keep() {
-	r.stamps, r.frames = append(r.stamps, r.march.t), append(r.frames, slices.Clone(r.march.u))
-}
-
-// offer considers the state after a step of length h, and reports whether it was kept.
-func (r *recorder) offer(h float64, needed bool) bool {
-	c := r.march
-	if !needed {
-		if c.t+h <= r.due && h > r.stride/2 {
-			return false
-		}
-		// A quarter of the room may go to the start, where most happens.
-		if done := (c.t - c.model.Time.Min) / c.model.Time.Length(); float64(len(r.frames)) >= float64(r.room)*(0.25+0.75*done) {
-			r.coarse = true
-			return false
-		}
-	}
-	c.impose(c.t, c.u)
-	gap := c.t - r.stamps[len(r.stamps)-1]
-	r.keep()
-	gap *= min(1.5, max(0.3, 0.9*math.Pow(r.miss(), -1.0/maxWindow)))
-	r.due, r.stride = c.t+min(gap, c.model.Time.Length()/16, c.markLimit(3)), h
-	return true
-}
-
-// miss estimates the error of interpolation near the last frames, in units of
-// the tolerance, from how well the others predict the last but one.
-func (r *recorder) miss() (worst float64) {
-	c, n := r.march, len(r.frames)
-	if n-r.first <= maxWindow {
-		return 0.01
-	}
-	knots := slices.Concat(r.stamps[n-1-maxWindow:n-2], r.stamps[n-1:])
-	span := knots[maxWindow-1] - knots[0]
-	for k, t := range knots {
-		knots[k] = (t - r.stamps[n-2]) / span
-	}
-	terms := make([]vector.Term, 0, maxWindow+1)
-	for k, w := range weights(knots, 0, 0) {
-		terms = append(terms, vector.Term{Weight: w, Values: r.frames[n-1-maxWindow+k+k/(maxWindow-1)]})
-	}
-	vector.Sum(r.residual, 0, append(terms, vector.Term{Weight: -1, Values: r.frames[n-2]})...)
-	for i, peak := range c.peak {
-		if c.start[i] == 0 {
-			peak = max(peak, startingShare*c.sizes[i])
-		}
-		worst = max(worst, r.largest(r.field(r.residual, i))/(peak+1e-280))
-	}
-	// Leaving a frame out doubles the gap, which is about 100 times worse.
-	return worst / (100 * max(c.tol, 1e-15))
-}
-
-// early returns the magnitude of species i before the last half of the time run.
-func (r *recorder) early(i int) (size float64) {
-	for k, t := range r.stamps {
-		if k == 0 || t-r.stamps[0] <= (r.march.t-r.stamps[0])/2 {
-			size = max(size, r.largest(r.field(r.frames[k], i)))
-		}
-	}
-	return size + 1e-280
 }

@@ -12,6 +12,7 @@ type implicit struct {
 	*march
 	jacobian    *jacobian
 	age         int     // solves since the Jacobian was formed; -1 for none
+	formedAt    float64 // the spectral radius then; too stiff a Jacobian would hide changes
 	gamma       float64 // of the factors
 	contraction float64 // by which an iteration last shrank the error
 	solves      int
@@ -78,9 +79,9 @@ func (s *implicit) solve(t, gamma float64, psi, u []float64, within float64) boo
 
 // prepare makes the factors of I - γJ ready, and reports whether J is current.
 func (s *implicit) prepare(gamma float64, refresh bool) bool {
-	if s.age++; refresh || s.age == 0 {
+	if s.age++; refresh || s.age == 0 || s.age > 60 || s.radius < s.formedAt/2 {
 		s.jacobian.form(s.t, s.u)
-		s.age, s.gamma = 1, 0
+		s.age, s.gamma, s.formedAt = 1, 0, s.radius
 		refresh = true
 	}
 	if math.Abs(gamma-s.gamma) > 1e-3*gamma {

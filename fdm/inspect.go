@@ -71,21 +71,23 @@ func (l *laws) gauges(g *grid) []pde.Expr {
 const advectionBound = 3
 
 // stiffness returns the largest magnitude of the eigenvalues of the second
-// derivative of species j along axis k. A Robin side adds a mode of its own.
+// derivative of species j along axis k. A side with a slope condition has a mode
+// of its own, which is faster for one-sided stencils and for a Robin condition.
 func (l *laws) stiffness(g *grid, j, k int) pde.Expr {
 	a, s := g.axes[k], l.species[j]
 	bound := a.response(a.central(g.order, 2), 2, math.Pi)
 	if l.fluxAxes[k] {
 		bound = math.Pow(a.response(a.staggered(g.order, 1, 0), 1, math.Pi), 2)
 	}
-	transfer, one := pde.Num(0), pde.Num(1)
+	transfer, closure := pde.Num(0), 1.0
 	for _, c := range s.Boundary[k] {
 		if c.Kind == pde.Slope {
 			transfer = pde.Apply(pde.Max, transfer, abs(c.Value.Diff(s.Symbol())))
+			closure = []float64{1, 1.39, 1.70}[g.order/2-1]
 		}
 	}
 	transfer = transfer.Mul(pde.Num(a.h * []float64{1, 1.5, 1.6}[g.order/2-1]))
-	return pde.Num(bound / 2).Mul(one.Add(sqrt(one.Add(transfer.Mul(transfer)))))
+	return pde.Num(bound / 2).Mul(pde.Num(2*closure - 1).Add(sqrt(pde.Num(1).Add(transfer.Mul(transfer)))))
 }
 
 // diffusivities returns formulas that are negative where species i diffuses

@@ -20,6 +20,7 @@ type plan struct {
 	scheme        Scheme
 	dt            float64 // of a fixed step
 	tol           float64 // of an adaptive step
+	detail        float64 // the largest error of interpolation in time
 	averaged      bool    // jumps in the data are averaged, not sampled
 	linear        bool    // the result is interpolated by straight lines
 	memory        int     // bytes for the history
@@ -59,7 +60,8 @@ type march struct {
 	longest  float64              // step that follows the growth of values under the floor
 	baseSize map[pde.Expr]float64 // the largest value of each of the bases
 	steps    int
-	polled   int // the count of evaluations at the last look at the clock
+	drift    float64 // the sum of the errors of the steps
+	polled   int     // the count of evaluations at the last look at the clock
 }
 
 // A result is a finished run.
@@ -72,7 +74,9 @@ type result struct {
 	seconds float64
 	methods []string // the steppers used
 	notes   []string
-	coarse  bool // the memory limit, not the tolerance, spaced the history
+	drift   float64
+	blur    float64 // the RMS error of interpolation in time
+	coarse  bool    // the memory limit, not the tolerance, spaced the history
 }
 
 // run carries out a plan. A species that starts at zero has no scale for its
@@ -153,7 +157,8 @@ func (c *march) run(ctx context.Context) (*result, error) {
 		r.seconds += time.Since(began).Seconds()
 		r.stages += c.evaluations
 	}
-	r.steps, r.coarse = c.steps, c.record.coarse
+	r.drift = c.drift
+	r.steps, r.coarse, r.blur = c.steps, c.record.coarse, math.Sqrt(c.record.squares/m.Time.Length())
 	return r, nil
 }
 
@@ -208,8 +213,9 @@ func (c *march) adapt(r *result) error {
 		}
 		c.steps++
 		choice.took(c.t - from)
+		c.weigh()
 		c.record.offer(c.t-from, c.t == stop)
-		if c.weigh(); n >= next || c.t == c.phase.to {
+		if n >= next || c.t == c.phase.to {
 			next = n + min(n, choice.inspectionInterval())
 			if err := c.inspect(); err != nil {
 				return err
@@ -296,17 +302,23 @@ func (c *march) weigh() {
 	for i := range c.species {
 		now := c.largest(c.field(c.u, i))
 		c.peak[i] = max(c.peak[i], now)
-		size := c.peak[i]
-		if c.start[i] == 0 {
-			size = max(size, startingShare*c.sizes[i])
-			now = max(now, size-c.peak[i])
-		}
+		size := c.scale(i)
+		now = max(now, size-c.peak[i])
 		c.floor[i] = 0.3 * size
 		if c.share[i] > 0 {
 			c.floor[i] = max(c.share[i]*now, size*min(0.3, 1e-15/c.tol))
 		}
 		c.floor[i] += 1e-280
 	}
+}
+
+// scale returns the largest magnitude of species i so far, or a share of what is
+// expected if it started at zero.
+func (c *march) scale(i int) float64 {
+	if c.start[i] == 0 {
+		return max(c.peak[i], startingShare*c.sizes[i])
+	}
+	return c.peak[i]
 }
 
 // norm returns the size of the error e in units of the tolerance: the root mean

@@ -32,6 +32,7 @@ type laws struct {
 	bases []pde.Expr
 	// fluxAxes says along which axes some rate has the derivative of a flux.
 	fluxAxes [2]bool
+	swept    bool // advection dominates diffusion
 }
 
 // A coupling holds the partial derivatives of a rate with respect to u, its
@@ -92,6 +93,14 @@ func (m *model) freeze(steps []pde.Expr, t float64) *laws {
 		if op, args := e.Op(), e.Args(); (op == pde.Sqrt || op == pde.Pow && isFraction(args[1])) && m.known.of(args[0])&onState != 0 {
 			base := rewrite(args[0])
 			l.bases, args[0] = append(l.bases, base.Expand()), positivePart(base)
+			power, _ := args[len(args)-1].Number()
+			if op == pde.Sqrt {
+				power = 0.5
+			}
+			if _, size := m.initially(base.Expand()); power > 0 && power < 1 && size > 0 {
+				// A root has infinite slope at zero; it is straightened within rounding of it.
+				return args[0].Div(args[0].Add(pde.Num(1e-14 * size)).Pow(pde.Num(1 - power)))
+			}
 			return pde.Apply(op, args...)
 		}
 		return pde.Expr{}
@@ -154,8 +163,9 @@ func (l *laws) speed(i, k int) pde.Expr {
 	return speed
 }
 
-// onlyAdvected reports whether species i moves along axis k without diffusing.
-func (l *laws) onlyAdvected(i, k int) bool { return !l.diffuses(i, k) && !l.speed(i, k).Is(0) }
+// upwinded reports whether species i is carried along axis k with no diffusion
+// to damp its shortest waves, or too little.
+func (l *laws) upwinded(i, k int) bool { return (l.swept || !l.diffuses(i, k)) && !l.speed(i, k).Is(0) }
 
 // any reports whether a property holds for some phase, species and axis.
 func (m *model) any(holds func(l *laws, i, k int) bool) bool {
@@ -173,7 +183,7 @@ func (m *model) any(holds func(l *laws, i, k int) bool) bool {
 
 func (m *model) newGrid(cells [2]int, order int) *grid {
 	ghost := order / 2
-	if m.any((*laws).onlyAdvected) {
+	if m.any((*laws).upwinded) {
 		ghost++
 	}
 	return newGrid(m.Space, cells, order, ghost)
@@ -238,28 +248,64 @@ func (m *model) jumps(e pde.Expr) (found bool) {
 	return found
 }
 
+// initially returns the range of e at the start. It is NaN if e cannot be told
+// from the initial state.
+func (m *model) initially(e pde.Expr) (lo, hi float64) {
+	start := map[pde.Symbol]pde.Expr{pde.T: pde.Num(m.Time.Min)}
+	for _, s := range m.Species {
+		start[s.Symbol()] = s.Initial
+		for k := range m.Space {
+			if slope := derivative(s.Name, k, 1); slices.Contains(speciesIn(e), slope) {
+				start[slope] = s.Initial.Total(coordinate(k))
+			}
+		}
+	}
+	e = e.Substitute(start)
+	if v, constant := e.Number(); constant {
+		return v, v
+	}
+	if len(speciesIn(e)) > 0 {
+		return math.NaN(), math.NaN()
+	}
+	g := m.probe()
+	r := g.extremes(g.sample(e, -1))
+	return r.lo, r.hi
+}
+
 // sharp reports whether a diffusivity jumps, or starts near zero somewhere and
 // depends on the state. The solution then has corners, which gain nothing from
 // wide stencils and lose their sign to them.
 func (m *model) sharp() bool {
-	start := map[pde.Symbol]pde.Expr{pde.T: pde.Num(m.Time.Min)}
-	for _, s := range m.Species {
-		start[s.Symbol()] = s.Initial
-	}
 	return m.any(func(l *laws, i, k int) bool {
 		d := l.coupling[i][i].diffusion[k]
-		if m.jumps(d) {
-			return true
-		}
 		if m.known.of(d)&onState == 0 {
-			return false
+			return m.jumps(d)
 		}
-		if d = d.Substitute(start); len(speciesIn(d)) > 0 {
-			return false
-		}
-		values := m.probe().sample(d, -1)
-		return !(slices.Min(values) > 1e-3*slices.Max(values))
+		lo, hi := m.initially(d)
+		return lo <= 1e-3*hi || m.jumps(d)
 	})
+}
+
+// chooseOrder returns the highest order that is safe, and turns on upwinding if
+// advection dominates. The one-sided stencils of order 6 need diffusion to be stable.
+func (m *model) chooseOrder() int {
+	if m.sharp() {
+		return 2
+	}
+	order := 6
+	m.any(func(l *laws, i, k int) bool {
+		a := m.Space[k]
+		if l.diffuses(i, k) && !l.speed(i, k).Is(0) {
+			_, speed := m.initially(l.speed(i, k))
+			_, diffusivity := m.initially(l.coupling[i][i].diffusion[k])
+			l.swept = l.swept || speed*a.Length() > 500*diffusivity
+		}
+		if !a.Periodic && l.upwinded(i, k) {
+			order = 4
+		}
+		return false
+	})
+	return order
 }
 
 // smooth reports whether the equations and the data are free of switches in

@@ -89,7 +89,7 @@ func (c *march) evaluate(e pde.Expr, lo, hi int) []float64 {
 // equations damp, with the coefficients frozen at the two most demanding nodes.
 func (c *march) stableStep(b *tableau, readings []reading) float64 {
 	limit := math.Inf(1)
-	advected := c.model.any((*laws).onlyAdvected)
+	advected := c.model.any((*laws).upwinded)
 	for _, node := range slices.Compact([]int{readings[gaugeRadius].hiAt, readings[gaugeDrift].hiAt}) {
 		modes := c.modes(node)
 		uniform := modes[:len(c.species)*2]
@@ -175,7 +175,7 @@ func (c *march) modes(node int) (modes []complex128) {
 			for j := range n {
 				v := &coefficients[i*n+j]
 				v[0] = value(l.coupling[i][j].diffusion[k].Mul(l.stiffness(c.grid, j, k))) / a.response(second, 2, math.Pi)
-				if v[1] = value(l.coupling[i][j].advection[k]); i == j && l.onlyAdvected(i, k) {
+				if v[1] = value(l.coupling[i][j].advection[k]); i == j && l.upwinded(i, k) {
 					v[2] = value(l.speed(i, k)) * math.Abs(upwinding[c.grid.order/2-1]) / a.h
 				}
 			}

@@ -107,6 +107,13 @@ func (s *system) complete(t float64, u []float64) {
 
 // clearHeld zeroes the ghosts of v, and the nodes that conditions fix.
 func (s *system) clearHeld(v []float64) {
+	s.clearGhosts(v)
+	for _, i := range s.held {
+		v[i] = 0
+	}
+}
+
+func (s *system) clearGhosts(v []float64) {
 	x, y := s.axes[0], s.across(0)
 	for i := range s.species {
 		field := s.field(v, i)
@@ -115,9 +122,6 @@ func (s *system) clearHeld(v []float64) {
 		for at := s.first + x.nodes; at < s.end; at += y.stride {
 			clear(field[at : at+2*x.ghost])
 		}
-	}
-	for _, i := range s.held {
-		v[i] = 0
 	}
 }
 
