@@ -1,0 +1,155 @@
+package picture
+
+import (
+	"cmp"
+	"image"
+	"image/color"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"gonum.org/v1/plot/vg/vgimg"
+)
+
+// shades is the number of colours in a map: too many to see as steps, and few
+// enough that two maps and the text fit a preview's 256.
+const shades = 97
+
+func (p *pen) raster(r *figure.Raster, palette figure.Palette, area box) {
+	// The image canvas would resample the map a second time, slowly, so its dots are set directly.
+	if canvas, ok := p.Canvas.(*vgimg.Canvas); ok {
+		dot := func(v float64) int { return int(math.Round(v * canvas.DPI() / 72)) }
+		bounds := image.Rect(dot(area.left), dot(area.top), dot(area.right()), dot(area.bottom()))
+		p.shade(canvas.Image().(*image.RGBA).SubImage(bounds).(*image.RGBA), r, palette)
+		return
+	}
+	img := image.NewRGBA(image.Rect(0, 0, int(2*area.width), int(2*area.height)))
+	p.shade(img, r, palette)
+	p.DrawImage(p.rectangle(area), img)
+}
+
+// shade fills img with the colours of r, interpolated bilinearly.
+func (p *pen) shade(img *image.RGBA, r *figure.Raster, palette figure.Palette) {
+	var colors [shades]color.RGBA
+	for i := range colors {
+		colors[i] = palette.At(float64(i) / (shades - 1))
+	}
+	width, height := img.Rect.Dx(), img.Rect.Dy()
+	locate := func(dot, dots, nodes int) (int, float32) {
+		position := (float32(dot) + 0.5) / float32(dots) * float32(nodes-1)
+		return int(position), position - float32(int(position))
+	}
+	nodes, weights := make([]int, width), make([]float32, width)
+	for x := range nodes {
+		nodes[x], weights[x] = locate(x, width, r.Width)
+	}
+	row := make([]float32, r.Width)
+	for y := range height {
+		j, w := locate(height-1-y, height, r.Height)
+		below, above := r.Levels[j*r.Width:], r.Levels[(j+1)*r.Width:]
+		for i := range row {
+			row[i] = below[i] + w*(above[i]-below[i])
+		}
+		dots := img.Pix[y*img.Stride:]
+		for x, i := range nodes {
+			c := p.grid // for NaN, which fails every comparison
+			switch level := row[i] + weights[x]*(row[i+1]-row[i]); {
+			case level >= 1:
+				c = colors[shades-1]
+			case level > 0:
+				c = colors[int(level*(shades-1)+0.5)]
+			case level <= 0:
+				c = colors[0]
+			}
+			*(*[4]uint8)(dots[4*x:]) = [4]uint8{c.R, c.G, c.B, 255}
+		}
+	}
+}
+
+func (p *pen) colorBar(q plot) {
+	bar := box{q.area.right() + 12, q.area.top, 12, q.area.height}
+	p.raster(&figure.Raster{Width: 2, Height: 2, Levels: []float32{0, 0, 1, 1}}, q.Palette, bar)
+	for _, t := range q.Z.Ticks {
+		y := bar.bottom() - bar.height*q.Z.Fraction(t.Value)
+		p.line(p.muted, 1, bar.right(), y, bar.right()+3, y)
+		p.text(tickText, p.muted, bar.right()+6, y, start, t.Label)
+	}
+	p.text(labelText.fitted(q.Z.Label, q.Margin.Right-14), p.ink, bar.left, bar.top-14, start, q.Z.Label)
+}
+
+// quantize reduces an opaque image to 256 colours. It takes the commonest
+// colours first, skipping those too near one already taken; the gap grows until
+// all are served. Flat areas thus keep their exact colour, and only the edges of
+// lines and letters shift.
+func quantize(img *image.RGBA) *image.Paletted {
+	type entry struct {
+		count int
+		index uint8
+	}
+	type stretch struct {
+		length int
+		entry  *entry
+	}
+	entries := map[[4]uint8]*entry{}
+	var runs []stretch
+	for pix := img.Pix; len(pix) > 0; {
+		c, n := [4]uint8(pix), 1
+		for 4*n < len(pix) && [4]uint8(pix[4*n:]) == c {
+			n++
+		}
+		e := entries[c]
+		if e == nil {
+			e = new(entry)
+			entries[c] = e
+		}
+		e.count += n
+		runs, pix = append(runs, stretch{n, e}), pix[4*n:]
+	}
+	colors := slices.SortedFunc(maps.Keys(entries), func(a, b [4]uint8) int {
+		return cmp.Or(entries[b].count-entries[a].count, slices.Compare(a[:], b[:]))
+	})
+	var taken [][4]uint8
+	for gap := 4; ; gap *= 2 {
+		taken = taken[:0]
+		for i, c := range colors {
+			// The 200 commonest colours may lie closer together: they are the maps.
+			if _, distance := nearest(taken, c); distance > gap || i < 200 && distance > gap/32 {
+				if taken = append(taken, c); len(taken) > 256 {
+					break
+				}
+			}
+		}
+		if len(taken) <= 256 {
+			break
+		}
+	}
+	for c, e := range entries {
+		index, _ := nearest(taken, c)
+		e.index = uint8(index)
+	}
+	out := image.NewPaletted(img.Rect, nil)
+	for _, c := range taken {
+		out.Palette = append(out.Palette, color.RGBA{c[0], c[1], c[2], 255})
+	}
+	pix := out.Pix
+	for _, run := range runs {
+		for i := range pix[:run.length] {
+			pix[i] = run.entry.index
+		}
+		pix = pix[run.length:]
+	}
+	return out
+}
+
+// nearest returns the index of the colour nearest to c, and its squared distance.
+func nearest(colors [][4]uint8, c [4]uint8) (index, distance int) {
+	distance = math.MaxInt
+	for i, other := range colors {
+		r, g, b := int(c[0])-int(other[0]), int(c[1])-int(other[1]), int(c[2])-int(other[2])
+		if d := r*r + g*g + b*b; d < distance {
+			index, distance = i, d
+		}
+	}
+	return index, distance
+}

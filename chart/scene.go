@@ -1,0 +1,248 @@
+package chart
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A scene is what charts of solutions draw: quantities over a common domain.
+type scene struct {
+	views    []view
+	sources  []source
+	species  []string
+	free     []pde.Axis // in the order x, y, t, parameters
+	fixed    []pde.Axis // Min is Max
+	quantity string     // "", or what a source gives in place of the species
+	err      error
+}
+
+// A source gives values for each of the scene's species.
+type source struct {
+	name  string
+	eval  func(pde.Points) [][]float64
+	exact bool
+}
+
+// newScene returns the solutions on the domain that all of them cover.
+func newScene(solutions []pde.Solution) *scene {
+	s := new(scene)
+	if s.views, s.err = viewsOf(solutions); s.err != nil {
+		return s
+	}
+	s.err = cmp.Or(s.findSpecies(), s.findDomain())
+	for _, v := range s.views {
+		s.sources = append(s.sources, source{v.name, s.selecting(v.Problem(), v.Eval), v.Report().Method == "exact"})
+	}
+	return s
+}
+
+func (s *scene) findSpecies() error {
+	for _, species := range s.views[0].Problem().Species {
+		s.species = append(s.species, species.Name)
+	}
+	if i := slices.IndexFunc(s.views, func(v view) bool { return len(v.species) > 0 }); i >= 0 {
+		s.species = s.views[i].species
+	}
+	for _, v := range s.views {
+		for _, name := range s.species {
+			if v.Problem().Index(name) < 0 {
+				return failure("%s has no species %q", v.name, name).err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scene) findDomain() error {
+	var common []pde.Axis
+	for _, v := range s.views {
+		axes, err := v.axes()
+		if err != nil {
+			return err
+		}
+		if len(v.Problem().Space) != len(s.views[0].Problem().Space) {
+			return failure("%s and %s differ in their number of dimensions", s.views[0].name, v.name).err
+		}
+		for _, a := range axes {
+			if k := indexOf(common, a.Name); k < 0 {
+				common = append(common, a)
+			} else {
+				common[k].Min, common[k].Max = max(common[k].Min, a.Min), min(common[k].Max, a.Max)
+			}
+		}
+	}
+	for _, a := range common {
+		// Beside a single solution, a family is shown at that solution's parameter.
+		for _, v := range s.views {
+			if value, ok := v.Problem().Param(a.Name); ok {
+				a.Min, a.Max = max(a.Min, value), min(a.Max, value)
+			}
+		}
+		switch {
+		case a.Min > a.Max:
+			return failure("the solutions have no value of %s in common", a.Name).err
+		case a.Min == a.Max:
+			s.fixed = append(s.fixed, a)
+		default:
+			s.free = append(s.free, a)
+		}
+	}
+	return nil
+}
+
+// selecting narrows a function of all of p's species to the scene's.
+func (s *scene) selecting(p *pde.Problem, eval func(pde.Points) [][]float64) func(pde.Points) [][]float64 {
+	return func(points pde.Points) [][]float64 {
+		all := eval(points)
+		var chosen [][]float64
+		for _, name := range s.species {
+			chosen = append(chosen, all[p.Index(name)])
+		}
+		return chosen
+	}
+}
+
+// exactOf returns the exact solution of a view's problem.
+func (s *scene) exactOf(v view) (_ source, ok bool) {
+	p := v.Problem()
+	ok = !slices.ContainsFunc(s.species, func(name string) bool { return !p.Species[p.Index(name)].Exact.Given() })
+	return source{"exact", s.selecting(p, pde.Exact(p).Eval), true}, ok
+}
+
+// withExact adds the exact solution, if the problems have one and it is the same.
+func (s *scene) withExact() *scene {
+	if s.err != nil || slices.ContainsFunc(s.sources, func(q source) bool { return q.exact }) {
+		return s
+	}
+	first := s.views[0].Problem()
+	for _, v := range s.views {
+		p := v.Problem()
+		for _, name := range s.species {
+			if p.Species[p.Index(name)].Exact != first.Species[first.Index(name)].Exact {
+				return s
+			}
+		}
+	}
+	if exact, ok := s.exactOf(s.views[0]); ok {
+		s.sources = append(s.sources, exact)
+	}
+	return s
+}
+
+// errors replaces each solution by its difference from its exact solution.
+func (s *scene) errors() *scene {
+	s.quantity = "error"
+	for i := 0; s.err == nil && i < len(s.views); i++ {
+		exact, ok := s.exactOf(s.views[i])
+		if !ok {
+			s.err = failure("%s has no exact solution to measure its error by; compare it with a finer one by chart.Difference", s.views[i].name).err
+		}
+		s.sources[i] = s.sources[i].minus(exact)
+	}
+	return s
+}
+
+func (a source) minus(b source) source {
+	return source{name: a.name + " − " + b.name, eval: func(points pde.Points) [][]float64 {
+		var out [][]float64
+		subtracted := b.eval(points)
+		for k, values := range a.eval(points) {
+			values = slices.Clone(values)
+			for i, v := range subtracted[k] {
+				values[i] -= v
+			}
+			out = append(out, values)
+		}
+		return out
+	}}
+}
+
+// label names what is plotted for the k-th species.
+func (s *scene) label(k int) string {
+	if s.quantity == "" {
+		return s.species[k]
+	}
+	return s.quantity + " in " + s.species[k]
+}
+
+// axis returns the figure's axis for one of the scene's: logarithmic for a
+// parameter that is spread in equal ratios.
+func axis(a pde.Axis) figure.Axis {
+	return figure.Axis{Label: a.Name, Log: isParameter(a) && a.Min > 0 && a.Max >= 10*a.Min}
+}
+
+func isParameter(a pde.Axis) bool {
+	return a.Name != pde.X.Name && a.Name != pde.Y.Name && a.Name != pde.T.Name
+}
+
+func spread(a pde.Axis, n int) []float64 {
+	if isParameter(a) {
+		return a.Spread(n)
+	}
+	return pde.Linspace(a.Min, a.Max, n)
+}
+
+// maxSliders keeps the number of frames, which multiplies, within reason.
+const maxSliders = 3
+
+// begin returns an empty chart that plots the first free axes and has sliders for
+// the others, with at most steps intervals on each. It also returns the
+// coordinates of each frame.
+func (s *scene) begin(plotted, steps int) (*Chart, pde.Points) {
+	switch {
+	case s.err != nil:
+		return &Chart{err: s.err}, nil
+	case len(s.free) < plotted:
+		return failure("this chart plots %d axes, and only %d are not fixed", plotted, len(s.free)), nil
+	case len(s.free) > plotted+maxSliders:
+		return failure("%s are too many sliders; fix some with chart.At", names(s.free[plotted:])), nil
+	}
+	c := &Chart{fig: figure.Figure{Warnings: warnings(s.views)}}
+	axes := slices.Concat(s.free[plotted:], s.fixed)
+	sliders := len(s.free) - plotted
+	values := make([][]float64, len(axes))
+	for k, a := range axes {
+		if k >= sliders {
+			values[k] = []float64{a.Min}
+			c.fig.Notes = append(c.fig.Notes, a.Name+" = "+figure.Number(a.Min, 6))
+			continue
+		}
+		n := steps
+		if sliders > 1 {
+			n = max(steps/2/(sliders-1), 4)
+		}
+		if isParameter(a) {
+			n = min(n, 8)
+		}
+		values[k] = spread(a, n+1)
+		// The first of Mesh's axes varies fastest, and so does the last slider.
+		slider := figure.Slider{Name: a.Name, Values: values[k], Start: len(values[k]) - 1, Trail: a.Name == pde.T.Name && plotted == 1}
+		c.fig.Sliders = slices.Insert(c.fig.Sliders, 0, slider)
+	}
+	return c, pde.Mesh(axes, values...)
+}
+
+// frameCount returns how many frames the coordinates from begin describe.
+func frameCount(frames pde.Points) int {
+	for _, column := range frames {
+		return len(column)
+	}
+	return 1
+}
+
+// inFrame adds the points' coordinates on the axes that a frame fixes.
+func inFrame(points, frames pde.Points, frame, n int) {
+	for name, column := range frames {
+		points[name] = append(points[name], slices.Repeat(column[frame:frame+1], n)...)
+	}
+}
+
+// noteGaps says so if a solution could not be drawn everywhere.
+func (c *Chart) noteGaps(name string, values []float64) {
+	if slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
+		c.fig.Warnings = union(c.fig.Warnings, []string{name + " is not finite in places, which are left blank."})
+	}
+}

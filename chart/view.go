@@ -1,0 +1,169 @@
+package chart
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A view is a solution with instructions for charts. To other code it is the
+// solution itself.
+type view struct {
+	pde.Solution
+	name    string
+	ranges  map[string][2]float64
+	species []string
+}
+
+func viewOf(s pde.Solution) view {
+	v, ok := s.(view)
+	if !ok {
+		v.Solution = s
+	}
+	return v
+}
+
+// Named gives a solution its name in legends and tables.
+func Named(name string, s pde.Solution) pde.Solution {
+	v := viewOf(s)
+	v.name = name
+	return v
+}
+
+// At fixes an axis of a solution in charts: x, y, t or a parameter of a family.
+func At(s pde.Solution, axis string, value float64) pde.Solution {
+	return Within(s, axis, value, value)
+}
+
+// Within limits charts of a solution to a range of one axis. A family's
+// parameter may leave its range, to see how a network extrapolates.
+func Within(s pde.Solution, axis string, low, high float64) pde.Solution {
+	v := viewOf(s)
+	ranges := map[string][2]float64{}
+	maps.Copy(ranges, v.ranges)
+	ranges[axis] = [2]float64{low, high}
+	v.ranges = ranges
+	return v
+}
+
+// Only limits charts of a solution to some of its species.
+func Only(s pde.Solution, species ...string) pde.Solution {
+	v := viewOf(s)
+	v.species = slices.Clone(species)
+	return v
+}
+
+// axes returns the solution's axes, narrowed as instructed.
+func (v view) axes() ([]pde.Axis, error) {
+	p := v.Problem()
+	axes := p.Axes()
+	for _, name := range slices.Sorted(maps.Keys(v.ranges)) {
+		k, r := indexOf(axes, name), v.ranges[name]
+		switch {
+		case k < 0:
+			return nil, failure("the solution has no axis %q, only %s", name, names(axes)).err
+		case !figure.Finite(r[0]) || !figure.Finite(r[1]) || r[0] > r[1]:
+			return nil, failure("%s cannot run from %g to %g", name, r[0], r[1]).err
+		case k <= len(p.Space) && !(axes[k].Contains(r[0]) && axes[k].Contains(r[1])):
+			return nil, failure("%s must stay in [%g, %g], where the problem was solved", name, axes[k].Min, axes[k].Max).err
+		}
+		axes[k].Min, axes[k].Max = r[0], r[1]
+	}
+	return axes, nil
+}
+
+func indexOf(axes []pde.Axis, name string) int {
+	return slices.IndexFunc(axes, func(a pde.Axis) bool { return a.Name == name })
+}
+
+func names(axes []pde.Axis) string {
+	var names []string
+	for _, a := range axes {
+		names = append(names, a.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+// viewsOf returns the solutions' views, each with a name of its own. Solutions by
+// one method are told apart by their parameters, their details or their order.
+func viewsOf(solutions []pde.Solution) ([]view, error) {
+	if len(solutions) == 0 {
+		return nil, failure("no solution was given").err
+	}
+	views := make([]view, len(solutions))
+	groups := map[string][]*view{}
+	for i, s := range solutions {
+		v := &views[i]
+		if *v = viewOf(s); v.Solution == nil {
+			return nil, failure("solution %d is nil", i+1).err
+		}
+		v.name = cmp.Or(v.name, v.Report().Method, "solution")
+		groups[v.name] = append(groups[v.name], v)
+	}
+	for _, group := range groups {
+		for _, suffix := range []func(int) string{
+			func(int) string { return "" },
+			func(i int) string { return ", " + differingParams(group, i) },
+			func(i int) string { return ", " + group[i].Report().Detail },
+			func(i int) string { return fmt.Sprint(" ", i+1) },
+		} {
+			distinct := map[string]bool{}
+			for i := range group {
+				distinct[suffix(i)] = true
+			}
+			if len(distinct) == len(group) {
+				for i, v := range group {
+					v.name += strings.TrimSuffix(suffix(i), ", ")
+				}
+				break
+			}
+		}
+	}
+	return views, nil
+}
+
+// differingParams lists the first parameter of group[i] that some other member
+// does not share; those after it usually follow from it.
+func differingParams(group []*view, i int) string {
+	for _, param := range group[i].Problem().Params {
+		if slices.ContainsFunc(group, func(v *view) bool { return !slices.Contains(v.Problem().Params, param) }) {
+			return param.Name + " = " + figure.Number(param.Value, 4)
+		}
+	}
+	return ""
+}
+
+// warnings returns what every chart must say about the inaccurate solutions.
+func warnings(views []view) []string {
+	var warnings []string
+	for _, v := range views {
+		if r := v.Report(); r.Status == pde.Inaccurate {
+			warnings = append(warnings, strings.TrimSpace(fmt.Sprintf("%s is inaccurate: estimated error %s, tolerance %s. %s",
+				v.name, figure.Number(r.ErrorEstimate, 2), figure.Number(r.Tolerance, 2), r.Message)))
+		}
+	}
+	return warnings
+}
+
+// Status makes a chart of your own series carry the warnings of the inaccurate
+// solutions that they came from.
+func (c *Chart) Status(solutions ...pde.Solution) *Chart {
+	views, err := viewsOf(solutions)
+	d := c.with(func(f *figure.Figure) { f.Warnings = union(f.Warnings, warnings(views)) })
+	d.err = cmp.Or(d.err, err)
+	return d
+}
+
+func union(a, b []string) []string {
+	for _, text := range b {
+		if !slices.Contains(a, text) {
+			a = append(slices.Clip(a), text)
+		}
+	}
+	return a
+}
