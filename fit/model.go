@@ -186,9 +186,6 @@ func (m *model) chooseGrid(ctx context.Context, values []float64) error {
 		times = nil
 	}
 	m.grid = fdm.Options{Cells: max(slices.Max(s.Cells())/2, 16), Order: s.Order(), StepTol: 1e-7, Times: times}
-	if slices.ContainsFunc(m.coordinates, func(c coordinate) bool { return c.step == jumpStep }) {
-		m.grid.Cells = max(m.grid.Cells, []int{512, 96}[len(p.Space)-1])
-	}
 	return nil
 }
 

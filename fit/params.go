@@ -92,43 +92,19 @@ func parseParam(p *pde.Problem, spec string) (Param, error) {
 type coordinate struct {
 	Param
 	unit float64
-	step float64 // in z, for derivatives
 }
 
 func newCoordinate(p *pde.Problem, q Param) coordinate {
-	c := coordinate{q, 1e-2 * cmp.Or(math.Abs(q.Start), min(q.Max-q.Min, 1/p.Time.Length())), 1e-3}
-	if movesAJump(p, q) {
-		c.step = jumpStep
-	}
-	return c
-}
-
-// jumpStep is long enough to carry a jump past several nodes of the grid.
-const jumpStep = 0.03
-
-// movesAJump reports whether the parameter sets the place of a step in space,
-// to which a solution on a grid responds only node by node.
-func movesAJump(p *pde.Problem, q Param) bool {
-	steps := func(p *pde.Problem) (found []pde.Expr) {
-		for _, s := range p.Species {
-			pde.Fold(func(e pde.Expr, _ []struct{}) struct{} {
-				if slices.Contains([]pde.Op{pde.Less, pde.LessEqual, pde.Sign, pde.Floor}, e.Op()) &&
-					slices.ContainsFunc(pde.Symbols(e), func(s pde.Symbol) bool { return s == pde.X || s == pde.Y }) {
-					found = append(found, e)
-				}
-				return struct{}{}
-			}, s.Initial, s.Rate)
-		}
-		return found
-	}
-	other, err := p.With(q.Name, cmp.Or(q.Start*1.001, 1e-3))
-	return err == nil && !slices.Equal(steps(p), steps(other))
+	return coordinate{q, 1e-2 * cmp.Or(math.Abs(q.Start), min(q.Max-q.Min, 1/p.Time.Length()))}
 }
 
 func (c coordinate) z(value float64) float64 { return math.Asinh(value / c.unit) }
 
 // move returns the value that is dz further on, within the bounds.
 func (c coordinate) move(value, dz float64) float64 {
+	if dz == 0 { // rounding must not lift a value off its bound
+		return value
+	}
 	return min(max(c.unit*math.Sinh(c.z(value)+dz), c.Min), c.Max)
 }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
@@ -131,69 +130,35 @@ func (r *Result) noteParams(blind [][]int) {
 // noteResiduals points out outliers, and trends that noise would not leave.
 func (r *Result) noteResiduals(m *model) {
 	var outliers []int
-	var products, squares, pairs float64
+	var places []Observation // with the mean residual of their replicates, in units of the RMS
+	replicates := 0.0
 	for n, a := range r.Residuals {
-		scale := max(r.RMS[a.Species], 1e-4*m.sizes[m.species[n]]) // below that is the solver's error
-		z := (a.Value - a.Fitted) / scale
-		if squares += z * z; math.Abs(z) > 5.5 && a.Row > 0 {
+		a.Value = (a.Value - a.Fitted) / max(r.RMS[a.Species], 1e-4*m.sizes[m.species[n]]) // below that is the solver's error
+		if math.Abs(a.Value) > 5.5 && a.Row > 0 {
 			outliers = append(outliers, a.Row)
 		}
-		if b := r.Residuals[max(n-1, 0)]; b.Species == a.Species && b.T == a.T && b.Y == a.Y && b.X != a.X {
-			products, pairs = products+z*(b.Value-b.Fitted)/scale, pairs+1
+		if last := len(places) - 1; last >= 0 && places[last].sameLine(a.Observation) && places[last].X == a.X {
+			replicates++
+			places[last].Value += (a.Value - places[last].Value) / replicates
+		} else {
+			places, replicates = append(places, a.Observation), 1
 		}
 	}
 	if slices.Sort(outliers); outliers != nil {
 		r.notef("a measurement lies far from the fit in %s; check for a slip, or a code that means missing", rowList(outliers))
 	}
-	if neighbours := products / pairs; neighbours > max(0.5, 4/math.Sqrt(pairs)) {
-		r.notef("neighbouring residuals are alike (correlation %.2f): the model misses a trend or the guess was poor, and the standard errors are too small", neighbours)
+	var products, squares, pairs float64
+	for n, a := range places[1:] {
+		if b := places[n]; a.sameLine(b) {
+			products, squares, pairs = products+a.Value*b.Value, squares+(a.Value*a.Value+b.Value*b.Value)/2, pairs+1
+		}
+	}
+	if alike := products / squares; alike > max(0.5, 4/math.Sqrt(pairs)) && squares > 0.01*pairs {
+		r.notef("neighbouring residuals are alike (correlation %.2f): if the model misses a trend, the standard errors are too small; look at the residual chart", alike)
 	}
 }
 
-// String gives the estimates as a table, then the notes.
-func (r *Result) String() string {
-	var b strings.Builder
-	w := tabwriter.NewWriter(&b, 0, 0, 3, ' ', 0)
-	for _, row := range r.table() {
-		fmt.Fprintln(w, strings.Join(row, "\t"))
-	}
-	w.Flush()
-	return b.String() + strings.Join(r.remarks(), "\n")
-}
-
-// table returns a header, and a row for each parameter.
-func (r *Result) table() [][]string {
-	rows := [][]string{{"parameter", "estimate", "standard error", "95% interval"}}
-	for a, e := range r.Params {
-		row := []string{e.Name, fmt.Sprintf("%.5g", e.Value), fmt.Sprintf("%.3g", e.StdErr), fmt.Sprintf("%.4g to %.4g", e.Low, e.High)}
-		if math.IsInf(e.StdErr, 0) {
-			row[2], row[3] = "unbounded", "undetermined"
-		}
-		if len(r.Params) > 1 {
-			rows[0] = append(rows[0], "corr. "+e.Name)
-			for _, c := range r.Correlation[a] {
-				row = append(row, strings.Replace(fmt.Sprintf("%.2f", c), "NaN", "-", 1))
-			}
-		}
-		rows = append(rows, row)
-	}
-	return rows
-}
-
-// remarks returns the lines that go under the table.
-func (r *Result) remarks() []string {
-	summary := fmt.Sprintf("%d measurements fitted by %s", len(r.Residuals), r.Solution.Report().Method)
-	for _, s := range r.Solution.Problem().Species {
-		if rms, ok := r.RMS[s.Name]; ok {
-			summary += fmt.Sprintf("; RMS residual of %s %.4g", s.Name, rms)
-		}
-	}
-	lines := []string{summary}
-	if r.Status != pde.OK {
-		lines = append(lines, fmt.Sprintf("%s: %s", r.Status, r.Message))
-	}
-	for _, note := range r.Notes {
-		lines = append(lines, "note: "+note)
-	}
-	return lines
+// sameLine reports whether two observations differ in nothing but x and the value.
+func (o Observation) sameLine(other Observation) bool {
+	return o.Species == other.Species && o.T == other.T && o.Y == other.Y
 }

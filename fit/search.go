@@ -15,7 +15,8 @@ import (
 // An optimum is the best trial so far, with what is known around it.
 type optimum struct {
 	trial
-	jacobian *mat.Dense // of the weighted predictions, by the coordinates
+	jacobian  *mat.Dense // of the weighted predictions, by the coordinates
+	gridError []float64  // how far a finer grid would move the coordinates
 	uncertainty
 	doubt string // why it may not be the answer
 }
@@ -55,13 +56,13 @@ func (m *model) leastSquares(ctx context.Context, hints ...[]float64) (*optimum,
 }
 
 // shifted names a parameter whose estimate would change noticeably with these
-// predictions in place of the optimum's, or is "".
+// predictions in place of the optimum's, or is "". It records the changes.
 func (m *model) shifted(o *optimum, predicted []float64) string {
 	inverse, _ := m.invert(o)
-	change := m.response(o, inverse, m.difference(predicted, o.predicted, 1))
+	o.gridError = m.response(o, inverse, m.difference(predicted, o.predicted, 1))
 	variance := m.cost(o.predicted) / float64(len(predicted)-len(o.values))
-	for j, dz := range change {
-		if math.Abs(dz) > max(0.03*math.Sqrt(variance*inverse.At(j, j)), 1e-5, m.coordinates[j].step/20-1e-4) {
+	for j, dz := range o.gridError {
+		if math.Abs(dz) > max(0.03*math.Sqrt(variance*inverse.At(j, j)), 1e-4) {
 			return m.Params[j].Name
 		}
 	}
@@ -160,7 +161,7 @@ func (m *model) descend(ctx context.Context, o *optimum) error {
 			return nil
 		}
 		for ; ; damping *= 8 {
-			dz, _ := m.step(o, damping)
+			dz, promise := m.step(o, damping)
 			length := floats.Norm(dz, math.Inf(1))
 			if length < 1e-7 || damping > 1e8 {
 				if gain > 0.1*variance+m.resolution(o) {
@@ -180,8 +181,12 @@ func (m *model) descend(ctx context.Context, o *optimum) error {
 			}
 			if t.err != nil {
 				m.keepSigns(ctx, o.values, t.values)
-			} else if m.cost(t.predicted) < cost {
-				o.trial, damping = *t, max(damping/10, 1e-12)
+			} else if fall := cost - m.cost(t.predicted); fall > 0 {
+				if o.trial = *t; fall > promise/3 {
+					damping = max(damping/10, 1e-12)
+				} else { // large residuals make the steps overshoot
+					damping *= 8
+				}
 				break
 			}
 		}
@@ -242,9 +247,10 @@ func (m *model) step(o *optimum, damping float64) (dz []float64, gain float64) {
 // differentiate sets the Jacobian by central differences, or by one-sided ones
 // at a bound or where the problem cannot be solved.
 func (m *model) differentiate(ctx context.Context, o *optimum) error {
+	const step = 1e-3
 	var trials []*trial
 	for j, c := range m.coordinates {
-		for _, dz := range []float64{-c.step, c.step} {
+		for _, dz := range []float64{-step, step} {
 			t := &trial{values: slices.Clone(o.values)}
 			t.values[j] = c.move(t.values[j], dz)
 			trials = append(trials, t)
@@ -262,7 +268,7 @@ func (m *model) differentiate(ctx context.Context, o *optimum) error {
 			}
 		}
 		span := c.z(ends[1].values[j]) - c.z(ends[0].values[j])
-		if err := cmp.Or(trials[2*j].err, trials[2*j+1].err); err != nil && span < c.step/1e3 {
+		if err := cmp.Or(trials[2*j].err, trials[2*j+1].err); err != nil && span < step/1e3 {
 			return fmt.Errorf("%s cannot be varied: %w", c.Name, err)
 		}
 		o.jacobian.SetCol(j, m.difference(ends[1].predicted, ends[0].predicted, 1/span))

@@ -162,6 +162,9 @@ func (m *model) assess(ctx context.Context, o *optimum) error {
 	for a := range k {
 		for b := a; b < k; b++ {
 			sum := 0.0
+			if o.gridError != nil {
+				sum = o.gridError[a] * o.gridError[b]
+			}
 			for i, sigma := range o.noise {
 				sum += sigma * sigma * spread[i].At(a, b)
 			}

@@ -237,20 +237,13 @@ func (s *solveFlags) print(w io.Writer, solution pde.Solution) {
 }
 
 func (s *solveFlags) printJSON(w io.Writer, solution pde.Solution) error {
-	// JSON has no NaN or infinity.
-	number := func(v float64) any {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return nil
-		}
-		return v
-	}
 	r := solution.Report()
 	values := []map[string]any{}
 	names, rows := s.table(solution)
 	for _, row := range rows {
 		value := map[string]any{}
 		for k, v := range row {
-			value[names[k]] = number(v)
+			value[names[k]] = jsonNumber(v)
 		}
 		values = append(values, value)
 	}
@@ -259,16 +252,24 @@ func (s *solveFlags) printJSON(w io.Writer, solution pde.Solution) error {
 		"method": s.method, "detail": r.Detail, "precision": r.Precision, "notes": append([]string{}, r.Notes...),
 	}
 	if r.Status != pde.Unchecked {
-		object["error_estimate"], object["tolerance"] = number(r.ErrorEstimate), r.Tolerance
+		object["error_estimate"], object["tolerance"] = jsonNumber(r.ErrorEstimate), r.Tolerance
 	}
 	if r.Message != "" {
 		object["message"] = r.Message
 	}
 	if s.problem.HasExact() {
-		object["rmse"] = number(pde.RMSE(solution))
+		object["rmse"] = jsonNumber(pde.RMSE(solution))
 	}
 	if extra := methods[s.method].extra; extra != nil {
 		maps.Copy(object, extra(solution))
 	}
 	return json.NewEncoder(w).Encode(object)
+}
+
+// jsonNumber returns nil for NaN and infinity, which JSON lacks.
+func jsonNumber(v float64) any {
+	if math.IsNaN(v) || math.IsInf(v, 0) {
+		return nil
+	}
+	return v
 }
