@@ -50,7 +50,7 @@ func Choose(name string) (Kind, string, error) {
 	case err == nil:
 		return GoNB, "using GoNB, " + gonb, nil
 	case kind == GoNB:
-		return "", "", errors.New(lack + "; see https://github.com/janpfeifer/gonb#installation, or use --kernel builtin")
+		return "", "", errors.New(lack + "; see https://github.com/janpfeifer/gonb#-installation, or use --kernel builtin")
 	}
 	return Builtin, "using the built-in kernel (" + lack + ")", nil
 }

@@ -7,6 +7,7 @@ import (
 	"path"
 
 	"github.com/rdlab-go/rdlab"
+	"github.com/rdlab-go/rdlab/chart"
 	"github.com/rdlab-go/rdlab/kernel"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/spf13/cobra"
@@ -51,6 +52,8 @@ func init() {
 			}
 			return kernel.Lab{
 				Program: program, Kernel: spec, Dir: dir, Open: startNotebook, Args: jupyterArgs,
+				Extensions: map[string]fs.FS{chart.ExtensionName: chart.Extension()},
+				Env:        []string{chart.Env + "=" + chart.Lab},
 			}.Run(cmd.Context())
 		},
 	}

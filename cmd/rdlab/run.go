@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/rdlab-go/rdlab/chart"
 	"github.com/rdlab-go/rdlab/kernel"
 	"github.com/rdlab-go/rdlab/kernel/notebook"
 	"github.com/rdlab-go/rdlab/pde"
@@ -33,7 +34,11 @@ func init() {
 			if err != nil {
 				return err
 			}
-			if err := kernel.Run(cmd.Context(), file.Notebook, spec, filepath.Dir(args[0])); err != nil {
+			charts := chart.Env + "="
+			if static || out == "" && page == "" {
+				charts += chart.Static
+			}
+			if err := kernel.Run(cmd.Context(), file.Notebook, spec, filepath.Dir(args[0]), charts); err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
 			if static {
@@ -43,7 +48,7 @@ func init() {
 				file.Print(os.Stdout, os.Stderr)
 			}
 			if page != "" {
-				err = file.SavePage(page, func(page []byte) []byte { return page })
+				err = file.SavePage(page, chart.Standalone)
 			}
 			if out != "" && err == nil {
 				err = file.Save(out)
