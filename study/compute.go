@@ -1,0 +1,250 @@
+package study
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rdlab-go/rdlab/kernel/display"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib"
+)
+
+// DefaultStore is the folder that holds results unless another is named.
+const DefaultStore = "rdlab-results"
+
+// maxBatch bounds the seeds that train together, and so the device's memory.
+const maxBatch = 32
+
+// Options say where and how a study is computed. None of them changes a run's key.
+type Options struct {
+	Store string // the folder of results; default DefaultStore
+	// Backend trains the networks, as in [pinnlib.Options]. On any but "go", the
+	// seeds of a recipe train together as one batch.
+	Backend string
+	// Workers is how many batches run side by side. The default is one for each
+	// core on "go", and 4 elsewhere.
+	Workers int
+	Shard   Shard // default: the whole study
+	// NoWait leaves out the runs that another process is solving. By default they
+	// are awaited, and taken over if that process dies.
+	NoWait bool
+	// Command is noted in each record, to say how it can be made again.
+	Command string
+	// Report, if set, is called after each batch that this process stores.
+	Report func(Progress)
+}
+
+// Progress describes a study as one batch ends.
+type Progress struct {
+	Case        Case
+	Records     []Record // of the batch
+	Done, Total int      // runs
+	Left        time.Duration
+}
+
+// Compute solves those of the study's runs that the store lacks, and returns the
+// results of all. A run that diverges or misses its tolerance is a result. A case
+// that cannot be solved does not stop the others, and its error is returned at the end.
+func Compute(ctx context.Context, s Study, o Options) (Results, error) {
+	if err := errors.Join(s.validate(), o.Shard.validate()); err != nil {
+		return nil, err
+	}
+	if o.Workers < 0 {
+		return nil, pde.InputErrorf("the number of workers must not be negative")
+	}
+	o.Store, o.Backend = cmp.Or(o.Store, DefaultStore), pinnlib.Backend(o.Backend)
+	if o.Backend == "go" {
+		o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	}
+	o.Workers = cmp.Or(o.Workers, 4)
+	if err := os.MkdirAll(o.Store, 0o777); err != nil {
+		return nil, pde.InputErrorf("the store: %v", err)
+	}
+	c := &computation{Options: o, store: store(o.Store), origin: newOrigin(o), results: Results{}, began: time.Now()}
+	pending, err := c.plan(s)
+	if err != nil {
+		return nil, err
+	}
+	c.progress = display.StartProgress(ctx, cmp.Or(s.Name, "Study"))
+	defer c.progress.Done()
+	c.showProgress()
+	for ctx = display.Quiet(ctx); len(pending) > 0; {
+		if pending, err = c.pass(ctx, pending); err != nil || o.NoWait {
+			break
+		}
+		if len(pending) > 0 {
+			time.Sleep(200 * time.Millisecond)
+		}
+	}
+	if err == nil && c.failure != nil {
+		err = fmt.Errorf("%d of %d runs could not be solved; %w", c.failed, c.total, c.failure)
+	}
+	return c.results, err
+}
+
+// MustCompute is Compute for notebooks.
+func MustCompute(s Study, options ...Options) Results {
+	ctx, stop := display.Interruptible()
+	defer stop()
+	if len(options) > 1 {
+		display.Fail(pde.InputErrorf("MustCompute takes one Options, not %d", len(options)))
+	}
+	results, err := Compute(ctx, s, append(options, Options{})[0])
+	if ctx.Err() != nil {
+		err = fmt.Errorf("interrupted with %d runs stored: run the cell again to go on", len(results))
+	}
+	return pde.Must(results, err)
+}
+
+// A batch is runs of one case that are solved together.
+type batch struct {
+	of   Case
+	runs []Run
+}
+
+// A computation is one call of Compute.
+type computation struct {
+	Options
+	store    store
+	origin   Origin
+	progress *display.Progress
+	began    time.Time
+	total    int // runs
+
+	mu               sync.Mutex
+	results          Results
+	spent, remaining float64 // guessed costs of the runs finished since it began, and of the rest
+	failed           int
+	failure          error // the first
+}
+
+// plan reads what the store has, and returns the rest in batches.
+func (c *computation) plan(s Study) (batches []batch, err error) {
+	seen := map[string]bool{}
+	for _, of := range s.Cases {
+		together, first := of.PINN != nil && of.PINN.Recipe != nil && c.Backend != "go", len(batches)
+		for _, run := range of.Runs() {
+			key := run.Key()
+			if seen[key] {
+				continue
+			}
+			if seen[key] = true; !c.Shard.holds(len(seen) - 1) {
+				continue
+			}
+			c.total++
+			record, err := c.store.read(key, true)
+			if err != nil {
+				return nil, err
+			}
+			if record != nil {
+				c.results[key] = *record
+				continue
+			}
+			c.remaining += run.cost()
+			if last := len(batches) - 1; together && last >= first && len(batches[last].runs) < maxBatch && batches[last].runs[0].Problem == run.Problem {
+				batches[last].runs = append(batches[last].runs, run)
+			} else {
+				batches = append(batches, batch{of, []Run{run}})
+			}
+		}
+	}
+	return batches, nil
+}
+
+// pass tries each batch once, and returns what other processes hold.
+func (c *computation) pass(ctx context.Context, batches []batch) ([]batch, error) {
+	group, running := errgroup.WithContext(ctx)
+	group.SetLimit(c.Workers)
+	cores := max(1, min(c.Workers, runtime.GOMAXPROCS(0))/len(batches))
+	for i := range batches {
+		group.Go(func() (err error) {
+			if err = running.Err(); err == nil {
+				batches[i].runs, err = c.attempt(running, batches[i], cores)
+			}
+			return err
+		})
+	}
+	err := group.Wait()
+	return slices.DeleteFunc(batches, func(b batch) bool { return len(b.runs) == 0 }), cmp.Or(ctx.Err(), err)
+}
+
+// attempt solves the runs of b that it can claim, and returns those that another
+// process holds. Only a failing store is an error, since that stops every run.
+func (c *computation) attempt(ctx context.Context, b batch, cores int) (held []Run, err error) {
+	var mine []Run
+	var claims []*claim
+	for _, run := range b.runs {
+		switch record, claim, err := c.store.claim(run.Key()); {
+		case err != nil:
+			return nil, err
+		case record != nil:
+			c.finish(b.of, []Record{*record}, nil)
+		case claim == nil:
+			held = append(held, run)
+		default:
+			defer claim.release()
+			mine, claims = append(mine, run), append(claims, claim)
+		}
+	}
+	if len(mine) == 0 {
+		return held, nil
+	}
+	records, err := solveBatch(ctx, mine, c.Backend, cores)
+	if err != nil {
+		c.fail(b.of, mine, err)
+		return held, nil
+	}
+	for i := range records {
+		records[i].Origin = c.origin
+		if records[i].Run.FDM != nil {
+			records[i].Origin.Backend = "go"
+		}
+		if err := claims[i].fulfil(records[i]); err != nil {
+			return nil, fmt.Errorf("storing a result: %w", err)
+		}
+	}
+	c.finish(b.of, records, c.Report)
+	return held, nil
+}
+
+func (c *computation) fail(of Case, runs []Run, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.failed, c.remaining = c.failed+len(runs), c.remaining-float64(len(runs))*runs[0].cost()
+	c.failure = cmp.Or(c.failure, fmt.Errorf("case %v: %w", of, err))
+}
+
+func (c *computation) finish(of Case, records []Record, report func(Progress)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, r := range records {
+		c.results[r.Run.Key()] = r
+		c.spent, c.remaining = c.spent+r.Run.cost(), c.remaining-r.Run.cost()
+	}
+	c.showProgress()
+	if report != nil {
+		report(Progress{Case: of, Records: records, Done: len(c.results), Total: c.total, Left: c.left()})
+	}
+}
+
+// left extrapolates from the pace so far, which includes that of other processes.
+func (c *computation) left() time.Duration {
+	return time.Duration(float64(time.Since(c.began)) * max(c.remaining, 0) / c.spent).Round(time.Second)
+}
+
+func (c *computation) showProgress() {
+	status, fraction := fmt.Sprintf("%d of %d runs", len(c.results), c.total), 0.0
+	if c.spent > 0 {
+		status, fraction = fmt.Sprintf("%s, about %v left", status, c.left()), c.spent/(c.spent+c.remaining)
+	}
+	c.progress.Update(fraction, status)
+}

@@ -1,0 +1,90 @@
+package study
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+
+	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/pinnlib"
+)
+
+// A Run is one solve: everything that its result depends on, beyond rounding.
+type Run struct {
+	Problem string           // as text
+	PINN    *pinnlib.Options `json:",omitzero"`
+	FDM     *fdm.Options     `json:",omitzero"`
+	Seed    int64
+}
+
+// Runs returns the case's runs, one for each seed.
+func (c Case) Runs() []Run {
+	runs := make([]Run, c.seeds())
+	for i := range runs {
+		runs[i] = c.run(i)
+	}
+	return runs
+}
+
+func (c Case) run(i int) Run {
+	r := Run{FDM: c.FDM, Seed: int64(i)}
+	if c.PINN != nil {
+		options := *c.PINN
+		r.Seed, options.Seed, r.PINN = r.Seed+options.Seed, 0, &options
+	}
+	// A problem that states a seed for its noise counts up from it.
+	r.Problem = c.Problem.WithSeed(c.Problem.Seed + uint64(r.Seed)).String()
+	return r
+}
+
+// Runs returns the study's distinct runs, in order.
+func (s Study) Runs() (runs []Run) {
+	seen := map[string]bool{}
+	for _, c := range s.Cases {
+		for _, r := range c.Runs() {
+			if key := r.Key(); !seen[key] {
+				seen[key], runs = true, append(runs, r)
+			}
+		}
+	}
+	return runs
+}
+
+// Key names the run in a store. It does not depend on the backend, the number
+// of cores, or the runs that share its batch.
+func (r Run) Key() string {
+	// Passing through maps sorts the fields, so their order in Go does not matter.
+	// A study's validation has refused what JSON cannot hold.
+	var fields any
+	data, _ := json.Marshal(r)
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	_ = decoder.Decode(&fields)
+	data, _ = json.Marshal(fields)
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
+}
+
+// cost guesses the run's time in seconds, for the estimate of the time left. A
+// recipe costs its steps × points × weights, and derivatives take four passes.
+func (r Run) cost() float64 {
+	if r.PINN == nil {
+		return 0.1
+	}
+	recipe := r.PINN.Recipe
+	if recipe == nil {
+		return 5
+	}
+	steps, weights, before := 0, 0, 1
+	for _, stage := range recipe.Stages {
+		steps += stage.Steps
+	}
+	for _, width := range recipe.Network.Hidden {
+		weights, before = weights+(before+20)*width, width // an activation costs about 20 products
+	}
+	l := recipe.Loss
+	points := 4*l.Residual.Points + l.Initial.Points + l.Boundary.Points + l.Edges.Points + l.Labels.Points
+	return 0.1 + 2e-10*float64(cmp.Or(r.PINN.Steps, steps))*float64(points)*float64(weights)
+}
