@@ -12,10 +12,11 @@ import (
 
 // A Chart is a figure of one or more panels.
 type Chart struct {
-	fig    figure.Figure
-	edits  []func(panel int, options web.Chart) // of the go-echarts charts
-	custom web.Chart                            // drawn instead of fig's panels
-	err    error
+	fig     figure.Figure
+	edits   []func(panel int, options web.Chart) // of the go-echarts charts
+	custom  web.Chart                            // drawn instead of fig's panels
+	retrace func(*figure.Panel)                  // redraws a panel whose contents depend on its ranges
+	err     error
 }
 
 func failure(format string, args ...any) *Chart {
@@ -106,12 +107,19 @@ func (c *Chart) LogZ() *Chart { return c.withPanels(func(p *figure.Panel) { p.Z.
 // XRange sets the ends of the horizontal axis. To sample a solution finely over
 // a small range, use [Within].
 func (c *Chart) XRange(low, high float64) *Chart {
-	return c.withPanels(func(p *figure.Panel) { p.X.Min, p.X.Max = low, high })
+	return c.withRange(func(p *figure.Panel) { p.X.Min, p.X.Max = low, high })
 }
 
 // YRange sets the ends of the vertical axis.
 func (c *Chart) YRange(low, high float64) *Chart {
-	return c.withPanels(func(p *figure.Panel) { p.Y.Min, p.Y.Max = low, high })
+	return c.withRange(func(p *figure.Panel) { p.Y.Min, p.Y.Max = low, high })
+}
+
+func (c *Chart) withRange(change func(*figure.Panel)) *Chart {
+	if c = c.withPanels(change); c.retrace != nil {
+		c.retrace(&c.fig.Panels[0])
+	}
+	return c
 }
 
 // ZRange sets the ends of the colour scale. Values beyond them take the end colours.
@@ -156,7 +164,7 @@ func (c *Chart) Dark() *Chart { return c.with(func(f *figure.Figure) { f.Dark = 
 // Slide moves a slider to its value nearest to the given one. That is where it
 // starts, and what pictures show.
 func (c *Chart) Slide(name string, value float64) *Chart {
-	k := slices.IndexFunc(c.fig.Sliders, func(s figure.Slider) bool { return s.Name == name })
+	k := slices.IndexFunc(c.fig.Sliders, func(s figure.Slider) bool { return pde.PlainName(s.Name) == pde.PlainName(name) })
 	if k < 0 {
 		return c.orFail(false, "there is no slider for %q", name)
 	}
@@ -173,7 +181,7 @@ func (c *Chart) Add(series ...Series) *Chart {
 	if err != nil && c.err == nil {
 		return &Chart{err: err}
 	}
-	return c.overlay(added...)
+	return c.overlay(added...).warnedBy(series)
 }
 
 func (c *Chart) overlay(series ...figure.Series) *Chart {

@@ -64,12 +64,7 @@ func (s *scene) profiles() *Chart {
 		for _, cv := range curves {
 			var frame figure.Frame
 			for i, src := range s.sources {
-				series := figure.Series{Name: src.name, X: cv.x, Y: cv.y[i*len(s.species)+k]}
-				if src.exact {
-					series.Color, series.Dash, series.Width = figure.Ink, figure.Dashed, 1.3
-				} else if len(s.views) > 1 && i == 0 && s.quantity == "" {
-					series.Width = 4.5 // so that it shows from under one that agrees with it
-				}
+				series := s.series(i, cv.x, cv.y[i*len(s.species)+k])
 				c.noteGaps(src.name, series.Y)
 				frame.Series = append(frame.Series, series)
 			}
@@ -78,6 +73,17 @@ func (s *scene) profiles() *Chart {
 		c.fig.Panels = append(c.fig.Panels, p)
 	}
 	return c
+}
+
+// series styles a curve of the i-th source.
+func (s *scene) series(i int, x, y []float64) figure.Series {
+	series := figure.Series{Name: s.sources[i].name, X: x, Y: y}
+	if s.sources[i].exact {
+		series.Color, series.Dash, series.Width = figure.Ink, figure.Dashed, 1.3
+	} else if len(s.views) == 2 && i == 0 && s.quantity == "" && !s.sources[1].exact {
+		series.Width = 5 // so that it shows from under one that agrees with it
+	}
+	return series
 }
 
 // A curve holds every source and species of a scene at common abscissae.

@@ -17,6 +17,9 @@ type Series struct {
 	Low, High []float64
 	Style     Style
 	Color     string // "#rrggbb" or Ink; "" takes the next of a colour-blind-safe set
+
+	warnings []string // about the solutions that it was made from
+	err      error
 }
 
 // Ink is the Color of text: dark in a light theme and light in a dark one.
@@ -103,6 +106,8 @@ func convert(series []Series) ([]figure.Series, error) {
 	for _, s := range series {
 		_, isRGB := figure.RGB(s.Color)
 		switch n := len(s.X); {
+		case s.err != nil:
+			return nil, s.err
 		case len(s.Y) != n:
 			return nil, failure("the series %q has %d x values and %d y values", s.Name, n, len(s.Y)).err
 		case (s.Low != nil || s.High != nil) && (len(s.Low) != n || len(s.High) != n):
@@ -129,7 +134,15 @@ func convert(series []Series) ([]figure.Series, error) {
 // XY plots series on one pair of axes.
 func XY(series ...Series) *Chart {
 	converted, err := convert(series)
-	return plot(converted, err)
+	return plot(converted, err).warnedBy(series)
+}
+
+func (c *Chart) warnedBy(series []Series) *Chart {
+	return c.with(func(f *figure.Figure) {
+		for _, s := range series {
+			f.Warnings = union(f.Warnings, s.warnings)
+		}
+	})
 }
 
 func plot(series []figure.Series, err error) *Chart {

@@ -46,7 +46,7 @@ func Within(s pde.Solution, axis string, low, high float64) pde.Solution {
 	v := viewOf(s)
 	ranges := map[string][2]float64{}
 	maps.Copy(ranges, v.ranges)
-	ranges[axis] = [2]float64{low, high}
+	ranges[pde.PlainName(axis)] = [2]float64{low, high}
 	v.ranges = ranges
 	return v
 }

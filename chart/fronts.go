@@ -1,0 +1,97 @@
+package chart
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// Fronts plots the position of a front against time, with the exact one if it is
+// known. The zero [pde.Front] follows the first species at half height.
+func Fronts(front pde.Front, solutions ...pde.Solution) *Chart {
+	s := newScene(solutions)
+	withExact := len(s.withExact().sources) > len(solutions)
+	return s.overTime("front position", func(members []pde.Solution, times []float64) ([]figure.Series, error) {
+		if withExact {
+			members = append(members, pde.Exact(members[0].Problem()))
+		}
+		var all []figure.Series
+		for i, member := range members {
+			x, err := whereDefined(times, func(t float64) (float64, error) { return front.Position(member, t) })
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, s.series(i, times, x))
+		}
+		return all, nil
+	})
+}
+
+// PhaseError plots the position of each solution's front less the exact position.
+func PhaseError(front pde.Front, solutions ...pde.Solution) *Chart {
+	s := newScene(solutions).errors()
+	return s.overTime("phase error", func(members []pde.Solution, times []float64) ([]figure.Series, error) {
+		var all []figure.Series
+		for i, member := range members {
+			exact := pde.Exact(member.Problem())
+			x, err := whereDefined(times, func(t float64) (float64, error) { return front.PhaseError(member, exact, t) })
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, figure.Series{Name: s.views[i].name, X: times, Y: x})
+		}
+		return all, nil
+	}).HLine("", 0)
+}
+
+// whereDefined returns f at the times, with NaN where it fails. It fails only if f always does.
+func whereDefined(times []float64, f func(t float64) (float64, error)) ([]float64, error) {
+	var last error
+	values := apply(times, func(t float64) float64 {
+		v, err := f(t)
+		if err != nil {
+			v, last = math.NaN(), err
+		}
+		return v
+	})
+	if slices.ContainsFunc(values, figure.Finite) {
+		return values, nil
+	}
+	return nil, last
+}
+
+// overTime plots series against time, with sliders for a family. draw gets the
+// scene's solutions at one position of the sliders.
+func (s *scene) overTime(label string, draw func(members []pde.Solution, times []float64) ([]figure.Series, error)) *Chart {
+	k := indexOf(s.free, pde.T.Name)
+	if s.err == nil && k < 0 {
+		return failure("a chart of the %s needs a time that is not fixed", label)
+	}
+	c, frames := s.begin(k+1, 20)
+	if c.err != nil {
+		return c
+	}
+	p := figure.Panel{X: axis(s.free[k]), Y: figure.Axis{Label: label}}
+	for j := range frameCount(frames) {
+		var members []pde.Solution
+		for _, v := range s.views {
+			member := v.Solution
+			for _, a := range v.Problem().Family {
+				var err error
+				if member, err = pde.Member(member, a.Name, frames[a.Name][j]); err != nil {
+					return &Chart{err: err}
+				}
+			}
+			members = append(members, member)
+		}
+		series, err := draw(members, spread(s.free[k], 41))
+		if err != nil {
+			return &Chart{err: err}
+		}
+		p.Frames = append(p.Frames, figure.Frame{Series: series})
+	}
+	c.fig.Panels = []figure.Panel{p}
+	return c
+}
