@@ -36,6 +36,7 @@ func (b *builder) check() {
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
 			scale = max(scale, largest(values))
 			b.checkExact(i, points, scale)
+			b.checkSeams(i)
 		}
 		for k := range b.Space {
 			b.checkSides(i, k, points, scale)

@@ -254,6 +254,9 @@ var badTexts = []struct{ text, want string }{
 	{heat + "exact u = x; u_x(1,t) = 0", "this condition"},
 	{heat + "exact u = x; periodic x", "periodic x"},
 	{heat + "exact u = exp(-x^2/(4*t))/sqrt(t)", "unbounded at t = 0"},
+	{heat + "exact u = abs(x - 0.3)", "at x = 0.3, t = 0.7321, where it or its flux jumps"},
+	{heat + "exact u = if(x < 0.3, 1, 0)", "flux jumps"},
+	{"u_t = dx(if(x < 0.5, 1, 2)*u_x); exact u = x" + unit, "flux jumps"},
 	{heat + "exact u = u", "depends on u"},
 	{"u_t = 10*u_xx + 1e4*u*(1 - u); x in [-5, 5]; t in [0, 0.004]; exact u = (1 + exp(sqrt(1e4/60)*x - 8333*t))^-2", "does not satisfy"},
 }
@@ -269,6 +272,15 @@ func TestExactSolutionsThatCancelAreAccepted(t *testing.T) {
 	parsed(t, "u_t = u_xx + 1e12*(u - x^2 - 2*t); exact u = (x + 0.1)^2 - 0.2*x - 0.01 + 2*t"+unit)
 	parsed(t, "u_t = u_xx; x in [-20, 20]; t in [1, 2]; u(20,t) = 0; exact u = exp(-x^2/(4*t))/sqrt(t)")
 	parsed(t, "u_t = u_xx - u + v; v_t = v_xx + u - v; exact u = exp(-2*t); exact v = -u"+unit)
+}
+
+func TestPiecewiseExactSolutionsAreAccepted(t *testing.T) {
+	parsed(t, "u_t = dx(if(x < 0.5, 1, 2)*u_x); exact u = min(2*x, x + 0.5)"+unit)
+	parsed(t, "u_t = if(x < 0.5, 1, 2)*u_xx; exact u = x"+unit)
+	parsed(t, "u_t = u_xx - 2*sign(x - 0.5); exact u = (x - 0.5)*abs(x - 0.5)"+unit)
+	parsed(t, "u_t = lap(u^2); x in [-6, 6]; t in [1, 2]; exact u = max(0, 1 - x^2/(12*t^(2/3)))/t^(1/3)")
+	parsed(t, "u_t = u_xx; x in [-3, 3]; t in [0, 1]; exact u = erfc(x/(2*sqrt(t)))")
+	parsed(t, "u_t = u_xx - u + 2*u^3; x in [-1e4, 3e4]; t in [0, 1]; exact u = sech(x)")
 }
 
 func TestLimits(t *testing.T) {

@@ -78,6 +78,16 @@ func newKinetics(p *Problem) (*kinetics, error) {
 	return k, nil
 }
 
+// Reactions returns the rate of each species in a uniform state, as a formula
+// in the species alone.
+func Reactions(p *Problem) ([]Expr, error) {
+	k, err := newKinetics(p)
+	if err != nil {
+		return nil, err
+	}
+	return k.rates, nil
+}
+
 // eval returns the values of exprs in each state.
 func (k *kinetics) eval(exprs []Expr, states ...[]float64) [][]float64 {
 	columns := make([][]float64, len(k.rates))

@@ -129,8 +129,9 @@ func (t *term) texAfterOperator(level int) string {
 }
 
 func texNumber(v float64, level int) string {
+	v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'e', 6, 64), 64) // a fitted value has too many digits to read
 	text := formatNumber(v)
-	if short := strconv.FormatFloat(v, 'e', -1, 64); len(short) <= len(text) {
+	if short := strconv.FormatFloat(v, 'e', -1, 64); len(short) < len(text) {
 		text = short
 	}
 	mantissa, exponent, ok := strings.Cut(text, "e")

@@ -2,8 +2,8 @@
 # Barkley, Physica D 49 (1991) 61.
 u_t = lap(u) + u*(1 - u)*(u - (v + b)/a)/eps
 v_t = u - v
-a = 0.75; b = 0.06; eps = 0.05; L = 60
-x in [0, L]; y in [0, L]; t in [0, 30]; cells 160
+a = 0.75; b = 0.02; eps = 0.04; L = 40
+x in [0, L]; y in [0, L]; t in [0, 20]; cells 160
 u(x,y,0) = (1 + tanh(y - L/2))/2
 v(x,y,0) = a*(1 - tanh(x - L/2))/4
 u_x(0,y,t) = 0; u_x(L,y,t) = 0

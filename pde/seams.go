@@ -1,0 +1,98 @@
+package pde
+
+import (
+	"math"
+	"slices"
+)
+
+// checkSeams looks where a piecewise exact solution, or a coefficient, changes
+// its formula along x. Scattered points miss such places, and there diffusion
+// demands that the solution and its flux be continuous.
+func (b *builder) checkSeams(i int) {
+	s, axis := b.Species[i], b.Space[0]
+	if len(b.Space) > 1 || switches(s.Exact, s.Rate) == nil {
+		return
+	}
+	if _, known := b.onExact(s.Rate); !known {
+		return
+	}
+	diffusivity, _ := b.onExact(s.Rate.Diff(s.Symbol().Along(X).Along(X)))
+	seams, gap := b.seams(switches(s.Exact, diffusivity)), 1e-10*axis.Length()
+	beside := func(e Expr, j int, offset float64) float64 {
+		return e.Eval(1, func(v Symbol) []float64 { return []float64{seams[v.Name][j] + offset*truth(v == X)} })[0]
+	}
+	// A jump, unlike a steep slope, is no smaller across a narrower gap.
+	jumps := func(e Expr, j int) bool {
+		e, _ = b.onExact(e)
+		across := func(gap float64) float64 { return math.Abs(beside(e, j, gap) - beside(e, j, -gap)) }
+		return across(gap) > max(across(10*gap)/2, 1e-6*largest(sample(e, b.scatter())))
+	}
+	// Fluxes are what the rate differentiates once more. Their sum may be
+	// continuous where each is not.
+	var fluxes []Expr
+	replaced := func(by func(flux Expr) Expr) Expr {
+		return Fold(func(e Expr, args []Expr) Expr {
+			switch {
+			case e.Op() == Dx:
+				return by(e.Args()[0])
+			case e.Op() == Variable && e.Symbol().Dx == 2:
+				return by(Var(Symbol{Name: e.Symbol().Name, Species: true, Dx: 1}))
+			case len(args) == 0:
+				return e
+			}
+			return Apply(e.Op(), args...)
+		}, s.Rate)[0]
+	}
+	total := replaced(func(flux Expr) Expr { return flux }).Sub(replaced(func(flux Expr) Expr { fluxes = append(fluxes, flux); return zero }))
+	for j := range seams.Len() {
+		if !(min(beside(diffusivity, j, -gap), beside(diffusivity, j, gap)) > 1e-3*largest(sample(diffusivity, b.scatter()))) { // degenerate diffusion allows a sharp edge
+			continue
+		}
+		if jumps(Var(s.Symbol()), j) || jumps(total, j) && slices.ContainsFunc(fluxes, func(f Expr) bool { return jumps(f, j) }) {
+			b.places[i].exact.failf("the exact solution does not satisfy the equation of %s at %s, where it or its flux jumps; correct it, or remove `exact`",
+				s.Name, describePoint(b.Axes(), seams, j))
+		}
+	}
+}
+
+// switches returns the formulas whose signs choose among the pieces of exprs.
+func switches(exprs ...Expr) (found []Expr) {
+	Fold(func(e Expr, _ []struct{}) struct{} {
+		switch args := e.Args(); e.Op() {
+		case Less, LessEqual, Min, Max:
+			found = append(found, args[0].Sub(args[1]))
+		case Abs, Sign:
+			found = append(found, args[0])
+		}
+		return struct{}{}
+	}, exprs...)
+	return found
+}
+
+// seams returns where the first few switches change sign, on one line through
+// the domain.
+func (p *Problem) seams(switches []Expr) Points {
+	const most, samples, rounds = 8, 200, 6
+	axes, inside := p.Axes(), p.scatter()
+	line := make([][]float64, len(axes))
+	for k, a := range axes {
+		line[k] = inside[a.Name][:1]
+	}
+	var places []float64
+	for _, e := range switches[:min(len(switches), most)] {
+		margin := 1e-6 * axes[0].Length()
+		line[0] = Linspace(axes[0].Min+margin, axes[0].Max-margin, samples)
+		for round := 1; round <= rounds; round++ {
+			values := sample(e, Mesh(axes, line...))
+			j := slices.IndexFunc(values, func(v float64) bool { return (v > 0) != (values[0] > 0) })
+			if j < 0 {
+				break
+			}
+			if line[0] = Linspace(line[0][j-1], line[0][j], samples); round == rounds {
+				places = append(places, line[0][0])
+			}
+		}
+	}
+	line[0] = places
+	return Mesh(axes, line...)
+}
