@@ -13,7 +13,7 @@ import (
 
 // Source holds go.mod, go.sum and all the packages that a cell may import.
 //
-//go:embed go.mod go.sum internal kernel pde chart fdm pinnlib fit
+//go:embed go.mod go.sum internal kernel pde chart fdm pinnlib fit study
 var Source embed.FS
 
 //go:embed notebooks/start.ipynb

@@ -50,7 +50,7 @@ func (s *Session) buildDirectly(ctx context.Context, imports []cell.Import) bool
 	for _, imp := range imports {
 		paths = append(paths, imp.Path)
 	}
-	// Other systems need more flags, and runtime/debug can read the stamp.
+	// Other systems need more flags, and a cell that asks for its build information gets all of it.
 	if s.custom || len(s.goflags) > 0 || runtime.GOOS != "linux" || slices.Contains(paths, "runtime/debug") {
 		return false
 	}
@@ -76,8 +76,14 @@ func (s *Session) buildDirectly(ctx context.Context, imports []cell.Import) bool
 	return s.compileAndLink(ctx)
 }
 
+// stamp is what debug.ReadBuildInfo finds in a program built directly, between the markers that it strips.
+const stamp = "0w\xaf\f\x92t\b\x02A\xe1\xc1\a\xe6\xd6\x18\xe6" +
+	"path\tcell\nbuild\tCGO_ENABLED=0\nbuild\tGOARCH=" + runtime.GOARCH + "\nbuild\tGOEXPERIMENT=simd\nbuild\tGOOS=linux\n" +
+	"\xf92C1\x86\x18 r\x00\x82B\x10A\x16\xd8\xf2"
+
 func (s *Session) compileAndLink(ctx context.Context) bool {
 	var config strings.Builder
+	fmt.Fprintf(&config, "modinfo %q\n", stamp)
 	for path, archive := range s.archives {
 		fmt.Fprintf(&config, "packagefile %s=%s\n", path, archive)
 	}

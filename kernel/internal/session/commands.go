@@ -48,7 +48,7 @@ func (s *Session) command(ctx context.Context, c cell.Command, programArgs *[]st
 			return errors.New(`write %env NAME VALUE, with a value that holds spaces in "quotes"`)
 		}
 		s.env = append(s.env, args[0]+"="+args[1])
-		s.custom = s.custom || args[0] == "GOFLAGS" || args[0] == "CGO_ENABLED"
+		s.custom = s.custom || slices.Contains([]string{"GOFLAGS", "GOEXPERIMENT", "CGO_ENABLED"}, args[0])
 	case "%goflags":
 		if len(args) > 0 {
 			s.goflags = slices.DeleteFunc(args, func(arg string) bool { return arg == "" })
