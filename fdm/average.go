@@ -110,8 +110,6 @@ func (g *grid) average(e pde.Expr, m mean) []float64 {
 	return field
 }
 
-func (g *grid) offset(node [2]int) int { return g.first + node[0] + node[1]*g.across(0).stride }
-
 // around visits the nodes that share in a cell, with their places in its
 // window; or, with wider = 1, the cells in which those nodes share.
 func (g *grid) around(cell [2]int, m mean, wider int, do func(node, place [2]int)) {

@@ -101,7 +101,7 @@ func (s *rungeKutta) stages(h float64) {
 // take makes one step of a given length.
 func (s *rungeKutta) take(h float64) error {
 	if len(s.a) == 1 {
-		s.advance(s.next, s.t, s.u, h, vector.Term{Weight: 1, Values: s.u})
+		s.advance(s.next, s.t, s.u, h, 1)
 	} else {
 		s.rate(s.k[0], s.t, s.u)
 		s.stages(h)

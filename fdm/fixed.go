@@ -130,7 +130,7 @@ func newTrapezoid(c *march) *trapezoid {
 }
 
 func (s *trapezoid) take(h float64) error {
-	s.advance(s.psi, s.t, s.u, h/2, vector.Term{Weight: 1, Values: s.u})
+	s.advance(s.psi, s.t, s.u, h/2, 1)
 	copy(s.next, s.u)
 	s.solver.doubt()
 	if !s.solver.solve(s.t+h, h/2, s.psi, s.next, 0.01) && !s.solver.insist(s.t+h, h/2, s.psi, s.next) {

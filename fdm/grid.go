@@ -2,6 +2,7 @@ package fdm
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/vector"
@@ -25,20 +26,30 @@ type axis struct {
 	h             float64
 }
 
+// alignment is the number of elements at a multiple of which each row starts, so
+// that most vector loads stay within a cache line. No axis has more ghosts.
+const alignment = 4
+
 func newGrid(space []pde.Axis, cells [2]int, order, ghost int) *grid {
-	g := &grid{order: order, size: 1, end: 1}
+	g := &grid{order: order, size: 1, first: alignment}
 	for k, a := range space {
 		nodes := cells[k] + 1
 		if a.Periodic {
 			nodes--
 		}
 		g.axes = append(g.axes, axis{a, cells[k], nodes, ghost, g.size, a.Length() / float64(cells[k])})
-		g.first += ghost * g.size
-		g.end += (ghost + nodes - 1) * g.size
-		g.size *= nodes + 2*ghost
+		if k == 1 {
+			g.first += ghost * g.size
+		}
+		g.size = (g.size*(nodes+2*ghost) + alignment - 1) &^ (alignment - 1)
 	}
+	g.size += 2 * alignment
+	g.end = (g.offset([2]int{g.axes[0].nodes, g.across(0).nodes - 1}) + alignment - 1) &^ (alignment - 1)
 	return g
 }
+
+// offset returns the place of a node in a field.
+func (g *grid) offset(node [2]int) int { return g.first + node[0] + node[1]*g.across(0).stride }
 
 // at returns the coordinate of node i, which need not be whole.
 func (a axis) at(i float64) float64 {
@@ -67,25 +78,32 @@ func (g *grid) row(field []float64, j int) []float64 {
 	return field[g.first+j*g.across(0).stride:][:g.axes[0].nodes]
 }
 
-// index returns the node number along a of place i in a field.
-func (a axis) index(i int) int { return i/a.stride%(a.nodes+2*a.ghost) - a.ghost }
+// coordinate returns the position along axis k of place i in a field.
+func (g *grid) coordinate(i, k int) float64 {
+	node := [2]int{i - g.first}
+	if len(g.axes) == 2 {
+		node = [2]int{node[0] % g.axes[1].stride, node[0] / g.axes[1].stride}
+	}
+	return g.axes[k].at(float64(node[k]))
+}
 
 // sample evaluates a formula in x and y as a field: at the nodes, or, if face
-// is an axis, half a cell further along it. Ghosts take the nearest real value.
+// is an axis, half a cell further along it. Ghosts take the first value.
 func (g *grid) sample(e pde.Expr, face int) []float64 {
 	return e.Eval(g.size, func(s pde.Symbol) []float64 {
-		k := 0
-		if s == pde.Y {
-			k = 1
-		}
-		a, column, shift := g.axes[k], make([]float64, 0, g.size), 0.0
-		if k == face {
-			shift = 0.5
-		}
-		for len(column) < g.size {
-			for i := -a.ghost; i < a.nodes+a.ghost; i++ {
-				column = column[:len(column)+a.stride]
-				vector.Fill(column[len(column)-a.stride:], a.at(float64(i)+shift))
+		k := slices.IndexFunc(g.axes, func(a axis) bool { return a.Name == s.Name })
+		a, column, shift := g.axes[k], make([]float64, g.size), truth(k == face)/2
+		vector.Fill(column, a.at(shift))
+		for j := range g.across(0).nodes {
+			switch row := g.row(column, j); {
+			case k == 1:
+				vector.Fill(row, a.at(float64(j)+shift))
+			case j > 0:
+				copy(row, g.row(column, 0))
+			default:
+				for i := range row {
+					row[i] = a.at(float64(i) + shift)
+				}
 			}
 		}
 		return column
@@ -95,8 +113,8 @@ func (g *grid) sample(e pde.Expr, face int) []float64 {
 // place describes where element i of a field lies.
 func (g *grid) place(i int) string {
 	var parts []string
-	for _, a := range g.axes {
-		parts = append(parts, fmt.Sprintf("%s = %.4g", a.Name, a.at(float64(a.index(i)))))
+	for k, a := range g.axes {
+		parts = append(parts, fmt.Sprintf("%s = %.4g", a.Name, g.coordinate(i, k)))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -92,7 +92,7 @@ func (s *implicit) prepare(gamma float64, refresh bool) bool {
 }
 
 func (s *implicit) newton(t, gamma float64, psi, u []float64) {
-	s.advance(s.change, t, u, gamma, vector.Term{Weight: 1, Values: psi}, vector.Term{Weight: -1, Values: u})
+	s.advance(s.change, t, u, gamma, -1, vector.Term{Weight: 1, Values: psi})
 	s.jacobian.solve(s.change)
 	vector.Sum(u, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: 1, Values: s.change})
 }
@@ -110,15 +110,13 @@ func (s *implicit) chebyshev(t, gamma float64, psi, u []float64) {
 	copy(s.change, u)
 	current, previous := u, s.spare[0]
 	next, rho := s.spare[1], 1/sigma
-	s.advance(previous, t, u, gamma/centre, vector.Term{Weight: 1 / centre, Values: psi}, vector.Term{Weight: 1 - 1/centre, Values: u})
+	s.advance(previous, t, u, gamma/centre, 1-1/centre, vector.Term{Weight: 1 / centre, Values: psi})
 	current, previous = previous, current
 	for n := 1; n < stages && s.stopped == nil; n++ {
 		momentum := rho / (2*sigma - rho)
 		rho = 1 / (2*sigma - rho)
 		w := 2 * rho / half
-		// 1 + momentum - w is the weight of the current iterate.
-		s.advance(next, t, current, w*gamma, vector.Term{Weight: w, Values: psi},
-			vector.Term{Weight: -momentum, Values: previous}, vector.Term{Weight: 1 + momentum - w, Values: current})
+		s.advance(next, t, current, w*gamma, 1+momentum-w, vector.Term{Weight: w, Values: psi}, vector.Term{Weight: -momentum, Values: previous})
 		current, previous, next = next, current, previous
 		s.stopped = s.poll()
 	}

@@ -125,7 +125,7 @@ type reading struct {
 // symmetry, are left out.
 func (s *system) read(t float64, u []float64) []reading {
 	if s.gauging == nil {
-		s.gauging = s.newPass(-1, s.gauges...)
+		s.gauging = s.newPass(-1, s.gauges)
 		for i := range s.gauges {
 			s.gauging.into[i] = make([]float64, s.size)
 		}

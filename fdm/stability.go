@@ -71,9 +71,9 @@ func (c *march) evaluate(e pde.Expr, lo, hi int) []float64 {
 		case v == pde.T:
 			return []float64{c.t}
 		case !v.Species:
-			a := c.axes[slices.IndexFunc(c.axes, func(a axis) bool { return a.Name == v.Name })]
+			k := slices.IndexFunc(c.axes, func(a axis) bool { return a.Name == v.Name })
 			for i := range column {
-				column[i] = a.at(float64(a.index(lo + i)))
+				column[i] = c.coordinate(lo+i, k)
 			}
 		case v.Dx+v.Dy == 0:
 			copy(column, c.arrays[c.array[v.Name]][lo:])

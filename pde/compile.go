@@ -166,6 +166,7 @@ func (c *compiler) scaled(e Expr) (factor, rest Expr, ok bool) {
 // sums down the left is opened, so brackets keep their meaning for rounding.
 func (c *compiler) emitSum(e Expr, dst int, open bool) {
 	code, offset := instruction{op: Add, dst: dst}, Num(0)
+	var weights []Expr
 	var add func(weight, e Expr, open, leading bool)
 	add = func(weight, e Expr, open, leading bool) {
 		if !c.varies[e] && len(code.args) <= 1 && offset.Is(0) {
@@ -187,9 +188,17 @@ func (c *compiler) emitSum(e Expr, dst int, open bool) {
 				return
 			}
 		}
-		code.args, code.weights = append(code.args, c.slot(e)), append(code.weights, c.scalar(weight))
+		slot := c.slot(e)
+		if k := slices.Index(code.args, slot); k >= 0 {
+			weights[k] = weights[k].Add(weight)
+		} else {
+			code.args, weights = append(code.args, slot), append(weights, weight)
+		}
 	}
 	add(Num(1), e, open, true)
+	for _, w := range weights {
+		code.weights = append(code.weights, c.scalar(w))
+	}
 	code.offset, code.terms = c.scalar(offset), make([]vector.Term, len(code.args))
 	c.code = append(c.code, code)
 }
@@ -213,11 +222,6 @@ func (c *compiler) assignRegisters() {
 	var free []int
 	for i := range c.code {
 		code := &c.code[i]
-		for k, a := range code.args {
-			if code.args[k] = register[a]; lastUse[a] == i {
-				free, lastUse[a] = append(free, register[a]), -1
-			}
-		}
 		if code.dst >= c.firstFree {
 			if len(free) == 0 {
 				free, count = append(free, count), count+1
@@ -225,6 +229,11 @@ func (c *compiler) assignRegisters() {
 			register[code.dst], free = free[len(free)-1], free[:len(free)-1]
 		}
 		code.dst = register[code.dst]
+		for k, a := range code.args { // after dst, which a long sum writes before its last read
+			if code.args[k] = register[a]; lastUse[a] == i {
+				free, lastUse[a] = append(free, register[a]), -1
+			}
+		}
 	}
 	c.slots = make([][]float64, count)
 }

@@ -7,8 +7,8 @@ import (
 )
 
 // BlockSize is the number of points that a [Program] works on at a time, chosen
-// so that its intermediate values stay in the first-level cache.
-const BlockSize = 256
+// so that its intermediate values stay in the cache.
+const BlockSize = 1024
 
 // A Program evaluates formulas at many points, a block at a time with vector
 // instructions. It holds its own workspace: compile one for each goroutine.

@@ -1,4 +1,4 @@
-//go:build !goexperiment.simd
+//go:build !(goexperiment.simd && amd64)
 
 package vector
 
@@ -16,5 +16,4 @@ func selectWide(_, _, _, _ []float64) int                          { return 0 }
 func lessWide(_, _, _ []float64) int                               { return 0 }
 func maxAbsWide([]float64) (float64, int)                          { return 0, 0 }
 func relativeSquaresWide(_, _ []float64, _ float64) (float64, int) { return 0, 0 }
-func evenWide(_, _ []float64, _ []Pair) int                        { return 0 }
-func oddWide(_, _ []float64, _ []Pair) int                         { return 0 }
+func stencilWide(_, _ []float64, _ int, _ []Pair, _ float64) int   { return 0 }

@@ -1,7 +1,7 @@
 // Package vector holds the inner loops over slices of numbers.
 //
 // Each function is a plain loop, which defines it. When the module is built
-// with GOEXPERIMENT=simd, a vectorised twin first does as much of the slice as
+// with GOEXPERIMENT=simd for amd64, a vectorised twin first does as much of the slice as
 // fills whole registers. Sources must be at least as long as the destination,
 // and may be the destination itself unless a function says otherwise.
 package vector
@@ -14,11 +14,9 @@ type Term struct {
 	Values []float64
 }
 
-// Sum sets dst to offset plus the weighted terms, added in order.
+// Sum sets dst to offset plus the weighted terms, added in order. Only the
+// first four may be dst itself.
 func Sum(dst []float64, offset float64, terms ...Term) {
-	for _, t := range terms {
-		_ = t.Values[:len(dst)]
-	}
 	for i := sumWide(dst, offset, terms); i < len(dst); i++ {
 		s := offset
 		for k := range terms {
@@ -132,32 +130,17 @@ type Pair struct {
 // Even sets dst[i] to the sum over the pairs of Weight*(u[A] + u[B] - 2u[0]),
 // where u is src shifted by at+i. A constant gives exactly 0. dst must not
 // overlap src.
-func Even(dst, src []float64, at int, pairs []Pair) {
-	checkReach(len(dst), src, at, pairs)
-	for i := evenWide(dst, src[at:], pairs); i < len(dst); i++ {
-		s, centre := 0.0, 2*src[at+i]
-		for _, p := range pairs {
-			s = mulAdd(p.Weight, src[at+i+p.A]+src[at+i+p.B]-centre, s)
-		}
-		dst[i] = s
-	}
-}
+func Even(dst, src []float64, at int, pairs []Pair) { stencil(dst, src, at, pairs, 1) }
 
 // Odd is like [Even], for the sum of Weight*(u[A] - u[B]).
-func Odd(dst, src []float64, at int, pairs []Pair) {
-	checkReach(len(dst), src, at, pairs)
-	for i := oddWide(dst, src[at:], pairs); i < len(dst); i++ {
-		s := 0.0
+func Odd(dst, src []float64, at int, pairs []Pair) { stencil(dst, src, at, pairs, -1) }
+
+func stencil(dst, src []float64, at int, pairs []Pair, sign float64) {
+	for i := stencilWide(dst, src, at, pairs, sign); i < len(dst); i++ {
+		s, centre := 0.0, (1+sign)*src[at+i]
 		for _, p := range pairs {
-			s = mulAdd(p.Weight, src[at+i+p.A]-src[at+i+p.B], s)
+			s = mulAdd(p.Weight, src[at+i+p.A]+sign*src[at+i+p.B]-centre, s)
 		}
 		dst[i] = s
-	}
-}
-
-// checkReach panics if a stencil would read outside src.
-func checkReach(n int, src []float64, at int, pairs []Pair) {
-	for _, p := range pairs {
-		_ = src[at+min(p.A, p.B, 0) : at+n+max(p.A, p.B, 0) : len(src)]
 	}
 }

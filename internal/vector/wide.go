@@ -1,238 +1,331 @@
-//go:build goexperiment.simd
+//go:build goexperiment.simd && amd64
 
 package vector
 
 import (
 	"math"
-	"simd"
+	"simd/archsimd"
 	"unsafe"
 )
 
-// Each kernel returns the number of elements that it did. Its caller has
-// checked the lengths, so it walks raw pointers, four registers at a time where
-// the loop would otherwise cost more than its body.
+// Each kernel returns the number of elements that it did. They use archsimd
+// because the portable package costs several no-ops for each operation, and they
+// end by clearing the upper halves of the registers, without which some
+// processors run the compiler's scalar code slowly.
 
-// widest is the most numbers that a register holds on any machine.
-const widest = 8
+var wide = archsimd.X86.AVX2() && archsimd.X86.FMA()
+
+// A quad is as many numbers as a register holds.
+type quad = [4]float64
+
+// Constants are loaded whole, since scalar code must not run between a kernel's
+// first vector instruction and its end.
+var (
+	ones  = repeat(1)
+	signs = repeat(math.Copysign(0, -1))
+)
+
+func repeat(v float64) quad { return quad{v, v, v, v} }
+
+// quads returns the address of s, which must hold n quads. The kernels step by
+// bytes, which saves the compiler two instructions a turn.
+func quads(s []float64, n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s[:4*n])) }
+
+const quadBytes = 32
+
+func load(p unsafe.Pointer, i int) archsimd.Float64x4 {
+	return archsimd.LoadFloat64x4Array((*quad)(unsafe.Add(p, i)))
+}
+
+func constant(q *quad) archsimd.Float64x4 { return archsimd.LoadFloat64x4Array(q) }
+func spread(v float64) archsimd.Float64x4 { return archsimd.BroadcastFloat64x4(v) }
 
 // mulAdd rounds as the kernels do, so that a result does not depend on its
 // place in the slice.
 func mulAdd(a, b, c float64) float64 { return math.FMA(a, b, c) }
 
-// A window is a view of the numbers from some element on. Only those that the
-// caller's slice holds may be touched.
-type window = *[4 * widest]float64
-
-//go:nocheckptr
-func address(s []float64, i int) window {
-	return window(unsafe.Add(unsafe.Pointer(unsafe.SliceData(s)), 8*i))
+// sumWide takes up to four terms a pass, with the weights held in registers.
+func sumWide(dst []float64, offset float64, terms []Term) int {
+	n := len(dst) / 4
+	if !wide || n == 0 || len(terms) == 0 {
+		return 0
+	}
+	count := min(len(terms), 4)
+	sumOf(dst, offset, terms[:count])
+	for terms = terms[count:]; len(terms) > 0; terms = terms[count:] {
+		pass := [4]Term{{1, dst}}
+		count = copy(pass[1:], terms)
+		sumOf(dst, 0, pass[:count+1])
+	}
+	return 4 * n
 }
 
-func load(p window, i int) simd.Float64s     { return simd.LoadFloat64s(p[i:]) }
-func store(p window, i int, v simd.Float64s) { v.Store(p[i:]) }
-
-func sumWide(dst []float64, offset float64, terms []Term) (i int) {
-	c := simd.BroadcastFloat64s(offset)
-	w := c.Len()
-	for ; i+4*w <= len(dst); i += 4 * w {
-		s0, s1, s2, s3 := c, c, c, c
-		for k := range terms {
-			a, p := simd.BroadcastFloat64s(terms[k].Weight), address(terms[k].Values, i)
-			s0, s1 = load(p, 0).MulAdd(a, s0), load(p, w).MulAdd(a, s1)
-			s2, s3 = load(p, 2*w).MulAdd(a, s2), load(p, 3*w).MulAdd(a, s3)
+func sumOf(dst []float64, offset float64, t []Term) {
+	n := len(dst) / 4
+	out, c, a0, p0 := quads(dst, n), spread(offset), spread(t[0].Weight), quads(t[0].Values, n)
+	if len(t) == 1 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			load(p0, i).MulAdd(a0, c).StoreArray((*quad)(unsafe.Add(out, i)))
 		}
-		out := address(dst, i)
-		store(out, 0, s0)
-		store(out, w, s1)
-		store(out, 2*w, s2)
-		store(out, 3*w, s3)
+		archsimd.ClearAVXUpperBits()
+		return
 	}
-	for ; i+w <= len(dst); i += w {
-		s := c
-		for k := range terms {
-			s = load(address(terms[k].Values, i), 0).MulAdd(simd.BroadcastFloat64s(terms[k].Weight), s)
+	a1, p1 := spread(t[1].Weight), quads(t[1].Values, n)
+	if len(t) == 2 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)).StoreArray((*quad)(unsafe.Add(out, i)))
 		}
-		store(address(dst, i), 0, s)
+		archsimd.ClearAVXUpperBits()
+		return
 	}
-	leave()
-	return i
+	a2, p2 := spread(t[2].Weight), quads(t[2].Values, n)
+	if len(t) == 3 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c))).StoreArray((*quad)(unsafe.Add(out, i)))
+		}
+		archsimd.ClearAVXUpperBits()
+		return
+	}
+	a3, p3 := spread(t[3].Weight), quads(t[3].Values, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(p3, i).MulAdd(a3, load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
 }
 
-func mulWide(dst, a, b []float64) (i int) {
-	w := simd.Float64s{}.Len()
-	for ; i+2*w <= len(dst); i += 2 * w {
-		out, p, q := address(dst, i), address(a, i), address(b, i)
-		store(out, 0, load(p, 0).Mul(load(q, 0)))
-		store(out, w, load(p, w).Mul(load(q, w)))
+func mulWide(dst, a, b []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	out, p, q := quads(dst, n), quads(a, n), quads(b, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(p, i).Mul(load(q, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func mul3Wide(dst, a, b, c []float64) (i int) {
-	w := simd.Float64s{}.Len()
-	for ; i+2*w <= len(dst); i += 2 * w {
-		out, p, q, r := address(dst, i), address(a, i), address(b, i), address(c, i)
-		store(out, 0, load(p, 0).Mul(load(q, 0)).Mul(load(r, 0)))
-		store(out, w, load(p, w).Mul(load(q, w)).Mul(load(r, w)))
+func mul3Wide(dst, a, b, c []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	out, p, q, r := quads(dst, n), quads(a, n), quads(b, n), quads(c, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(p, i).Mul(load(q, i)).Mul(load(r, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func divWide(dst, a, b []float64) (i int) {
-	for w := (simd.Float64s{}).Len(); i+w <= len(dst); i += w {
-		store(address(dst, i), 0, load(address(a, i), 0).Div(load(address(b, i), 0)))
+func divWide(dst, a, b []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	out, p, q := quads(dst, n), quads(a, n), quads(b, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(p, i).Div(load(q, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func sqrtWide(dst, a []float64) (i int) {
-	for w := (simd.Float64s{}).Len(); i+w <= len(dst); i += w {
-		store(address(dst, i), 0, load(address(a, i), 0).Sqrt())
+func sqrtWide(dst, a []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	out, p := quads(dst, n), quads(a, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(p, i).Sqrt().StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
 // taylor holds 1/k!, from k = 13 down. The next term is below 2^-57 on |r| <= ln(2)/2.
-var taylor = [...]float64{1.0 / 6227020800, 1.0 / 479001600, 1.0 / 39916800, 1.0 / 3628800, 1.0 / 362880,
-	1.0 / 40320, 1.0 / 5040, 1.0 / 720, 1.0 / 120, 1.0 / 24, 1.0 / 6, 1.0 / 2, 1, 1}
+var taylor = func() (t [14]quad) {
+	for k, c := 0, 1.0; k < len(t); k++ {
+		t[len(t)-1-k] = repeat(1 / c)
+		c *= float64(k + 1)
+	}
+	return t
+}()
+
+const ln2High = 0x1.62e42fee00000p-1 // ends in zeros, so that its multiples are exact
+
+var (
+	expShift              = repeat(3<<51 + 1023) // adding it leaves the biased exponent k + 1023 in the low bits
+	expScale              = repeat(math.Log2E)
+	expHigh, expLow       = repeat(-ln2High), repeat(ln2High - math.Ln2)
+	expLeast, expGreatest = repeat(-708), repeat(708)
+)
 
 // expWide writes a as k ln 2 + r and returns 2^k e^r.
-func expWide(dst, a []float64) (i int) {
-	const (
-		shifter = 3<<51 + 1023 // adding it leaves the biased exponent k + 1023 in the low bits
-		ln2High = 0x1.62e42fee00000p-1
-		ln2Low  = math.Ln2 - ln2High
-	)
-	shift := simd.BroadcastFloat64s(shifter)
-	for w := shift.Len(); i+w <= len(dst); i += w {
-		for _, v := range a[i : i+w] {
-			if math.Float64bits(v)<<1 > math.Float64bits(708)<<1 {
-				leave()
-				return i
-			}
+func expWide(dst, a []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
+	}
+	out, p := quads(dst, n), quads(a, n)
+	shift, log2E, high, low := constant(&expShift), constant(&expScale), constant(&expHigh), constant(&expLow)
+	least, most := constant(&expLeast), constant(&expGreatest)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		x := load(p, i)
+		if x.Greater(least).And(x.Less(most)).ToBits() != 0b1111 {
+			n = i / quadBytes
+			break
 		}
-		x := load(address(a, i), 0)
-		biased := x.MulAdd(simd.BroadcastFloat64s(math.Log2E), shift)
+		biased := x.MulAdd(log2E, shift)
 		k := biased.Sub(shift)
-		r := k.MulAdd(simd.BroadcastFloat64s(-ln2Low), k.MulAdd(simd.BroadcastFloat64s(-ln2High), x))
-		var s simd.Float64s
+		r := k.MulAdd(low, k.MulAdd(high, x))
+		var s archsimd.Float64x4
 		for j := range taylor {
-			s = s.MulAdd(r, simd.BroadcastFloat64s(taylor[j]))
+			s = s.MulAdd(r, constant(&taylor[j]))
 		}
-		store(address(dst, i), 0, s.Mul(biased.ToBits().ShiftAllLeft(52).BitsToFloat64()))
+		s.Mul(biased.AsUint64x4().ShiftAllLeft(52).AsFloat64x4()).StoreArray((*quad)(unsafe.Add(out, i)))
 	}
-	leave()
-	return i
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func selectWide(dst, c, a, b []float64) (i int) {
-	var zero simd.Float64s
-	for w := zero.Len(); i+w <= len(dst); i += w {
-		off := load(address(c, i), 0).Equal(zero)
-		store(address(dst, i), 0, load(address(b, i), 0).IfElse(off, load(address(a, i), 0)))
+func selectWide(dst, c, a, b []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	var zero archsimd.Float64x4
+	out, condition, p, q := quads(dst, n), quads(c, n), quads(a, n), quads(b, n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		load(q, i).IfElse(load(condition, i).Equal(zero), load(p, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func lessWide(dst, a, b []float64) (i int) {
-	one := simd.BroadcastFloat64s(1)
-	for w := one.Len(); i+w <= len(dst); i += w {
-		store(address(dst, i), 0, one.Masked(load(address(a, i), 0).Less(load(address(b, i), 0))))
+func lessWide(dst, a, b []float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 {
+		return 0
 	}
-	leave()
-	return i
+	out, p, q, one := quads(dst, n), quads(a, n), quads(b, n), constant(&ones)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		one.Masked(load(p, i).Less(load(q, i))).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return 4 * n
 }
 
-func maxAbsWide(a []float64) (largest float64, i int) {
-	var m simd.Float64s
-	for w := m.Len(); i+w <= len(a); i += w {
-		m = m.Max(load(address(a, i), 0).Abs())
-	}
-	var lanes [widest]float64
-	m.Store(lanes[:])
-	leave()
-	for _, v := range lanes {
-		if v > largest {
-			largest = v
-		}
-	}
-	return largest, i
+// magnitude returns |v|; signs holds -0.
+func magnitude(v, signs archsimd.Float64x4) archsimd.Float64x4 {
+	return v.AsUint64x4().AndNot(signs.AsUint64x4()).AsFloat64x4()
 }
 
-func relativeSquaresWide(e, u []float64, floor float64) (sum float64, i int) {
-	var s simd.Float64s
-	f := simd.BroadcastFloat64s(floor)
-	for w := s.Len(); i+w <= len(e); i += w {
-		r := load(address(e, i), 0).Div(load(address(u, i), 0).Abs().Add(f))
+func maxAbsWide(a []float64) (largest float64, done int) {
+	n := len(a) / 4
+	if !wide || n == 0 {
+		return 0, 0
+	}
+	var m archsimd.Float64x4
+	var lanes quad
+	p, sign := quads(a, n), constant(&signs)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		m = m.Max(magnitude(load(p, i), sign))
+	}
+	m.StoreArray(&lanes)
+	archsimd.ClearAVXUpperBits()
+	return max(lanes[0], lanes[1], lanes[2], lanes[3]), 4 * n
+}
+
+func relativeSquaresWide(e, u []float64, floor float64) (sum float64, done int) {
+	n := len(e) / 4
+	if !wide || n == 0 {
+		return 0, 0
+	}
+	var s archsimd.Float64x4
+	var lanes quad
+	p, q, f, sign := quads(e, n), quads(u, n), spread(floor), constant(&signs)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		r := load(p, i).Div(magnitude(load(q, i), sign).Add(f))
 		s = r.MulAdd(r, s)
 	}
-	var lanes [widest]float64
-	s.Store(lanes[:])
-	leave()
-	for _, v := range lanes {
-		sum += v
-	}
-	return sum, i
+	s.StoreArray(&lanes)
+	archsimd.ClearAVXUpperBits()
+	return lanes[0] + lanes[1] + lanes[2] + lanes[3], 4 * n
 }
 
-// The stencils never overwrite their source, so their last pass may overlap
-// the one before.
-
-func evenWide(dst, src []float64, pairs []Pair) int {
-	w := simd.Float64s{}.Len()
-	if len(dst) < 4*w {
+// stencilWide takes up to three pairs a pass.
+func stencilWide(dst, src []float64, at int, pairs []Pair, sign float64) int {
+	n := len(dst) / 4
+	if !wide || n == 0 || len(pairs) == 0 {
 		return 0
 	}
-	for next := 0; next < len(dst); next += 4 * w {
-		i := min(next, len(dst)-4*w)
-		u := address(src, i)
-		c0, c1, c2, c3 := load(u, 0), load(u, w), load(u, 2*w), load(u, 3*w)
-		c0, c1, c2, c3 = c0.Add(c0), c1.Add(c1), c2.Add(c2), c3.Add(c3)
-		var s0, s1, s2, s3 simd.Float64s
-		for k := range pairs {
-			a, p, q := simd.BroadcastFloat64s(pairs[k].Weight), address(u[:], pairs[k].A), address(u[:], pairs[k].B)
-			s0 = load(p, 0).Add(load(q, 0)).Sub(c0).MulAdd(a, s0)
-			s1 = load(p, w).Add(load(q, w)).Sub(c1).MulAdd(a, s1)
-			s2 = load(p, 2*w).Add(load(q, 2*w)).Sub(c2).MulAdd(a, s2)
-			s3 = load(p, 3*w).Add(load(q, 3*w)).Sub(c3).MulAdd(a, s3)
-		}
-		out := address(dst, i)
-		store(out, 0, s0)
-		store(out, w, s1)
-		store(out, 2*w, s2)
-		store(out, 3*w, s3)
+	if sign > 0 && len(pairs) == 2 {
+		fivePoints(dst, src, at, pairs)
+		return 4 * n
 	}
-	leave()
-	return len(dst)
+	for count, add := 0, false; len(pairs) > 0; pairs, add = pairs[count:], true {
+		count = min(len(pairs), 3)
+		stencilOf(dst, src, at, pairs[:count], sign, add)
+	}
+	return 4 * n
 }
 
-func oddWide(dst, src []float64, pairs []Pair) int {
-	w := simd.Float64s{}.Len()
-	if len(dst) < 4*w {
-		return 0
-	}
-	for next := 0; next < len(dst); next += 4 * w {
-		i := min(next, len(dst)-4*w)
-		u := address(src, i)
-		var s0, s1, s2, s3 simd.Float64s
-		for k := range pairs {
-			a, p, q := simd.BroadcastFloat64s(pairs[k].Weight), address(u[:], pairs[k].A), address(u[:], pairs[k].B)
-			s0 = load(p, 0).Sub(load(q, 0)).MulAdd(a, s0)
-			s1 = load(p, w).Sub(load(q, w)).MulAdd(a, s1)
-			s2 = load(p, 2*w).Sub(load(q, 2*w)).MulAdd(a, s2)
-			s3 = load(p, 3*w).Sub(load(q, 3*w)).MulAdd(a, s3)
+func stencilOf(dst, src []float64, at int, p []Pair, sign float64, add bool) {
+	n := len(dst) / 4
+	var sum archsimd.Float64x4
+	out, u, s := quads(dst, n), quads(src[at:], n), spread(sign)
+	k := s.Add(constant(&ones))
+	w0, a0, b0 := spread(p[0].Weight), quads(src[at+p[0].A:], n), quads(src[at+p[0].B:], n)
+	if len(p) == 1 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			if add {
+				sum = load(out, i)
+			}
+			load(b0, i).MulAdd(s, load(a0, i)).Sub(k.Mul(load(u, i))).MulAdd(w0, sum).StoreArray((*quad)(unsafe.Add(out, i)))
 		}
-		out := address(dst, i)
-		store(out, 0, s0)
-		store(out, w, s1)
-		store(out, 2*w, s2)
-		store(out, 3*w, s3)
+		archsimd.ClearAVXUpperBits()
+		return
 	}
-	leave()
-	return len(dst)
+	w1, a1, b1 := spread(p[1].Weight), quads(src[at+p[1].A:], n), quads(src[at+p[1].B:], n)
+	if len(p) == 2 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			if add {
+				sum = load(out, i)
+			}
+			c := k.Mul(load(u, i))
+			v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
+			load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
+		}
+		archsimd.ClearAVXUpperBits()
+		return
+	}
+	w2, a2, b2 := spread(p[2].Weight), quads(src[at+p[2].A:], n), quads(src[at+p[2].B:], n)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		if add {
+			sum = load(out, i)
+		}
+		c := k.Mul(load(u, i))
+		v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
+		v = load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v)
+		load(b2, i).MulAdd(s, load(a2, i)).Sub(c).MulAdd(w2, v).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
+}
+
+// fivePoints is the even stencil of two pairs, the commonest of all.
+func fivePoints(dst, src []float64, at int, p []Pair) {
+	n := len(dst) / 4
+	out, u := quads(dst, n), quads(src[at:], n)
+	a0, b0, a1, b1 := quads(src[at+p[0].A:], n), quads(src[at+p[0].B:], n), quads(src[at+p[1].A:], n), quads(src[at+p[1].B:], n)
+	w0, w1 := spread(p[0].Weight), spread(p[1].Weight)
+	for i := 0; i < n*quadBytes; i += quadBytes {
+		c := load(u, i)
+		c = c.Add(c)
+		v := load(a0, i).Add(load(b0, i)).Sub(c).Mul(w0)
+		load(a1, i).Add(load(b1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
+	}
+	archsimd.ClearAVXUpperBits()
 }

@@ -1,0 +1,138 @@
+package fdm
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rdlab-go/rdlab/internal/vector"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A pass evaluates formulas over the whole grid, a block at a time, so that
+// stencils and intermediate values never leave the cache.
+type pass struct {
+	system   *system
+	operands []operand
+	workers  []*worker
+	into     [][]float64 // a field for each formula
+}
+
+// An operand is an array, or a stencil applied to it.
+type operand struct {
+	array   int
+	stencil func(dst, src []float64, at int, pairs []vector.Pair)
+	pairs   []vector.Pair
+}
+
+// A worker is the workspace of one core.
+type worker struct {
+	program          *pde.Program
+	in, out, scratch [][]float64
+}
+
+// parallelShare is the least number of values that is worth waking a core for.
+const parallelShare = 1 << 15
+
+// newPass compiles formulas for the nodes, or for the faces of an axis.
+func (s *system) newPass(face int, exprs []pde.Expr) *pass {
+	p := &pass{system: s, into: make([][]float64, len(exprs))}
+	if face >= 0 {
+		with := map[pde.Symbol]pde.Expr{}
+		for _, u := range s.species {
+			value := derivative(u.name, face, 0)
+			with[value] = pde.Var(value).Add(pde.Var(value.Along(pde.T)))
+		}
+		for i, e := range exprs {
+			exprs[i] = e.Substitute(with)
+		}
+	}
+	symbols := slices.DeleteFunc(pde.Symbols(exprs...), func(v pde.Symbol) bool { return slices.Contains(weightSymbols, v) })
+	for _, v := range symbols {
+		p.operands = append(p.operands, s.operand(v, face))
+	}
+	for range max(1, min(runtime.GOMAXPROCS(0), len(s.species)*s.size/parallelShare)) {
+		w := &worker{program: pde.Compile(weightSymbols, symbols, exprs...), in: make([][]float64, len(symbols)), out: make([][]float64, len(exprs))}
+		for range len(symbols) {
+			w.scratch = append(w.scratch, make([]float64, min(pde.BlockSize, s.size)))
+		}
+		p.workers = append(p.workers, w)
+	}
+	return p
+}
+
+// operand returns the way to compute v at the nodes, or on the faces of an axis.
+func (s *system) operand(v pde.Symbol, face int) operand {
+	o := operand{array: s.array[v.Name], stencil: vector.Odd}
+	a, m := s.axes[min(int(v.Dy), 1)], int(v.Dx+v.Dy)
+	switch {
+	case v.Dt > 0: // stands for what takes a node's value to the face after it
+		o.stencil, o.pairs = vector.Even, s.axes[face].staggered(s.order, 0, 0)
+	case m == 0:
+	case v.Dx == laplacian:
+		o.stencil, o.pairs = vector.Even, append(s.axes[0].central(s.order, 2), a.central(s.order, 2)...)
+	case v.Dx == 1 && v.Dy == 1:
+		o.stencil, o.pairs = vector.Even, s.mixed()
+	case m == highest:
+		o.pairs = a.staggered(s.order+2, s.order+1, 0)
+	case face >= 0:
+		o.pairs = a.staggered(s.order, 1, 0)
+	case isFlux(v):
+		o.pairs = a.staggered(s.order, 1, -1)
+	case m == 1:
+		o.pairs = a.central(s.order, 1)
+	default:
+		o.stencil, o.pairs = vector.Even, a.central(s.order, 2)
+	}
+	return o
+}
+
+// run evaluates the formulas, given the values of the weightSymbols that they use.
+func (p *pass) run(weights ...float64) {
+	for _, w := range p.workers {
+		w.program.Set(weights...)
+	}
+	if len(p.workers) == 1 {
+		p.sweep(p.workers[0], p.system.first, p.system.end)
+		return
+	}
+	// Cores take short stretches in turn, so that a late one holds nobody up.
+	const stretch = 16 * pde.BlockSize
+	var next atomic.Int64
+	work := func(w *worker) {
+		for {
+			lo := p.system.first + int(next.Add(stretch)) - stretch
+			if lo >= p.system.end {
+				return
+			}
+			p.sweep(w, lo, min(lo+stretch, p.system.end))
+		}
+	}
+	var wg sync.WaitGroup
+	for _, w := range p.workers[1:] {
+		wg.Go(func() { work(w) })
+	}
+	work(p.workers[0])
+	wg.Wait()
+}
+
+// sweep does the elements from lo up to hi.
+func (p *pass) sweep(w *worker, lo, hi int) {
+	for at := lo; at < hi; at += pde.BlockSize {
+		n := min(pde.BlockSize, hi-at)
+		for k := range p.operands {
+			o := &p.operands[k]
+			if src := p.system.arrays[o.array]; o.pairs == nil {
+				w.in[k] = src[at : at+n]
+			} else {
+				w.in[k] = w.scratch[k][:n]
+				o.stencil(w.in[k], src, at, o.pairs)
+			}
+		}
+		for i, field := range p.into {
+			w.out[i] = field[at : at+n]
+		}
+		w.program.Run(w.out, w.in)
+	}
+}
