@@ -17,6 +17,7 @@ func Fronts(front pde.Front, solutions ...pde.Solution) *Chart {
 		if withExact {
 			members = append(members, pde.Exact(members[0].Problem()))
 		}
+		front := levelled(front, members[len(members)-1])
 		var all []figure.Series
 		for i, member := range members {
 			x, err := whereDefined(times, func(t float64) (float64, error) { return front.Position(member, t) })
@@ -36,6 +37,7 @@ func PhaseError(front pde.Front, solutions ...pde.Solution) *Chart {
 		var all []figure.Series
 		for i, member := range members {
 			exact := pde.Exact(member.Problem())
+			front := levelled(front, exact)
 			x, err := whereDefined(times, func(t float64) (float64, error) { return front.PhaseError(member, exact, t) })
 			if err != nil {
 				return nil, err
@@ -44,6 +46,26 @@ func PhaseError(front pde.Front, solutions ...pde.Solution) *Chart {
 		}
 		return all, nil
 	}).HLine("", 0)
+}
+
+// levelled fixes a front's default level, midway between the extremes of one
+// solution, so that all are measured at the same.
+func levelled(front pde.Front, s pde.Solution) pde.Front {
+	p := s.Problem()
+	k := 0
+	if front.Species != "" {
+		k = p.Index(front.Species)
+	}
+	if front.Level == 0 && k >= 0 {
+		values := [][]float64{spread(p.Space[0], 513)}
+		for _, y := range p.Space[1:] {
+			values = append(values, []float64{(y.Min + y.Max) / 2})
+		}
+		var e figure.Extent
+		e.Add(s.Eval(pde.Mesh(p.Axes(), append(values, spread(p.Time, 17))...))[k]...)
+		front.Level = (e.Min + e.Max) / 2
+	}
+	return front
 }
 
 // whereDefined returns f at the times, with NaN where it fails. It fails only if f always does.
@@ -66,8 +88,8 @@ func whereDefined(times []float64, f func(t float64) (float64, error)) ([]float6
 // scene's solutions at one position of the sliders.
 func (s *scene) overTime(label string, draw func(members []pde.Solution, times []float64) ([]figure.Series, error)) *Chart {
 	k := indexOf(s.free, pde.T.Name)
-	if s.err == nil && k < 0 {
-		return failure("a chart of the %s needs a time that is not fixed", label)
+	if s.err == nil && k != len(s.views[0].Problem().Space) {
+		return failure("a chart of the %s needs space and time that are not fixed", label)
 	}
 	c, frames := s.begin(k+1, 20)
 	if c.err != nil {

@@ -108,12 +108,12 @@ func (s *scene) fields(surface bool) *Chart {
 // get fewer, since every frame travels with the chart.
 func resolution(surface, plane bool, frames int) (nx, ny int) {
 	switch {
-	case surface && plane:
-		return 65, 65
-	case surface:
-		return 101, 41
 	case frames > 30:
 		return 80, 80
+	case surface && plane:
+		return 113, 113
+	case surface:
+		return 241, 61
 	case plane && frames > 1:
 		return 144, 144
 	case plane:

@@ -3,6 +3,7 @@ package chart
 import (
 	"cmp"
 	"math"
+	"math/cmplx"
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
@@ -66,17 +67,14 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 func reactionsOf(p *pde.Problem) ([]pde.Expr, error) {
 	var rates []pde.Expr
 	for _, s := range p.Species {
-		rates = append(rates, s.Rate)
-	}
-	rates = pde.Fold(func(e pde.Expr, args []pde.Expr) pde.Expr {
-		switch op := e.Op(); {
-		case op == pde.Dx || op == pde.Dy || op == pde.Variable && e.Symbol().Species && e.Symbol() != (pde.Symbol{Name: e.Symbol().Name, Species: true}):
-			return pde.Num(0)
-		case len(args) > 0:
-			return pde.Apply(op, args...)
+		rate, flat := s.Rate.Expand(), map[pde.Symbol]pde.Expr{}
+		for _, symbol := range pde.Symbols(rate) {
+			if symbol.Dx+symbol.Dy > 0 {
+				flat[symbol] = pde.Num(0)
+			}
 		}
-		return e
-	}, rates...)
+		rates = append(rates, rate.Substitute(flat))
+	}
 	for _, s := range pde.Symbols(rates...) {
 		if !s.Species {
 			return nil, failure("the reactions depend on %s, so they have no phase plane", s.Name).err
@@ -102,14 +100,17 @@ func around(label string, values figure.Extent) figure.Axis {
 func steadyMarks(states []pde.SteadyState) []figure.Series {
 	stable := figure.Series{Name: "stable state", Dash: figure.NoLine, Marker: figure.Disc, Color: figure.Ink}
 	unstable := figure.Series{Name: "unstable state", Dash: figure.NoLine, Marker: figure.Ring, Color: figure.Ink}
+	neutral := figure.Series{Name: "neutral state", Dash: figure.NoLine, Marker: figure.Disc, Color: figure.Grey}
 	for _, state := range states {
 		s, point := &unstable, slices.Concat(state.Values, []float64{0})
 		if state.Stable {
 			s = &stable
+		} else if !slices.ContainsFunc(state.Eigenvalues, func(z complex128) bool { return real(z) > 1e-9*cmplx.Abs(z) }) {
+			s = &neutral
 		}
 		s.X, s.Y = append(s.X, point[0]), append(s.Y, point[1])
 	}
-	return slices.DeleteFunc([]figure.Series{stable, unstable}, func(s figure.Series) bool { return s.X == nil })
+	return slices.DeleteFunc([]figure.Series{stable, unstable, neutral}, func(s figure.Series) bool { return s.X == nil })
 }
 
 // trajectories returns the path of each solution at one place.
@@ -146,7 +147,7 @@ func directions(reactions []pde.Expr, axes []pde.Axis) figure.Series {
 	arrows := figure.Series{Color: figure.Grey, Width: 0.7, Guide: true}
 	for i := range du {
 		along := complex(du[i]/axes[0].Length(), aspect*dv[i]/axes[1].Length())
-		along *= complex(length/cmp.Or(math.Hypot(real(along), imag(along)), 1), 0)
+		along *= complex(length/cmp.Or(cmplx.Abs(along), 1), 0)
 		gap := complex(math.NaN(), math.NaN())
 		for _, z := range []complex128{-1, 1, gap, 0.4 + 0.32i, 1, 0.4 - 0.32i, gap} {
 			z *= along
@@ -167,9 +168,8 @@ func Dispersion(p *pde.Problem, state pde.SteadyState) *Chart {
 	k, growth := relation.Curve(301)
 	c := XY(Line("", k, growth).In(figure.Cycle[0])).Labels("wavenumber k", "growth rate").HLine("", 0)
 	if band, ok := relation.Turing(); ok && figure.Finite(band.Fastest) {
-		c = c.Add(Points("fastest wave", []float64{band.Fastest}, []float64{band.Growth}).In(figure.Cycle[1])).
-			Note("waves grow for k from " + figure.Number(band.Min, 3) + " to " + figure.Number(band.Max, 3) +
-				"; the fastest has wavelength " + figure.Number(band.Wavelength(), 3))
+		name := "fastest wave, of length " + figure.Number(band.Wavelength(), 3)
+		c = c.Add(Points(name, []float64{band.Fastest}, []float64{band.Growth}).In(figure.Cycle[1]))
 	}
 	return c
 }

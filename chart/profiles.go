@@ -75,13 +75,14 @@ func (s *scene) profiles() *Chart {
 	return c
 }
 
-// series styles a curve of the i-th source.
+// series styles a curve of the i-th source. Solutions usually agree to the eye,
+// so the exact one is a halo and each of the others has its own dashes.
 func (s *scene) series(i int, x, y []float64) figure.Series {
 	series := figure.Series{Name: s.sources[i].name, X: x, Y: y}
-	if s.sources[i].exact {
-		series.Color, series.Dash, series.Width = figure.Ink, figure.Dashed, 1.3
-	} else if len(s.views) == 2 && i == 0 && s.quantity == "" && !s.sources[1].exact {
-		series.Width = 5 // so that it shows from under one that agrees with it
+	if s.sources[i].exact && len(s.sources) > 1 {
+		series.Color, series.Halo, series.Width = figure.Ink, true, 8
+	} else if s.quantity == "" && len(s.views) <= int(figure.NoLine) {
+		series.Dash, series.Width = figure.Dash(i), 2+0.5*float64(min(i, 1))
 	}
 	return series
 }

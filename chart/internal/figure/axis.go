@@ -92,13 +92,24 @@ func (e *Extent) Add(values ...float64) {
 	}
 }
 
+// snap widens the range to round values that it all but reaches, such as the 0
+// and 1 of a front, so that they get their ticks.
+func (e *Extent) snap() {
+	if length := e.Max - e.Min; !e.log && length > 1e-290 {
+		step := roundStep(length / 5)
+		if low := step * math.Floor(e.Min/step); e.Min-low < length/200 {
+			e.Min = min(low, e.Min)
+		}
+		if high := step * math.Ceil(e.Max/step); high-e.Max < length/200 {
+			e.Max = max(high, e.Max)
+		}
+	}
+}
+
 // fit sets the range to the data's, widened on each side by the fraction pad,
 // and places about n ticks.
 func (a *Axis) fit(data Extent, pad float64, n int) error {
 	if a.Min == 0 && a.Max == 0 {
-		if a.Holds.Seen {
-			data.Add(a.Holds.Min, a.Holds.Max)
-		}
 		low, high := 0.0, 1.0
 		if data.Seen {
 			low, high = a.scale(data.Min), a.scale(data.Max)
@@ -182,7 +193,7 @@ func roundStep(rough float64) float64 {
 
 // labelWidth estimates the room that the widest tick label needs.
 func (a *Axis) labelWidth() float64 {
-	longest := 2
+	longest := 3
 	for _, t := range a.Ticks {
 		longest = max(longest, utf8.RuneCountInString(t.Label))
 	}

@@ -3,7 +3,10 @@
 // ticks, colours, margins and thinning. Lengths are CSS pixels.
 package figure
 
-import "strings"
+import (
+	"math"
+	"strings"
+)
 
 // A Figure is a grid of panels that share a title, a legend and sliders.
 type Figure struct {
@@ -29,9 +32,11 @@ type Slider struct {
 
 // Labels returns the text for each of the slider's values.
 func (s Slider) Labels() []string {
+	var size Extent
+	size.Add(s.Values...)
 	labels, digits := make([]string, len(s.Values)), digitsToTell(s.Values)
 	for i, v := range s.Values {
-		labels[i] = s.Name + " = " + Number(v, digits)
+		labels[i] = s.Name + " = " + format(v, digits, !moderate(max(-size.Min, size.Max)) || math.Abs(v) < 1e-5)
 	}
 	return labels
 }
@@ -70,10 +75,14 @@ type Series struct {
 	Marker    Marker
 	Color     string // "#rrggbb" or Ink
 	Width     float64
+	Halo      bool // drawn faintly, behind the others
 	// A Guide is a backdrop with no tooltip. Its infinite coordinates stand for
 	// the ends of an axis.
 	Guide bool
 }
+
+// HaloOpacity is how strongly a halo shows.
+const HaloOpacity = 0.2
 
 // A Dash is the pattern of a line.
 type Dash int

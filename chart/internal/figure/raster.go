@@ -9,13 +9,13 @@ import (
 // row by row from the bottom.
 type Raster struct {
 	Width, Height int
-	Levels        []float32 // fractions of the Z axis, unclamped, or NaN
+	Levels        []float32 // fractions of the Z axis from 0 to 1, or NaN
 }
 
 // The largest rasters.
 const (
 	maxWidth, maxHeight         = 480, 320
-	surfaceWidth, surfaceHeight = 101, 41
+	surfaceWidth, surfaceHeight = 241, 61
 )
 
 // span returns the coordinates, with the outer edges of cells added.
@@ -106,7 +106,7 @@ func (p *Panel) rasterize(f *Field) *Raster {
 	if p.Surface {
 		width, height = surfaceWidth, surfaceHeight
 		if p.Aspect > 0 {
-			width, height = 65, 65
+			width, height = 113, 113
 		}
 	}
 	across, up := f.taps(f.X, &p.X, width), f.taps(f.Y, &p.Y, height)
@@ -128,8 +128,8 @@ func (p *Panel) rasterize(f *Field) *Raster {
 	for _, t := range up {
 		for i := range across {
 			level := math.NaN()
-			if v := t.read(rows[i:], r.Width, usual); p.Z.Shows(v) {
-				level = (p.Z.scale(v) - low) * perUnit
+			if v := t.read(rows[i:], r.Width, usual); Finite(v) {
+				level = min(max((p.Z.scale(v)-low)*perUnit, 0), 1) // log 0 is the bottom of the scale
 			}
 			r.Levels = append(r.Levels, float32(level))
 		}

@@ -124,12 +124,14 @@ func (p *Panel) alignFrames(colors map[string]int) {
 // reports whether a log axis leaves out any values.
 func (p *Panel) fitAxes(width float64) (dropped bool, err error) {
 	x, y, z := Extent{log: p.X.Log}, Extent{log: p.Y.Log}, Extent{log: p.Z.Log}
-	padX, padY := 0.0, 0.05
+	negative := false
+	padX, padY, padZ := 0.0, 0.05, 0.0
 	for _, frame := range p.Frames {
 		if field := frame.Field; field != nil {
 			x.Add(field.span(field.X, &p.X)...)
 			y.Add(field.span(field.Y, &p.Y)...)
 			z.Add(field.Values...)
+			negative = negative || p.Z.Log && slices.ContainsFunc(field.Values, func(v float64) bool { return v < 0 })
 			padY = 0
 			continue
 		}
@@ -148,14 +150,23 @@ func (p *Panel) fitAxes(width float64) (dropped bool, err error) {
 			}
 		}
 	}
+	if p.Z.Holds.Seen {
+		z.Add(p.Z.Holds.Min, p.Z.Holds.Max)
+	}
+	if z.snap(); p.Z.Log {
+		z.Min = max(z.Min, 1e-10*z.Max) // a tail would otherwise take most of the colours
+	}
+	if p.Surface {
+		padZ = 0.02 // lifts a flat part off the floor's grid
+	}
 	given := p.X.Ticks
-	err = cmp.Or(p.X.fit(x, padX, min(max(int(width/95), 4), 8)), p.Y.fit(y, padY, 5), p.Z.fit(z, 0, 5))
+	err = cmp.Or(p.X.fit(x, padX, min(max(int(width/95), 4), 8)), p.Y.fit(y, padY, 5), p.Z.fit(z, padZ, 5))
 	// Long labels get fewer ticks.
 	for n := 6; err == nil && given == nil && n >= 2 && float64(len(p.X.Ticks))*(p.X.labelWidth()+10) > width-110; n-- {
 		p.X.Ticks = nil
 		err = p.X.fit(x, padX, n)
 	}
-	p.Margin = Margin{Left: p.Y.labelWidth() + 34, Right: max(16, p.X.labelWidth()/2), Top: 10, Bottom: 44}
+	p.Margin = Margin{Left: p.Y.labelWidth() + 34, Right: max(16, p.X.labelWidth()/2+4), Top: 10, Bottom: 44}
 	if p.Frames[0].Field != nil {
 		p.Margin.Right = p.Z.labelWidth() + 44
 		p.Margin.Top = 24
@@ -163,7 +174,7 @@ func (p *Panel) fitAxes(width float64) (dropped bool, err error) {
 	if p.Title != "" {
 		p.Margin.Top = 26
 	}
-	return x.dropped || y.dropped || z.dropped, err
+	return x.dropped || y.dropped || negative, err
 }
 
 // alignMargins makes the plotted areas of a row or a column line up.

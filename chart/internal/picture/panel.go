@@ -37,22 +37,33 @@ func (p *pen) panel(panel *figure.Panel, start int, trail []int, cell box) {
 	p.axes(q, frame.Raster == nil)
 	for _, i := range trail {
 		for _, s := range panel.Frame(i).Series {
-			if len(panel.Frames) > 1 && s.Color != figure.Ink && !s.Guide {
-				p.curve(q, s, figure.Mix(p.paper, p.color(s.Color), 0.38), 0.7*s.Width)
+			if len(panel.Frames) > 1 && !s.Halo && !s.Guide {
+				p.curve(q, s, figure.Mix(p.paper, p.color(s.Color), 0.45), 0.75*s.Width)
 			}
 		}
 	}
 	for _, s := range frame.Series {
-		p.spread(q, s)
+		if p.spread(q, s); s.Halo {
+			p.curve(q, s, p.lineColor(s), s.Width)
+		}
 	}
 	for _, s := range frame.Series {
-		p.curve(q, s, p.color(s.Color), s.Width)
+		if !s.Halo {
+			p.curve(q, s, p.lineColor(s), s.Width)
+		}
 		for i := 0; s.Marker != figure.NoMarker && i < len(s.X); i++ {
 			if x, y := q.x(s.X[i]), q.y(s.Y[i]); x > area.left-1 && x < area.right()+1 && y > area.top-1 && y < area.bottom()+1 {
 				p.marker(s, s.MarkerSize(), x, y)
 			}
 		}
 	}
+}
+
+func (p *pen) lineColor(s figure.Series) color.Color {
+	if s.Halo {
+		return faded(p.color(s.Color), figure.HaloOpacity)
+	}
+	return p.color(s.Color)
 }
 
 func (p *pen) axes(q plot, grid bool) {

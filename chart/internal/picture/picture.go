@@ -151,7 +151,7 @@ func (l *layout) addLegend() {
 			x := max((l.Width-width)/2, inset)
 			for _, s := range row {
 				if s.Dash != figure.NoLine {
-					p.stroke(p.color(s.Color), s.Width, s.Dash, polyline(p.at(x, y), p.at(x+sample, y)))
+					p.stroke(p.lineColor(s), s.Width, s.Dash, polyline(p.at(x, y), p.at(x+sample, y)))
 				}
 				p.marker(s, 7, x+sample/2, y)
 				p.text(labelText, p.ink, x+sample+6, y, start, s.Name)

@@ -16,25 +16,35 @@ import (
 // enough that two maps and the text fit a preview's 256.
 const shades = 97
 
-func (p *pen) raster(r *figure.Raster, palette figure.Palette, area box) {
-	// The image canvas would resample the map a second time, slowly, so its dots are set directly.
-	if canvas, ok := p.Canvas.(*vgimg.Canvas); ok {
-		dot := func(v float64) int { return int(math.Round(v * canvas.DPI() / 72)) }
-		bounds := image.Rect(dot(area.left), dot(area.top), dot(area.right()), dot(area.bottom()))
-		p.shade(canvas.Image().(*image.RGBA).SubImage(bounds).(*image.RGBA), r, palette)
-		return
-	}
-	img := image.NewRGBA(image.Rect(0, 0, int(2*area.width), int(2*area.height)))
-	p.shade(img, r, palette)
-	p.DrawImage(p.rectangle(area), img)
-}
-
-// shade fills img with the colours of r, interpolated bilinearly.
-func (p *pen) shade(img *image.RGBA, r *figure.Raster, palette figure.Palette) {
-	var colors [shades]color.RGBA
+func shadesOf(palette figure.Palette) (colors [shades]color.RGBA) {
 	for i := range colors {
 		colors[i] = palette.At(float64(i) / (shades - 1))
 	}
+	return colors
+}
+
+// image has paint fill an area with dots. The image canvas would resample them a
+// second time, slowly, so there paint gets the canvas's own.
+func (p *pen) image(area box, paint func(*image.RGBA)) {
+	if canvas, ok := p.Canvas.(*vgimg.Canvas); ok {
+		dot := func(v float64) int { return int(math.Round(v * canvas.DPI() / 72)) }
+		bounds := image.Rect(dot(area.left), dot(area.top), dot(area.right()), dot(area.bottom()))
+		paint(canvas.Image().(*image.RGBA).SubImage(bounds).(*image.RGBA))
+		return
+	}
+	img := image.NewRGBA(image.Rect(0, 0, int(3*area.width), int(3*area.height)))
+	paint(img)
+	p.DrawImage(p.rectangle(area), img)
+}
+
+func (p *pen) raster(r *figure.Raster, palette figure.Palette, area box) {
+	p.image(area, func(img *image.RGBA) { shade(img, r, palette) })
+}
+
+// shade fills img with the colours of r, interpolated bilinearly.
+func shade(img *image.RGBA, r *figure.Raster, palette figure.Palette) {
+	colors := shadesOf(palette)
+	missing, _ := figure.RGB(figure.Grey)
 	width, height := img.Rect.Dx(), img.Rect.Dy()
 	locate := func(dot, dots, nodes int) (int, float32) {
 		position := (float32(dot) + 0.5) / float32(dots) * float32(nodes-1)
@@ -53,14 +63,9 @@ func (p *pen) shade(img *image.RGBA, r *figure.Raster, palette figure.Palette) {
 		}
 		dots := img.Pix[y*img.Stride:]
 		for x, i := range nodes {
-			c := p.grid // for NaN, which fails every comparison
-			switch level := row[i] + weights[x]*(row[i+1]-row[i]); {
-			case level >= 1:
-				c = colors[shades-1]
-			case level > 0:
+			c := missing
+			if level := row[i] + weights[x]*(row[i+1]-row[i]); level > -1 { // NaN is not
 				c = colors[int(level*(shades-1)+0.5)]
-			case level <= 0:
-				c = colors[0]
 			}
 			*(*[4]uint8)(dots[4*x:]) = [4]uint8{c.R, c.G, c.B, 255}
 		}

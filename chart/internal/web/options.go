@@ -75,6 +75,9 @@ func series(p *figure.Panel, f figure.Frame) charts.MultiSeries {
 			line.ItemStyle = &opts.ItemStyle{Color: "Canvas", BorderColor: s.Color, BorderWidth: 1.5, Opacity: opts.Float(1)}
 			line.LineStyle.Color = s.Color
 		}
+		if s.Halo {
+			line.LineStyle.Opacity = opts.Float(figure.HaloOpacity)
+		}
 		if s.Guide {
 			line.Id = fmt.Sprint("guide", i)
 		}

@@ -114,7 +114,7 @@ func appendRaster(out []byte, r *figure.Raster, steps int) []byte {
 	for i, level := range r.Levels {
 		k := lead + i
 		if !math.IsNaN(float64(level)) {
-			codes[k] = 1 + int16(min(max(level, 0), 1)*float32(steps)+0.5)
+			codes[k] = 1 + int16(level*float32(steps)+0.5)
 		}
 		difference := codes[k] - (codes[k-1] + codes[k-r.Width] - codes[k-r.Width-1])
 		zigzag := uint16(difference<<1 ^ difference>>15)

@@ -2,8 +2,8 @@
 // a shared title, legend and sliders. Users' text reaches the page only as text nodes.
 self.rdlabCharts1 ??= (() => {
   const themes = {
-    light: { paper: "#ffffff", ink: "#1f2328", muted: "#59636e", grid: "#e6e9ed", warning: "#fff0d1" },
-    dark: { paper: "#111111", ink: "#e6e9ed", muted: "#a3abb5", grid: "#30343a", warning: "#4a340c" },
+    light: { paper: "#ffffff", ink: "#1f2328", muted: "#59636e", grid: "#e6e9ed", warning: "#fff0d1", accent: "#1a80c4" },
+    dark: { paper: "#111111", ink: "#e6e9ed", muted: "#a3abb5", grid: "#30343a", warning: "#4a340c", accent: "#56b4e9" },
   };
   const fontFamily = '"Liberation Sans", Arial, Helvetica, sans-serif';
 
@@ -111,7 +111,7 @@ self.rdlabCharts1 ??= (() => {
     return { axisTick: { customValues }, axisLabel: { customValues, formatter, rich, showMinLabel: !zoomed, showMaxLabel: !zoomed } };
   }
 
-  function paint(levels, { Width, Height }, palette, theme) {
+  function paint(levels, { Width, Height }, palette) {
     const canvas = Object.assign(document.createElement("canvas"), { width: Width, height: Height });
     const context = canvas.getContext("2d"), image = context.createImageData(Width, Height);
     const stops = palette.map((hex) => [1, 3, 5].map((i) => parseInt(hex.slice(i, i + 2), 16)));
@@ -123,7 +123,7 @@ self.rdlabCharts1 ??= (() => {
       image.data[dot + 3] = 255;
     });
     context.putImageData(image, 0, 0);
-    Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: theme.grid }).fillRect(0, 0, Width, Height);
+    Object.assign(context, { globalCompositeOperation: "destination-over", fillStyle: "#8a8f98" }).fillRect(0, 0, Width, Height);
     return canvas;
   }
 
@@ -174,6 +174,8 @@ self.rdlabCharts1 ??= (() => {
         } else if (series.id?.startsWith("guide")) {
           Object.assign(series, { silent: true, tooltip: { show: false } });
         }
+        series.z ??= series.type === "scatter" ? 4 : series.lineStyle?.opacity < 1 ? 2 : 3;
+        if (series.lineStyle?.type === "dashed") series.lineStyle.type = [6, 5];
         series.emphasis ??= { disabled: true };
       }
       option.tooltip.formatter ??= (hits) => {
@@ -229,7 +231,7 @@ self.rdlabCharts1 ??= (() => {
       const line = (color) => ({ lineStyle: { color, width: 1 } });
       Object.assign(option.grid3D, {
         top: -14, axisLine: line(theme.muted), axisTick: line(theme.muted), splitLine: line(theme.grid), axisPointer: { show: false },
-        viewControl: { alpha: 24, beta: 34, distance: 235, zoomSensitivity: 0, ...option.grid3D.viewControl },
+        viewControl: { alpha: 24, beta: 34, distance: 220, zoomSensitivity: 0, ...option.grid3D.viewControl },
         light: { main: { intensity: 0.35, alpha: 55, beta: 20 }, ambient: { intensity: 0.75 } },
       });
       Object.assign(option.visualMap[0], { min: spec.Z.Min, max: spec.Z.Max, dimension: 2 });
@@ -266,7 +268,7 @@ self.rdlabCharts1 ??= (() => {
           const node = (f, n) => [valueAt(spec.X, (n % Width) / (Width - 1)), valueAt(spec.Y, Math.floor(n / Width) / (Height - 1)), valueAt(spec.Z, f)];
           update.series[0] = { data: Array.from(this.levels, node), dataShape: [Height, Width] };
         } else {
-          this.image = paint(this.levels, frame.Raster, spec.Palette, this.theme);
+          this.image = paint(this.levels, frame.Raster, spec.Palette);
         }
       }
       if (!first) return chart.setOption(update);
@@ -280,10 +282,10 @@ self.rdlabCharts1 ??= (() => {
 
   function legendEntry(series, toggle) {
     const { color, borderColor } = series.itemStyle ?? {}, line = series.lineStyle ?? { width: 2 };
-    const ink = borderColor ?? color ?? "var(--muted)", dash = { dashed: "dashed", dotted: "dotted" }[line.type] ?? "solid";
+    const ink = borderColor ?? color ?? "var(--muted)", dash = Array.isArray(line.type) ? "dashed" : line.type || "solid";
     const dot = series.showSymbol || series.type === "scatter"
       ? element("span", `position:absolute;left:8px;top:${series.type === "scatter" ? -4 : -5}px;box-sizing:border-box;width:8px;height:8px;border-radius:50%;background:${color};border:1.5px solid ${ink}`) : [];
-    const sample = element("span", `position:relative;width:24px;${series.type === "scatter" ? "" : `border-top:${Math.ceil(line.width)}px ${dash} ${ink}`}`, dot);
+    const sample = element("span", `position:relative;width:24px;opacity:${line.opacity ?? 1};${series.type === "scatter" ? "" : `border-top:${Math.ceil(line.width)}px ${dash} ${ink}`}`, dot);
     const button = element("button", "all:unset;cursor:pointer;display:inline-flex;align-items:center;gap:6px;font-size:13px;outline:revert", sample, element("span", "", typeset(series.name)));
     button.ariaPressed = "true";
     button.onclick = () => {
@@ -295,9 +297,9 @@ self.rdlabCharts1 ??= (() => {
     return button;
   }
 
-  function sliderRow(slider, changed) {
-    const input = Object.assign(element("input", "flex:1;min-width:0;accent-color:#1a80c4"), { type: "range", max: slider.Labels.length - 1, ariaLabel: slider.Name });
-    const output = element("output", `min-width:${Math.max(...slider.Labels.map((l) => l.length))}ch;font-size:13px;white-space:nowrap;padding:0`);
+  function sliderRow(slider, labelLength, changed) {
+    const input = Object.assign(element("input", "flex:1;min-width:0;accent-color:var(--accent)"), { type: "range", max: slider.Labels.length - 1, ariaLabel: slider.Name });
+    const output = element("output", `min-width:${labelLength}ch;font-size:13px;white-space:nowrap;padding:0`);
     const button = element("button", "all:unset;cursor:pointer;width:26px;height:22px;display:grid;place-items:center;border:1px solid var(--grid);border-radius:4px;outline:revert");
     let timer;
     const refresh = () => {
@@ -324,7 +326,7 @@ self.rdlabCharts1 ??= (() => {
   // build returns the figure's element, and its panels.
   function build(echarts, figure, themeName) {
     const theme = themes[themeName], colors = Object.entries(theme).map(([name, color]) => `--${name}:${color}`).join(";");
-    const view = element("div", `${colors};max-width:${figure.Width}px;font:12px/1.4 ${fontFamily};color:var(--ink);text-align:left`);
+    const view = element("div", `${colors};color-scheme:${themeName};max-width:${figure.Width}px;font:12px/1.4 ${fontFamily};color:var(--ink);text-align:left`);
     if (figure.Pictures) {
       const src = "data:image/svg+xml," + encodeURIComponent(figure.Pictures[themeName]);
       view.append(Object.assign(element("img", "width:100%;background:none"), { src, alt: figure.Summary }));
@@ -338,6 +340,7 @@ self.rdlabCharts1 ??= (() => {
     }
     const toggle = (name) => (on) => panels.forEach((p) => p.chart.dispatchAction({ type: on ? "legendSelect" : "legendUnSelect", name }));
     const row = (style, text) => (text ? [element("div", "margin:4px 12px;" + style, typeset(text))] : []);
+    const labelLength = Math.max(...figure.Sliders.flatMap((s) => s.Labels.map((label) => label.length)));
     const grid = element("div", "display:grid", panels.map((p) => p.node));
     view.append(
       ...row("font-size:15px;font-weight:700", figure.Title),
@@ -345,7 +348,7 @@ self.rdlabCharts1 ??= (() => {
       ...figure.Warnings.flatMap((text) => row("padding:3px 8px;background:var(--warning);border-left:3px solid #d97706", text)),
       element("div", "display:flex;flex-wrap:wrap;justify-content:center;gap:2px 18px;margin:4px 12px 0", [...named].map(([name, s]) => legendEntry(s, toggle(name)))),
       grid,
-      ...figure.Sliders.map((slider) => sliderRow(slider, show)),
+      ...figure.Sliders.map((slider) => sliderRow(slider, labelLength, show)),
     );
     show();
     return { view, panels, grid };
