@@ -125,9 +125,14 @@ func (r *Result) Chart(species ...string) *chart.Chart {
 		start = append(start, Residual{Observation: o})
 	}
 	xs := pde.Linspace(p.Space[0].Min, p.Space[0].Max, 501)
-	for _, s := range append(snapshots(start, name), groups...) {
+	initial := snapshots(start, name)
+	for n, s := range append(initial, groups...) {
+		color := "" // the other times get the colours that they have in the residual chart
+		if n < len(initial) {
+			color = chart.Ink
+		}
 		curve := r.Solution.Eval(pde.Mesh(p.Axes(), xs, []float64{s.time}))[p.Index(name)]
-		series = append(series, chart.Line(s.name, xs, curve), chart.Points(s.name, s.x, s.value))
+		series = append(series, chart.Line(s.name, xs, curve).In(color), chart.Points(s.name, s.x, s.value).In(color))
 	}
 	return r.finish(series, "Measured (dots) and fitted (lines)").Labels("x", name)
 }

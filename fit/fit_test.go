@@ -129,6 +129,7 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 			}
 		}
 	}
+	t.Logf("%.1f%% of %d intervals cover the truth", 100*covered/(2*runs), 2*runs)
 	closeTo(t, "coverage", covered/(2*runs), 0.95, 0.045)
 	closeTo(t, "spread in standard errors", stat.StdDev(scores, nil), 1, 0.15)
 }
@@ -249,4 +250,12 @@ func ExampleFit() {
 	// Output:
 	// D = 0.53 ± 0.02
 	// r = 1.00 ± 0.01
+}
+
+func BenchmarkFit(b *testing.B) {
+	p := pde.MustParse("u_t = D*u_xx + r*u*(1 - u); D = 500; r = 0.05; x in [25, 1875]; t in [0, 48]; u(x,0) = data; u_x(25,t) = u_x(1875,t) = 0")
+	data := measure(p.MustSet("D=1000", "r=0.06", "u(x,0) = 0.5 - 0.45*exp(-((x - 950)/250)^4)"), 38, 0.02)
+	for b.Loop() {
+		b.ReportMetric(float64(MustFit(p, data, "D", "r").Solves), "solves")
+	}
 }

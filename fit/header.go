@@ -119,6 +119,7 @@ func (r request) layout(headings []string) (l layout, score int, err error) {
 	}
 	if len(r.axes) == 2 && len(absent) == 2 && r.columns["x"] == nil && slices.Contains([]string{"", "xt", "positiontime"}, plainHeading(headings[0])) {
 		l.coordinates[0], absent = 0, absent[1:] // the corner of a wide table
+		l.notes = append(l.notes, "the first column is taken as x, and the headings as t")
 	}
 	if found := matching(headings, "species"); len(found) == 1 && len(r.species) > 1 {
 		l.label = found[0]

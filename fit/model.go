@@ -185,8 +185,22 @@ func (m *model) chooseGrid(ctx context.Context, values []float64) error {
 	if len(times) > 200 {
 		times = nil
 	}
-	m.grid = fdm.Options{Cells: max(slices.Max(s.Cells())/2, 16), Order: s.Order(), StepTol: 1e-7, Times: times}
+	m.grid = fdm.Options{Cells: max(slices.Max(s.Cells())/2, 16), Order: s.Order(), StepTol: 1e-7, Times: times, Average: mayJump(p)}
 	return nil
+}
+
+// mayJump reports whether a formula other than the measured data has a step. A
+// grid must average that, or a fitted position would move only node by node.
+func mayJump(p *pde.Problem) bool {
+	var formulas []pde.Expr
+	for _, s := range p.Species {
+		if formulas = append(formulas, s.Rate); !slices.Contains(p.Measured(), s.Name) {
+			formulas = append(formulas, s.Initial)
+		}
+	}
+	return slices.Contains(pde.Fold(func(e pde.Expr, inside []bool) bool {
+		return slices.Contains(inside, true) || slices.Contains([]pde.Op{pde.Less, pde.LessEqual, pde.Sign, pde.Floor}, e.Op())
+	}, formulas...), true)
 }
 
 // A trial is one solve: at some values, perhaps with the initial state shifted.

@@ -118,6 +118,8 @@ func (r *Result) noteParams(blind [][]int) {
 			r.notef("%s stopped at its bound, %.3g: the best fit lies beyond it, and the intervals are only rough", e.Name, e.Value)
 		case !e.Determined:
 			r.notef("the data cannot determine %s, not even its sign or size: the standard error exceeds the value", e.Name)
+		case e.Low <= 0 && 0 <= e.High:
+			r.notef("the data determine %s only weakly: its 95%% interval includes 0", e.Name)
 		}
 		for b, c := range r.Correlation[a][:a] {
 			if math.Abs(c) > 0.99 {

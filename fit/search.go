@@ -271,7 +271,15 @@ func (m *model) differentiate(ctx context.Context, o *optimum) error {
 		if err := cmp.Or(trials[2*j].err, trials[2*j+1].err); err != nil && span < step/1e3 {
 			return fmt.Errorf("%s cannot be varied: %w", c.Name, err)
 		}
-		o.jacobian.SetCol(j, m.difference(ends[1].predicted, ends[0].predicted, 1/span))
+		column := m.difference(ends[1].predicted, ends[0].predicted, 1/span)
+		for n, observation := range m.Observations {
+			// A jump in the initial state may pass a measurement, and that is no slope.
+			before, after := o.predicted[n]-ends[0].predicted[n], ends[1].predicted[n]-o.predicted[n]
+			if observation.T == m.Problem.Time.Min && math.Abs(after-before) > 0.1*m.sizes[m.species[n]] {
+				column[n] = 0
+			}
+		}
+		o.jacobian.SetCol(j, column)
 	}
 	return nil
 }

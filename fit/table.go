@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -127,6 +128,9 @@ func split(text string, delimiter rune, line int, visit func(row) error) error {
 	}
 }
 
+// brokenHeading matches the end of a quoted field at the start of a line.
+var brokenHeading = regexp.MustCompile(`^[^"\n]+"[\t;,|\n]`)
+
 // findHeader returns the table under the first line that, with some delimiter,
 // has all the columns. Failing that it explains the nearest miss.
 func findHeader(text string, r request) (*table, error) {
@@ -134,6 +138,12 @@ func findHeader(text string, r request) (*table, error) {
 	for line := 1; line <= maxTitleRows && text != ""; line++ {
 		var first string
 		first, text, _ = strings.Cut(text, "\n")
+		// A quoted heading may hold line breaks.
+		for strings.Count(first, `"`)%2 == 1 && line < maxTitleRows && brokenHeading.MatchString(text) {
+			var more string
+			more, text, _ = strings.Cut(text, "\n")
+			first, line = first+" "+more, line+1
+		}
 		numeric := false
 		for _, delimiter := range "\t;,| " {
 			var headings []string

@@ -45,7 +45,7 @@ var sameTables = []string{
 	"\ufeff" + cleanTable, "sep=,\n" + cleanTable, "# " + changed(",", " "), strings.TrimSpace(cleanTable),
 	"Assay 3, plate 2; \"draft\nExported,2026\n\n" + cleanTable + "\nSource: our lab\n",
 	"x t u\n" + cleanTable, cleanTable + "x,t,u\n# 75,0,9\n75,0,NA\n75,12,\n",
-	changed("x,t,u", `"X","T","U"`), changed("x,t,u", "Position (\xb5m),Time [h],Density"), changed("x,t,u", "x,t,u\num,h,1/um^2"),
+	changed("x,t,u", `"X","T","U"`), changed("x,t,u", "\"x\n(um)\",\"t\n(h)\",u"), changed("x,t,u", "Position (\xb5m),Time [h],Density"), changed("x,t,u", "x,t,u\num,h,1/um^2"),
 	",u,note,t,x\n0,0.5,\"a, b\",0,25\n1,-1.5e-3,\"two\nlines\",0,1025\n2,1.25,,12,25\n3,2,,12,1025\n",
 	"x,0,12\n25,0.5,1.25\n1025,-1.5e-3,2\n",
 	"Densities\n;t = 0 h;12,0h\n25;0,5;1,25\n1025;-1,5e-3;2\n",

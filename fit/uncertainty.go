@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -108,7 +109,7 @@ func (m *model) probes() [][]float64 {
 // AJᵀ(ε - Sε₀), and leaves the residuals (I - JAJᵀ)(ε - Sε₀). The second gives
 // the size of the noise, and then the first gives the covariance.
 func (m *model) assess(ctx context.Context, o *optimum) error {
-	const nudge = 1e-3 // of a species' size
+	const nudge = 4e-3 // of a species' size
 	m.progress.Update(0, "standard errors")
 	var trials []*trial
 	var sources []int // the species of each probe
@@ -117,8 +118,12 @@ func (m *model) assess(ctx context.Context, o *optimum) error {
 		floats.Scale(nudge*m.sizes[i], probe)
 		trials, sources = append(trials, &trial{values: o.values, shifts: probe}), append(sources, i)
 	}
-	if err := m.run(ctx, m.grid, trials...); err != nil {
-		return err
+	// The errors need only two digits, so longer time steps will do.
+	rough, base := m.grid, &trial{values: o.values}
+	if rough.StepTol = nudge / 1000; trials != nil {
+		if err := cmp.Or(m.run(ctx, rough, append(trials, base)...), base.err); err != nil {
+			return err
+		}
 	}
 	inverse, blind := m.invert(o)
 	k, species := len(o.values), len(m.sizes)
@@ -149,7 +154,7 @@ func (m *model) assess(ctx context.Context, o *optimum) error {
 		if t.err != nil {
 			return fmt.Errorf("with the initial data slightly changed: %w", t.err)
 		}
-		s := m.difference(t.predicted, o.predicted, 1/(nudge*m.sizes[sources[c]]))
+		s := m.difference(t.predicted, base.predicted, 1/(nudge*m.sizes[sources[c]]))
 		dz := mat.NewVecDense(k, m.response(o, inverse, s))
 		spread[sources[c]].SymRankOne(spread[sources[c]], 1, dz)
 		absorbed.MulVec(o.jacobian, dz)

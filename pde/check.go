@@ -27,10 +27,7 @@ func (b *builder) check() {
 		if b.Ready() != nil || b.inherits(i) {
 			continue
 		}
-		points, space := b.scatter(), b.spacePoints()
-		initial := sample(s.Initial, space)
-		requireFinite(at.initial, "the initial state of "+s.Name, b.Space, space, initial)
-		scale := largest(initial)
+		points, scale := b.scatter(), b.checkInitial(i)
 		if s.Exact.Given() {
 			values := sample(s.Exact, points)
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
@@ -42,6 +39,21 @@ func (b *builder) check() {
 			b.checkSides(i, k, points, scale)
 		}
 	}
+}
+
+// checkInitial returns the size of the initial state of species i, which must be finite.
+func (b *builder) checkInitial(i int) (size float64) {
+	s := b.Species[i]
+	if n := slices.IndexFunc(b.measured, func(m measurement) bool { return m.field == s.Initial }); n >= 0 {
+		for _, row := range b.tables[b.measured[n].species].rows {
+			size = max(size, math.Abs(row[len(row)-1]))
+		}
+		return size
+	}
+	space := b.spacePoints()
+	values := sample(s.Initial, space)
+	requireFinite(b.places[i].initial, "the initial state of "+s.Name, b.Space, space, values)
+	return largest(values)
 }
 
 // inherits reports whether species i has the conditions that the parent's had,
