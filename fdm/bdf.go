@@ -170,7 +170,7 @@ type chooser struct {
 const trial = 30
 
 func newChooser(c *march) *chooser {
-	return &chooser{march: c, isStiff: c.scheme == BDF, cost: []float64{3.5, 1.3}[len(c.axes)-1], patience: 4}
+	return &chooser{march: c, isStiff: c.scheme == BDF, cost: []float64{2, 1.3}[len(c.axes)-1], patience: 4}
 }
 
 func (c *chooser) name() string {

@@ -188,6 +188,8 @@ func (d *side) fillGhosts(t float64) {
 		w, hasSlope := d.beyond[d.order-1], u.boundary[d.k][d.end].Kind == pde.Slope
 		if hasSlope || d.order == 2 && !u.advected[d.k] {
 			w = d.beyond[d.order]
+		} else if u.advected[d.k] {
+			w = d.beyond[min(d.order-1, 4)]
 		}
 		for n := 1; n <= a.ghost; n++ {
 			for j := -extra; j < d.line.nodes+extra; j++ {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"time"
 
 	"github.com/rdlab-go/rdlab/pde"
+	"golang.org/x/sync/errgroup"
 )
 
 // maxMembers limits the values of one parameter at which a family is solved.
@@ -23,90 +25,128 @@ func scale(a pde.Axis) (to, from func(float64) float64) {
 	return same, same
 }
 
-// sweep solves a family at values of its first parameter. It halves each gap
+// A sweep solves a family at values of its first parameter. It halves each gap
 // between them until the member in the middle is what the others predicted.
+type sweep struct {
+	job
+	*Solution
+	axis pde.Axis
+	gaps []gap
+}
+
+// A gap lies between two members, with the error that interpolation may leave in it.
+type gap struct{ lo, hi, err float64 }
+
 func (j job) sweep(p *pde.Problem) (*Solution, error) {
-	a, progress := p.Family[0], j.progress
-	to, from := scale(a)
-	tol := cmp.Or(j.Options.Tol, 1e-4) // for the interpolation, even if the grid is fixed
-	s := &Solution{problem: p}
-	j.progress, j.memory = nil, j.memory/8
-	if j.Options.Cells == 0 {
-		j.Options.Tol = max(tol/3, MinTol)
+	s := &sweep{job: j, Solution: &Solution{problem: p}, axis: p.Family[0]}
+	to, _ := scale(s.axis)
+	knots := pde.Linspace(to(s.axis.Min), to(s.axis.Max), 5)
+	members, err := s.solveAt(knots)
+	if err != nil {
+		return nil, err
 	}
-	deadline := j.deadline
-	member := func(knot float64) (*Solution, error) {
-		value := min(max(from(knot), a.Min), a.Max)
-		q, err := p.With(a.Name, value)
-		if err != nil {
+	s.knots, s.members = knots, members
+	for i, knot := range knots[1:] {
+		s.gaps = append(s.gaps, gap{knots[i], knot, unknownError})
+	}
+	tol, r := cmp.Or(j.Options.Tol, 1e-4), &s.report // interpolation needs one, even on a fixed grid
+	between := 0.0
+	for {
+		between = slices.MaxFunc(s.gaps, func(g, h gap) int { return cmp.Compare(g.err, h.err) }).err
+		allowed := max(tol-r.ErrorEstimate, r.ErrorEstimate/2)
+		late := j.Options.Cells == 0 && time.Now().After(j.deadline)
+		if between <= allowed || late || len(s.members) >= maxMembers || s.bytes() > 2*j.memory {
+			break
+		}
+		j.progress.Update(math.Log(between)/math.Log(tol), fmt.Sprintf("%d values of %s", len(s.members), s.axis.Name))
+		if err := s.halve(allowed); err != nil {
 			return nil, err
 		}
-		j.deadline = time.Now().Add(time.Until(deadline) / 4) // so that a hard member leaves time for others
-		m, err := j.solution(q)
-		if err != nil {
-			return nil, fmt.Errorf("at %s = %g: %w", a.Name, value, err)
+	}
+	if r.ErrorEstimate <= between {
+		r.Message = fmt.Sprintf("%s, or narrow the range of %s", longerBudget, s.axis.Name)
+	}
+	if j.Options.Tol == 0 && between > tol {
+		r.Notes = append(r.Notes, fmt.Sprintf("between the values of %s that were solved for, the error may reach %.2g", s.axis.Name, between))
+	}
+	r.ErrorEstimate = min(r.ErrorEstimate+between, unknownError)
+	r.Detail = fmt.Sprintf("%d values of %s, up to %d cells, order %d", len(s.members), s.axis.Name, slices.Max(s.Solution.Cells()), s.Solution.Order())
+	return s.Solution, nil
+}
+
+// halve splits a few of the gaps whose error is not allowed: the widest first,
+// which keeps the spacing even.
+func (s *sweep) halve(allowed float64) error {
+	slices.SortStableFunc(s.gaps, func(g, h gap) int {
+		return cmp.Or(cmp.Compare(truth(h.err > allowed), truth(g.err > allowed)), cmp.Compare(float32(h.hi-h.lo), float32(g.hi-g.lo)))
+	})
+	var middles []float64
+	for _, g := range s.gaps[:min(len(s.gaps), 8)] {
+		if g.err > allowed && g.hi-g.lo > 0.9*(s.gaps[0].hi-s.gaps[0].lo) {
+			middles = append(middles, (g.lo+g.hi)/2)
 		}
-		r := &s.report
+	}
+	members, err := s.solveAt(middles)
+	if err != nil {
+		return err
+	}
+	_, from := scale(s.axis)
+	points := members[0].problem.Grid([]int{64, 24, 10, 7}[min(len(s.problem.Axes())-3, 3)])
+	for i, m := range members {
+		g := s.gaps[i]
+		points[s.axis.Name] = slices.Repeat([]float64{from(middles[i])}, points.Len())
+		miss := mismatch(s.interpolate(points), m.interpolate(points), points[pde.T.Name])
+		// Halving a gap gains 2^8 once the errors are seen to fall fast, but 2 at a kink.
+		if g.err < 0.1 && miss < g.err/16 {
+			miss /= 8
+		}
+		s.gaps[i] = gap{g.lo, middles[i], miss}
+		s.gaps = append(s.gaps, gap{middles[i], g.hi, miss})
+	}
+	for i, m := range members {
+		at, _ := slices.BinarySearch(s.knots, middles[i])
+		s.knots, s.members = slices.Insert(s.knots, at, middles[i]), slices.Insert(s.members, at, m)
+	}
+	return nil
+}
+
+// solveAt solves members side by side, and adds their work and errors to the report.
+func (s *sweep) solveAt(knots []float64) ([]*Solution, error) {
+	j := s.job
+	j.progress, j.memory = nil, j.memory/8
+	if j.Options.Cells == 0 {
+		j.Options.Tol = max(0.6*j.Options.Tol, MinTol)
+	}
+	_, from := scale(s.axis)
+	members, errs := make([]*Solution, len(knots)), make([]error, len(knots))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, knot := range knots {
+		group.Go(func() error {
+			j, value := j, min(max(from(knot), s.axis.Min), s.axis.Max)
+			// A hard member leaves time for the others, and a late one still has some.
+			j.deadline = time.Now().Add(max(time.Until(j.deadline)/4, j.Budget/25))
+			p, err := s.problem.With(s.axis.Name, value)
+			if err == nil {
+				members[i], err = j.solution(p)
+			}
+			if err != nil {
+				errs[i] = fmt.Errorf("at %s = %g: %w", s.axis.Name, value, err)
+			}
+			return err
+		})
+	}
+	if group.Wait() != nil {
+		return nil, cmp.Or(errs...)
+	}
+	r := &s.report
+	for _, m := range members {
 		r.Steps, r.Seconds, s.stages = r.Steps+m.report.Steps, r.Seconds+m.report.Seconds, s.stages+m.stages
 		if m.report.ErrorEstimate > r.ErrorEstimate {
 			r.ErrorEstimate, r.Message = m.report.ErrorEstimate, m.report.Message
 		}
-		return m, nil
 	}
-	insert := func(knot float64, m *Solution) {
-		i, _ := slices.BinarySearch(s.knots, knot)
-		s.knots, s.members = slices.Insert(s.knots, i, knot), slices.Insert(s.members, i, m)
-	}
-	// A gap has the error that was seen when its parent was halved.
-	type gap struct{ lo, hi, err float64 }
-	var gaps []gap
-	knots := pde.Linspace(to(a.Min), to(a.Max), 5)
-	for i, knot := range knots {
-		m, err := member(knot)
-		if err != nil {
-			return nil, err
-		}
-		if insert(knot, m); i > 0 {
-			gaps = append(gaps, gap{knots[i-1], knot, unknownError})
-		}
-	}
-	points := s.members[0].problem.Grid([]int{48, 20, 10, 7}[min(len(p.Axes())-3, 3)])
-	for {
-		// The widest of the doubtful gaps comes first, which keeps the spacing even.
-		slices.SortStableFunc(gaps, func(g, h gap) int {
-			return cmp.Or(cmp.Compare(truth(h.err > tol/2), truth(g.err > tol/2)), cmp.Compare(float32(h.hi-h.lo), float32(g.hi-g.lo)))
-		})
-		g := gaps[0]
-		late := j.Options.Cells == 0 && time.Now().After(deadline)
-		if g.err <= max(tol/2, s.report.ErrorEstimate) || len(s.members) == maxMembers || late || s.bytes() > 16*j.memory {
-			break
-		}
-		progress.Update(math.Log(max(g.err, tol))/math.Log(tol), fmt.Sprintf("%d values of %s", len(s.members), a.Name))
-		middle := (g.lo + g.hi) / 2
-		m, err := member(middle)
-		if err != nil {
-			return nil, err
-		}
-		points[a.Name] = slices.Repeat([]float64{from(middle)}, points.Len())
-		miss := mismatch(s.interpolate(points), m.interpolate(points), points[pde.T.Name])
-		insert(middle, m)
-		// Halving a gap gains 2^8 once the errors fall that fast, and 2 at a kink.
-		if miss < g.err/30 && g.err < 0.01 {
-			miss /= 8
-		}
-		gaps = append(gaps[1:], gap{g.lo, middle, miss}, gap{middle, g.hi, miss})
-	}
-	r := &s.report
-	between := slices.MaxFunc(gaps, func(g, h gap) int { return cmp.Compare(g.err, h.err) }).err
-	if r.ErrorEstimate <= j.Options.Tol {
-		r.Message = fmt.Sprintf("allow a longer budget or a larger tolerance, or narrow the range of %s", a.Name)
-	}
-	if j.Options.Tol == 0 && between > tol {
-		r.Notes = append(r.Notes, fmt.Sprintf("between the values of %s that were solved for, the error may reach %.2g", a.Name, between))
-	}
-	r.ErrorEstimate = min(r.ErrorEstimate+between, unknownError)
-	r.Detail = fmt.Sprintf("%d values of %s, up to %d cells, order %d", len(s.members), a.Name, slices.Max(s.Cells()), s.Order())
-	return s, nil
+	return members, nil
 }
 
 // bytes returns the memory that the stored states take.

@@ -8,6 +8,7 @@ package fdm
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +18,9 @@ import (
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
+
+// ErrDiverged marks a solution that blows up, or otherwise cannot be continued.
+var ErrDiverged = errors.New("diverged")
 
 // Solve solves p. If the tolerance is not met within the budget, it returns its
 // best solution with an error that matches [pde.ErrInaccurate]. Faults in the
@@ -36,10 +40,7 @@ func Solve(ctx context.Context, p *pde.Problem, o Options) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.report.Status == pde.Inaccurate {
-		return s, fmt.Errorf("%w: %s", pde.ErrInaccurate, s.report.Message)
-	}
-	return s, nil
+	return s, s.report.Err()
 }
 
 // MustSolve is [Solve] for notebooks, with at most one Options. An inaccurate
@@ -103,6 +104,9 @@ func (j job) solution(p *pde.Problem) (*Solution, error) {
 	detail := fmt.Sprintf("%v, order %d, %s", o.grid, o.grid.order, strings.Join(o.methods, " and "))
 	if o.dt > 0 {
 		detail += fmt.Sprintf(", dt = %.4g", o.dt)
+	}
+	if o.coarse && o.blur > 1e-4 {
+		j.notes = append(j.notes, fmt.Sprintf("memory holds only %d states, and values between them are less accurate; list the times that matter in Times (--at)", len(o.frames)))
 	}
 	return &Solution{problem: p, history: o.history, stages: o.stages, report: pde.Report{
 		Detail: detail, ErrorEstimate: o.estimate, Message: o.remedy, Notes: slices.Concat(j.notes, o.notes), Steps: o.steps, Seconds: j.seconds,

@@ -101,8 +101,8 @@ type selection struct {
 }
 
 // selectKnots returns the weights at x of the sorted knots round it. It passes
-// over knots that crowd together, which would amplify errors, and stops at one
-// that is repeated.
+// over a knot too close to the last, which would amplify errors. It stops at a
+// crowd of them or a repeated one, which marks a sudden event.
 func selectKnots(knots []float64, x float64) selection {
 	x = min(max(x, knots[0]), knots[len(knots)-1])
 	hi := min(sort.SearchFloat64s(knots, x), len(knots)-1)
@@ -112,8 +112,8 @@ func selectKnots(knots []float64, x float64) selection {
 	s, gap := selection{n: 2, knot: [maxWindow]int{hi - 1, hi}}, knots[hi]-knots[hi-1]
 	// after returns the next knot to use beyond the i-th, in a direction, or -1.
 	after := func(i, direction int) int {
-		for k := i + direction; k >= 0 && k < len(knots) && knots[k] != knots[k-direction]; k += direction {
-			if math.Abs(knots[k]-knots[i]) > 0.45*gap {
+		for k := i + direction; k >= 0 && k < len(knots) && k != i+3*direction && knots[k] != knots[k-direction]; k += direction {
+			if math.Abs(knots[k]-knots[i]) > 0.35*gap {
 				return k
 			}
 		}

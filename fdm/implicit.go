@@ -15,6 +15,7 @@ type implicit struct {
 	formedAt    float64 // the spectral radius then; too stiff a Jacobian would hide changes
 	gamma       float64 // of the factors
 	contraction float64 // by which an iteration last shrank the error
+	trust       int     // solves for which that is relied on
 	solves      int
 	change      []float64
 	spare       [2][]float64
@@ -25,9 +26,9 @@ type implicit struct {
 func newImplicit(c *march) *implicit {
 	s := &implicit{march: c, age: -1, contraction: 1, change: c.newState(), margin: 1.03}
 	if len(c.axes) == 1 {
-		s.jacobian = c.jacobian()
+		s.jacobian, s.trust = c.jacobian(), 10
 	} else {
-		s.spare = [2][]float64{c.newState(), c.newState()}
+		s.spare, s.trust = [2][]float64{c.newState(), c.newState()}, 50
 	}
 	return s
 }
@@ -38,7 +39,7 @@ func (s *implicit) doubt() { s.contraction = 1 }
 // solve improves the guess in u until its error is under within, in units of the
 // tolerance, and reports whether it got there.
 func (s *implicit) solve(t, gamma float64, psi, u []float64, within float64) bool {
-	if s.solves++; s.solves%10 == 0 {
+	if s.solves++; s.solves%s.trust == 0 {
 		s.doubt()
 	}
 	improve := s.chebyshev
@@ -97,12 +98,12 @@ func (s *implicit) newton(t, gamma float64, psi, u []float64) {
 	vector.Sum(u, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: 1, Values: s.change})
 }
 
-// chebyshev shrinks the error a hundredfold in every mode, if the eigenvalues of
-// I - γJ lie in [1, 1 + γρ]. That takes about 2.7 sqrt(γρ) evaluations, as a
+// chebyshev shrinks the error eightyfold in every mode, if the eigenvalues of
+// I - γJ lie in [1, 1 + γρ]. That takes about 2.5 sqrt(γρ) evaluations, as a
 // stabilised Runge-Kutta step does. Less would not do: extrapolating at order 5
 // multiplies the stiff modes by up to 63.
 func (s *implicit) chebyshev(t, gamma float64, psi, u []float64) {
-	const shrink = 100
+	const shrink = 80
 	half := max(gamma*s.margin*s.radius/2, 0.05)
 	centre := 1 + half
 	sigma := centre / half

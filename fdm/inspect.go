@@ -54,11 +54,16 @@ func (l *laws) gauges(g *grid) []pde.Expr {
 		raise(gaugeRadius, radius)
 		for k := range g.axes {
 			d, speed := l.coupling[i][i].diffusion[k], l.speed(i, k)
-			raise(gaugeDrift, speed.Mul(speed).Div(abs(d).Add(pde.Num(1e-200))))
+			if !l.adaptive {
+				raise(gaugeDrift, speed.Mul(speed).Div(abs(d).Add(pde.Num(1e-200))))
+			}
 			raise(gaugeGreatest, abs(d))
 		}
 		for _, d := range l.diffusivities(i, len(g.axes)) {
 			raise(gaugeLeast, d.Neg())
+		}
+		if !l.adaptive {
+			growth = zero // only the control of errors needs it
 		}
 		gauges = append(gauges, growth)
 	}
@@ -125,19 +130,27 @@ type reading struct {
 // symmetry, are left out.
 func (s *system) read(t float64, u []float64) []reading {
 	if s.gauging == nil {
-		s.gauging = s.newPass(-1, s.gauges)
-		for i := range s.gauges {
-			s.gauging.into[i] = make([]float64, s.size)
+		var exprs []pde.Expr
+		var into [][]float64
+		s.gauged = make([][]float64, len(s.gauges))
+		for i, e := range s.gauges {
+			if e.Op() != pde.Constant {
+				s.gauged[i] = make([]float64, s.size)
+				exprs, into = append(exprs, e), append(into, s.gauged[i])
+			}
 		}
+		s.gauging = s.newPass(-1, exprs)
+		s.gauging.into = into
 	}
-	s.complete(t, u)
-	s.gauging.run(t)
+	if s.complete(t, u); len(s.gauging.into) > 0 {
+		s.gauging.run(t)
+	}
 	readings := make([]reading, len(s.gauges))
 	for i, e := range s.gauges {
 		if v, constant := e.Number(); constant {
 			readings[i] = reading{v, v, s.first, s.first}
 		} else {
-			readings[i] = s.extremes(s.gauging.into[i])
+			readings[i] = s.extremes(s.gauged[i])
 		}
 	}
 	return readings
@@ -173,8 +186,11 @@ func (g *grid) largest(field []float64) (m float64) {
 // tailGrowth returns the fastest growth of species i, as last read, at nodes
 // where its magnitude is under each of two levels but not zero.
 func (s *system) tailGrowth(i int, u []float64, levels [2]float64) (rate [2]float64) {
+	if v, constant := s.gauges[gaugeGrowth+i].Number(); constant {
+		return [2]float64{v, v}
+	}
 	for j := range s.across(0).nodes {
-		growth := s.row(s.gauging.into[gaugeGrowth+i], j)
+		growth := s.row(s.gauged[gaugeGrowth+i], j)
 		for n, v := range s.row(s.field(u, i), j) {
 			for k, level := range levels {
 				if g := growth[n]; g > rate[k] && math.Abs(v) < level && v != 0 && finite(g) {

@@ -78,10 +78,10 @@ func (j *jacobian) form(t float64, u []float64) {
 	for i := range j.rows {
 		row := j.dense[i*width:][:width]
 		lower, upper := min(j.band, i), min(j.band, n-1-i)
-		for lower > 0 && row[j.band-lower] == 0 {
+		for lower > 1 && row[j.band-lower] == 0 {
 			lower--
 		}
-		for upper > 0 && row[j.band+upper] == 0 {
+		for upper > 1 && row[j.band+upper] == 0 {
 			upper--
 		}
 		for k := 1; k <= lower; k++ { // elimination fills in the spans of the rows above
@@ -93,8 +93,8 @@ func (j *jacobian) form(t float64, u []float64) {
 	j.values = slices.Grow(j.values[:0], size)[:size]
 }
 
-// factor writes I - γJ as LU, with ones on the diagonal of U and that of L
-// inverted. It does not pivot: a poor factorisation only shortens the step.
+// factor writes I - γJ as LU, with each row divided by its pivot, whose
+// inverse takes its place. It does not pivot: a poor factorisation only shortens the step.
 func (j *jacobian) factor(gamma float64) {
 	width := 2*j.band + 1
 	for i, s := range j.rows {
@@ -114,33 +114,40 @@ func (j *jacobian) factor(gamma float64) {
 			}
 		}
 		inverse := 1 / row[lower]
-		row[lower] = inverse
-		for k := lower + 1; k < len(row); k++ {
+		for k := range row {
 			row[k] *= inverse
 		}
+		row[lower] = inverse
 	}
 }
 
-// solve replaces the state b by (I - γJ)⁻¹ b.
+// solve replaces the state b by (I - γJ)⁻¹ b. Each row waits for the one before,
+// so that value stays in a register and comes last.
 func (j *jacobian) solve(b []float64) {
-	x, values, place := j.x, j.values, j.place[:len(j.rows)]
-	for i, s := range j.rows {
-		row, sum := values[s.at:s.at+s.lower+1], b[place[i]]
-		known := x[i+1-len(row):][:len(row)]
-		last := len(row) - 1
-		for k := 0; k < last; k++ {
-			sum -= row[k] * known[k]
-		}
-		known[last] = sum * row[last]
-	}
-	for i := len(j.rows) - 1; i >= 0; i-- {
+	n := len(j.rows)
+	x, values, place := j.x[:n], j.values, j.place[:n]
+	newest := b[place[0]] * values[0]
+	x[0] = newest
+	for i := 1; i < n; i++ {
 		s := j.rows[i]
-		row := values[s.at+s.lower:][:s.upper+1]
-		known := x[i:][:len(row)]
-		sum := known[0]
-		for k := len(row) - 1; k > 0; k-- { // the newest value last, so that rows overlap
+		diagonal := int(s.at + s.lower)
+		row, sum := values[s.at:diagonal-1], b[place[i]]*values[diagonal]
+		for k, v := range x[i-1-len(row):][:len(row)] {
+			sum -= row[k] * v
+		}
+		newest = sum - values[diagonal-1]*newest
+		x[i] = newest
+	}
+	b[place[n-1]] = newest
+	for i := n - 2; i >= 0; i-- {
+		s := j.rows[i]
+		diagonal := int(s.at + s.lower)
+		row, sum := values[diagonal+2:diagonal+1+int(s.upper)], x[i]
+		known := x[i+2:][:len(row)]
+		for k := len(row) - 1; k >= 0; k-- {
 			sum -= row[k] * known[k]
 		}
-		known[0], b[place[i]] = sum, sum
+		newest = sum - values[diagonal+1]*newest
+		x[i], b[place[i]] = newest, newest
 	}
 }

@@ -40,12 +40,16 @@ func (j *job) solve() (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	p := plan{order: j.Order, scheme: j.Scheme, dt: j.Dt, times: j.Times, allowUnstable: j.AllowUnstable, memory: j.memory}
+	p := plan{order: j.Order, scheme: j.Scheme, dt: j.Dt, times: j.Times, allowUnstable: j.AllowUnstable, averaged: j.Average, memory: j.memory}
 	if p.order == 0 {
-		p.order = j.chooseOrder()
+		p.order, p.averaged = j.chooseOrder(), j.Average || j.Options.Tol > 0
+		if !p.averaged && j.any(func(l *laws, i, _ int) bool { return j.jumps(l.species[i].Rate) }) {
+			p.order = 2 // a sampled jump is of first order, whatever the stencil
+		}
 		for j.Options.Cells > 0 && j.Options.Cells < fewestCells(p.order) {
 			p.order -= 2
 		}
+		p.gentle = p.order > 2 && j.fragile()
 	}
 	p.linear = p.order == 2 && j.sharp()
 	if j.Options.Cells > 0 {
@@ -74,7 +78,7 @@ func (j *job) run(p plan) (*result, error) {
 // against coarser grids, or against a finer one where those leave a doubt.
 func (j *job) onFixedGrid(p plan) (outcome, error) {
 	tol := j.Options.Tol
-	p.cells, p.tol = [2]int{j.Options.Cells, j.Options.Cells}, []float64{1e-8, 1e-6}[len(j.Space)-1]
+	p.cells, p.tol = [2]int{j.Options.Cells, j.Options.Cells}, []float64{1e-8, 2e-7}[len(j.Space)-1]
 	switch {
 	case j.Scheme.fixed():
 		p.tol = 1e-11 // for the history, and the implicit equations
@@ -83,7 +87,10 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 	case tol > 0:
 		p.tol = stepTolerance(tol)
 	}
-	if p.detail = 10 * p.tol; j.Scheme.fixed() && p.dt == 0 {
+	if p.detail = 10 * p.tol; len(j.Space) == 2 && tol == 0 && j.StepTol == 0 && !j.Scheme.fixed() {
+		p.detail = 2e-5
+	}
+	if j.Scheme.fixed() && p.dt == 0 {
 		s, err := StabilityOf(j.Problem, j.Options)
 		if err != nil {
 			return outcome{}, err
@@ -115,9 +122,14 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 	// other runs on a grid that is finer by a factor. It is nil if that fails.
 	other := func(factor float64) *result {
 		q := p
-		q.sizes, q.averaged = r.peak, factor > 1
+		q.sizes, q.averaged = r.peak, true
 		n := int(float64(p.cells[0]) * factor)
-		q.cells, q.tol, q.dt = [2]int{n, n}, min(1e-3, max(p.tol/math.Pow(factor, 3), MinTol)), p.dt/factor
+		q.cells, q.dt = [2]int{n, n}, p.dt/factor
+		if factor > 1 {
+			q.tol = max(p.tol/16, MinTol)
+		} else if p.dt == 0 {
+			q.tol *= 4
+		}
 		if factor > 1 && p.scheme != CrankNicolson {
 			q.dt /= factor
 		}
@@ -127,14 +139,14 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		r, _ := j.run(q)
 		return r
 	}
-	if half := other(0.5); half != nil && j.seenBy(half.grid) && j.smooth() {
+	if half := other(0.5); half != nil && j.seenBy(half.grid) {
 		// At order 1 or better, the difference exceeds the error of the finer run.
-		if o.estimate = distance(half, r); o.estimate <= tol || len(j.Space) == 2 && o.estimate > tol*math.Exp2(float64(p.order)) {
+		if o.estimate = min(1.25*distance(half, r), unknownError); o.estimate <= tol || len(j.Space) == 2 && o.estimate > tol*math.Exp2(float64(p.order)) {
 			return o, nil
 		}
 	}
 	if double := other(2); double != nil {
-		o.estimate = distance(r, double) * 4 / 3
+		o.estimate = min(1.5*distance(r, double), unknownError)
 	}
 	return o, j.ctx.Err()
 }

@@ -22,6 +22,7 @@ type plan struct {
 	tol           float64 // of an adaptive step
 	detail        float64 // the largest error of interpolation in time
 	averaged      bool    // jumps in the data are averaged, not sampled
+	gentle        bool    // the first instants are computed at order 2
 	linear        bool    // the result is interpolated by straight lines
 	memory        int     // bytes for the history
 	times         []float64
@@ -40,7 +41,13 @@ type breakdown struct {
 	error
 }
 
-func (b breakdown) Unwrap() error { return b.error }
+// Unwrap adds [ErrDiverged], unless the input is at fault.
+func (b breakdown) Unwrap() []error {
+	if errors.Is(b.error, pde.ErrInput) {
+		return []error{b.error}
+	}
+	return []error{b.error, ErrDiverged}
+}
 
 // A march carries a state through time.
 type march struct {
@@ -134,6 +141,11 @@ func (c *march) run(ctx context.Context) (*result, error) {
 	m, g := c.model, c.grid
 	c.ctx, c.record = ctx, newRecorder(g, c)
 	r := &result{history: &c.record.history, plan: c.plan, peak: c.peak}
+	if c.gentle {
+		if err := c.startGently(r); err != nil {
+			return nil, err
+		}
+	}
 	systems := map[*laws]*system{c.phase.laws: c.system}
 	for _, c.phase = range m.phases {
 		if systems[c.phase.laws] == nil {

@@ -32,6 +32,7 @@ type laws struct {
 	bases []pde.Expr
 	// fluxAxes says along which axes some rate has the derivative of a flux.
 	fluxAxes [2]bool
+	adaptive bool // the steps are
 	swept    bool // advection dominates diffusion
 }
 
@@ -67,7 +68,7 @@ func newModel(p *pde.Problem, fixedSteps bool) (*model, error) {
 			}
 		}
 		if ph.laws == nil {
-			ph.laws = species
+			ph.laws, species.adaptive = species, !fixedSteps
 			ph.linearise(len(p.Space))
 		}
 		m.phases = append(m.phases, ph)
@@ -287,7 +288,8 @@ func (m *model) sharp() bool {
 }
 
 // chooseOrder returns the highest order that is safe, and turns on upwinding if
-// advection dominates. The one-sided stencils of order 6 need diffusion to be stable.
+// advection dominates. The one-sided stencils of order 6 amplify the waves
+// that two species carry between them.
 func (m *model) chooseOrder() int {
 	if m.sharp() {
 		return 2
@@ -298,9 +300,9 @@ func (m *model) chooseOrder() int {
 		if l.diffuses(i, k) && !l.speed(i, k).Is(0) {
 			_, speed := m.initially(l.speed(i, k))
 			_, diffusivity := m.initially(l.coupling[i][i].diffusion[k])
-			l.swept = l.swept || speed*a.Length() > 500*diffusivity
+			l.swept = l.swept || speed*a.Length() > 1000*diffusivity
 		}
-		if !a.Periodic && l.upwinded(i, k) {
+		if !a.Periodic && l.upwinded(i, k) && l.speed(i, k) != abs(l.coupling[i][i].advection[k]) {
 			order = 4
 		}
 		return false

@@ -32,9 +32,6 @@ type worker struct {
 	in, out, scratch [][]float64
 }
 
-// parallelShare is the least number of values that is worth waking a core for.
-const parallelShare = 1 << 15
-
 // newPass compiles formulas for the nodes, or for the faces of an axis.
 func (s *system) newPass(face int, exprs []pde.Expr) *pass {
 	p := &pass{system: s, into: make([][]float64, len(exprs))}
@@ -52,7 +49,7 @@ func (s *system) newPass(face int, exprs []pde.Expr) *pass {
 	for _, v := range symbols {
 		p.operands = append(p.operands, s.operand(v, face))
 	}
-	for range max(1, min(runtime.GOMAXPROCS(0), len(s.species)*s.size/parallelShare)) {
+	for range cores(len(s.species) * s.size) {
 		w := &worker{program: pde.Compile(weightSymbols, symbols, exprs...), in: make([][]float64, len(symbols)), out: make([][]float64, len(exprs))}
 		for range len(symbols) {
 			w.scratch = append(w.scratch, make([]float64, min(pde.BlockSize, s.size)))
@@ -97,23 +94,34 @@ func (p *pass) run(weights ...float64) {
 		p.sweep(p.workers[0], p.system.first, p.system.end)
 		return
 	}
-	// Cores take short stretches in turn, so that a late one holds nobody up.
-	const stretch = 16 * pde.BlockSize
+	first := p.system.first
+	share(len(p.workers), p.system.end-first, func(core, lo, hi int) { p.sweep(p.workers[core], first+lo, first+hi) })
+}
+
+// cores returns how many cores are worth waking for so many values.
+func cores(values int) int {
+	const least = 1 << 15 // for each
+	if values < 2*least {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), values/least)
+}
+
+// share does the elements up to n on so many cores. They take short stretches in
+// turn, so that a late one holds nobody up.
+func share(cores, n int, do func(core, lo, hi int)) {
+	const stretch = 8 * pde.BlockSize
 	var next atomic.Int64
-	work := func(w *worker) {
-		for {
-			lo := p.system.first + int(next.Add(stretch)) - stretch
-			if lo >= p.system.end {
-				return
-			}
-			p.sweep(w, lo, min(lo+stretch, p.system.end))
+	work := func(core int) {
+		for hi := int(next.Add(stretch)); hi-stretch < n; hi = int(next.Add(stretch)) {
+			do(core, hi-stretch, min(hi, n))
 		}
 	}
 	var wg sync.WaitGroup
-	for _, w := range p.workers[1:] {
-		wg.Go(func() { work(w) })
+	for core := 1; core < cores; core++ {
+		wg.Go(func() { work(core) })
 	}
-	work(p.workers[0])
+	work(0)
 	wg.Wait()
 }
 

@@ -2,7 +2,6 @@ package fdm
 
 import (
 	"math"
-	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
@@ -12,14 +11,15 @@ import (
 // state once that goes wrong. So it notices a sudden event as it begins.
 type recorder struct {
 	history
-	march    *march
-	room     int     // for frames
-	first    int     // frame of the phase
-	gap      float64 // between the last two frames
-	checked  float64 // the time of the last extrapolation
-	coarse   bool    // the room, not the tolerance, has spaced some frames
-	squares  float64 // the integral over time of the squared error of interpolation
-	residual []float64
+	march            *march
+	room             int     // for frames
+	first            int     // frame of the phase
+	gap              float64 // between the last two frames
+	checked          float64 // the time of the last extrapolation
+	unseen, patience int     // the steps since then, and the most there may be
+	coarse           bool    // the room, not the tolerance, has spaced some frames
+	squares          float64 // the integral over time of the squared error of interpolation
+	residual         []float64
 }
 
 // extrapolationLoss is the least by which extrapolation errs more than
@@ -29,6 +29,9 @@ const extrapolationLoss = 30
 func newRecorder(g *grid, c *march) *recorder {
 	r := &recorder{march: c, room: max(c.memory/(8*len(c.u)), 12), residual: make([]float64, len(c.u))}
 	r.history = history{grid: g, species: len(c.peak), width: g.order + 2}
+	if r.patience = 5; c.dt > 0 {
+		r.patience = 20
+	}
 	if c.linear {
 		r.width = 2
 	}
@@ -42,7 +45,10 @@ func (r *recorder) restart() {
 }
 
 func (r *recorder) keep() {
-	r.stamps, r.frames, r.checked = append(r.stamps, r.march.t), append(r.frames, slices.Clone(r.march.u)), r.march.t
+	u := r.march.u
+	frame := make([]float64, len(u))
+	share(cores(len(u)), len(u), func(_, lo, hi int) { copy(frame[lo:hi], u[lo:hi]) }) // new memory is slow to touch
+	r.stamps, r.frames, r.checked = append(r.stamps, r.march.t), append(r.frames, frame), r.march.t
 }
 
 // offer considers the state after a step of length h, and reports whether it was kept.
@@ -51,7 +57,7 @@ func (r *recorder) offer(h float64, needed bool) bool {
 	elapsed, length := c.t-c.model.Time.Min, c.model.Time.Length()
 	gap := c.t - r.stamps[len(r.stamps)-1]
 	if !needed {
-		if c.t+h-r.checked < r.gap/4 {
+		if r.unseen++; c.t+h-r.checked < r.gap/4 && r.unseen < r.patience {
 			return false
 		}
 		// A quarter of the room may go to the start, where most happens.
@@ -61,7 +67,7 @@ func (r *recorder) offer(h float64, needed bool) bool {
 		}
 	}
 	c.impose(c.t, c.u)
-	if len(r.frames)-r.first >= maxWindow {
+	if r.unseen = 0; len(r.frames)-r.first >= maxWindow {
 		// The first instants, in which rough data relax, are not worth as many frames.
 		allowed := c.detail * min(1000, max(1, length/(200*elapsed)))
 		worst, rms := r.miss()
@@ -92,7 +98,13 @@ func (r *recorder) miss() (worst, rms float64) {
 	for k, frame := range r.frames[first:] {
 		terms[k] = vector.Term{Weight: weight[k], Values: frame}
 	}
-	vector.Sum(r.residual, 0, terms[:]...)
+	share(cores(len(c.u)), len(c.u), func(_, lo, hi int) {
+		part := terms
+		for k := range part {
+			part[k].Values = part[k].Values[lo:hi]
+		}
+		vector.Sum(r.residual[lo:hi], 0, part[:]...)
+	})
 	c.clearGhosts(r.residual)
 	for i := range c.peak {
 		field, size := r.field(r.residual, i), c.scale(i)+1e-280

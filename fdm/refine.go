@@ -24,7 +24,11 @@ type ladder struct {
 	probed bool // the steps were tested after the run before the last
 }
 
-const longerBudget = "allow a longer budget or a larger tolerance"
+// Remedies.
+const (
+	longerBudget = "allow a longer budget or a larger tolerance"
+	rounding     = "rounding errors allow no better; ask for a larger tolerance"
+)
 
 func (j *job) refine(p plan) (outcome, error) {
 	tol, dimensions := j.Options.Tol, len(j.Space)
@@ -50,14 +54,14 @@ func (j *job) refine(p plan) (outcome, error) {
 			return l.giveUp(longerBudget)
 		case errors.As(err, &b):
 			if !l.retry(b) {
-				return outcome{}, b.error
+				return l.giveUp(rounding)
 			}
 		case err != nil:
 			return outcome{}, err
 		case l.accept(r):
 			return l.best, j.ctx.Err()
 		case l.rounded():
-			return l.giveUp("rounding errors allow no better; ask for a larger tolerance")
+			return l.giveUp(rounding)
 		default:
 			l.climb(r)
 		}
@@ -153,16 +157,16 @@ func (l *ladder) climb(r *result) {
 	} else {
 		l.probed = false
 	}
-	next := p.tol / 16
+	ratio := min(16, math.Exp2(float64(p.order)))
+	next := p.tol / ratio
 	if n > 0 {
-		ratio := 16.0
 		if n > 1 {
 			ratio = min(max(l.gaps[n-2]/(l.gaps[n-1]+1e-300), 3), 64)
 		}
 		// Aim well under the error that the next grid should leave. Near the end,
 		// also tighten as fast as the grids converge, which bounds the steps' error.
 		expected := l.gaps[n-1] / (ratio * ratio)
-		if next = min(l.care*stepTolerance(max(tol, expected/3)), l.care*1e-5); expected < 10*tol {
+		if next = min(l.care*stepTolerance(max(tol, expected/3)), l.care*1e-5); expected < 4*tol {
 			next = min(next, p.tol/min(1.5*ratio, 24))
 		}
 	}
@@ -180,8 +184,10 @@ func (l *ladder) giveUp(remedy string) (outcome, error) {
 	switch n := len(l.failures); {
 	case l.ctx.Err() != nil:
 		return outcome{}, l.ctx.Err()
+	case n > 0 && l.plan.tol < 1e-11 && best.result != nil && best.estimate < 1e-4:
+		// The runs were converging, until the steps were asked for too much.
 	case n > 2 || n > 0 && best.result == nil:
-		return outcome{}, l.failures[n-1].error
+		return outcome{}, l.failures[n-1]
 	case best.result == nil:
 		return outcome{}, fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten the range of t", l.Budget)
 	case n > 0:

@@ -19,6 +19,7 @@ type system struct {
 	faces       []*pass             // one for each axis that has fluxes
 	rates       [maxTerms + 2]*pass // by the number of terms added to them
 	gauging     *pass
+	gauged      [][]float64 // the field of each gauge that is not constant
 	linearised  *jacobian
 	held        []int // the places in a state, ghosts apart, that conditions fix
 	evaluations int

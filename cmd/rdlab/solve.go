@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdlab-go/rdlab/chart"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -110,7 +111,7 @@ func (s *solveFlags) run(cmd *cobra.Command, name string) (err error) {
 		err = errors.Join(err, pde.Export(s.out, solution, 0))
 	}
 	if s.html != "" {
-		err = errors.Join(err, errors.New("charts are not built in"))
+		err = errors.Join(err, chart.Overview(solution).Save(s.html))
 	}
 	if err != nil {
 		return err

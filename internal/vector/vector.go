@@ -15,7 +15,7 @@ type Term struct {
 }
 
 // Sum sets dst to offset plus the weighted terms, added in order. Only the
-// first four may be dst itself.
+// first six may be dst itself.
 func Sum(dst []float64, offset float64, terms ...Term) {
 	for i := sumWide(dst, offset, terms); i < len(dst); i++ {
 		s := offset

@@ -44,16 +44,16 @@ func spread(v float64) archsimd.Float64x4 { return archsimd.BroadcastFloat64x4(v
 // place in the slice.
 func mulAdd(a, b, c float64) float64 { return math.FMA(a, b, c) }
 
-// sumWide takes up to four terms a pass, with the weights held in registers.
+// sumWide takes up to six terms a pass, with the weights held in registers.
 func sumWide(dst []float64, offset float64, terms []Term) int {
 	n := len(dst) / 4
 	if !wide || n == 0 || len(terms) == 0 {
 		return 0
 	}
-	count := min(len(terms), 4)
+	count := min(len(terms), 6)
 	sumOf(dst, offset, terms[:count])
 	for terms = terms[count:]; len(terms) > 0; terms = terms[count:] {
-		pass := [4]Term{{1, dst}}
+		pass := [6]Term{{1, dst}}
 		count = copy(pass[1:], terms)
 		sumOf(dst, 0, pass[:count+1])
 	}
@@ -87,8 +87,27 @@ func sumOf(dst []float64, offset float64, t []Term) {
 		return
 	}
 	a3, p3 := spread(t[3].Weight), quads(t[3].Values, n)
+	if len(t) == 4 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
+			load(p3, i).MulAdd(a3, s).StoreArray((*quad)(unsafe.Add(out, i)))
+		}
+		archsimd.ClearAVXUpperBits()
+		return
+	}
+	a4, p4 := spread(t[4].Weight), quads(t[4].Values, n)
+	if len(t) == 5 {
+		for i := 0; i < n*quadBytes; i += quadBytes {
+			s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
+			load(p4, i).MulAdd(a4, load(p3, i).MulAdd(a3, s)).StoreArray((*quad)(unsafe.Add(out, i)))
+		}
+		archsimd.ClearAVXUpperBits()
+		return
+	}
+	a5, p5 := spread(t[5].Weight), quads(t[5].Values, n)
 	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(p3, i).MulAdd(a3, load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))).StoreArray((*quad)(unsafe.Add(out, i)))
+		s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
+		load(p5, i).MulAdd(a5, load(p4, i).MulAdd(a4, load(p3, i).MulAdd(a3, s))).StoreArray((*quad)(unsafe.Add(out, i)))
 	}
 	archsimd.ClearAVXUpperBits()
 }
@@ -254,78 +273,4 @@ func relativeSquaresWide(e, u []float64, floor float64) (sum float64, done int) 
 	s.StoreArray(&lanes)
 	archsimd.ClearAVXUpperBits()
 	return lanes[0] + lanes[1] + lanes[2] + lanes[3], 4 * n
-}
-
-// stencilWide takes up to three pairs a pass.
-func stencilWide(dst, src []float64, at int, pairs []Pair, sign float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 || len(pairs) == 0 {
-		return 0
-	}
-	if sign > 0 && len(pairs) == 2 {
-		fivePoints(dst, src, at, pairs)
-		return 4 * n
-	}
-	for count, add := 0, false; len(pairs) > 0; pairs, add = pairs[count:], true {
-		count = min(len(pairs), 3)
-		stencilOf(dst, src, at, pairs[:count], sign, add)
-	}
-	return 4 * n
-}
-
-func stencilOf(dst, src []float64, at int, p []Pair, sign float64, add bool) {
-	n := len(dst) / 4
-	var sum archsimd.Float64x4
-	out, u, s := quads(dst, n), quads(src[at:], n), spread(sign)
-	k := s.Add(constant(&ones))
-	w0, a0, b0 := spread(p[0].Weight), quads(src[at+p[0].A:], n), quads(src[at+p[0].B:], n)
-	if len(p) == 1 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			if add {
-				sum = load(out, i)
-			}
-			load(b0, i).MulAdd(s, load(a0, i)).Sub(k.Mul(load(u, i))).MulAdd(w0, sum).StoreArray((*quad)(unsafe.Add(out, i)))
-		}
-		archsimd.ClearAVXUpperBits()
-		return
-	}
-	w1, a1, b1 := spread(p[1].Weight), quads(src[at+p[1].A:], n), quads(src[at+p[1].B:], n)
-	if len(p) == 2 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			if add {
-				sum = load(out, i)
-			}
-			c := k.Mul(load(u, i))
-			v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
-			load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
-		}
-		archsimd.ClearAVXUpperBits()
-		return
-	}
-	w2, a2, b2 := spread(p[2].Weight), quads(src[at+p[2].A:], n), quads(src[at+p[2].B:], n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		if add {
-			sum = load(out, i)
-		}
-		c := k.Mul(load(u, i))
-		v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
-		v = load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v)
-		load(b2, i).MulAdd(s, load(a2, i)).Sub(c).MulAdd(w2, v).StoreArray((*quad)(unsafe.Add(out, i)))
-	}
-	archsimd.ClearAVXUpperBits()
-}
-
-// fivePoints is the even stencil of two pairs, the commonest of all.
-func fivePoints(dst, src []float64, at int, p []Pair) {
-	n := len(dst) / 4
-	out, u := quads(dst, n), quads(src[at:], n)
-	a0, b0, a1, b1 := quads(src[at+p[0].A:], n), quads(src[at+p[0].B:], n), quads(src[at+p[1].A:], n), quads(src[at+p[1].B:], n)
-	w0, w1 := spread(p[0].Weight), spread(p[1].Weight)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		c := load(u, i)
-		c = c.Add(c)
-		v := load(a0, i).Add(load(b0, i)).Sub(c).Mul(w0)
-		load(a1, i).Add(load(b1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
-	}
-	archsimd.ClearAVXUpperBits()
 }
