@@ -46,6 +46,11 @@ func (l Lab) Run(ctx context.Context) error {
 			return err
 		}
 	}
+	// News needs the network, and neither kernel has a debugger.
+	const settings = `{"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": true, "@jupyterlab/debugger-extension": true}}`
+	if err := writeFile(filepath.Join(scratch.Dir, "labconfig", "page_config.json"), []byte(settings)); err != nil {
+		return err
+	}
 	dir, err := filepath.Abs(l.Dir)
 	if err != nil {
 		return err
@@ -56,21 +61,17 @@ func (l Lab) Run(ctx context.Context) error {
 		"--ServerApp.allow_root":                     strconv.FormatBool(os.Geteuid() == 0),
 		"--MappingKernelManager.default_kernel_name": Name,
 		"--LabApp.default_url":                       "/lab/tree/" + l.Open,
-		// Nothing needs the network.
-		"--LabApp.news_url":                "",
-		"--LabApp.extension_manager":       "readonly",
-		"--LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+		"--LabApp.extension_manager":                 "readonly", // the default asks PyPI
 	} {
 		if !overrides(l.Args, flag) {
 			cmd.Args = append(cmd.Args, flag+"="+value)
 		}
 	}
 	cmd.Args = append(cmd.Args, l.Args...)
-	dataPath := scratch.Dir
-	if others := os.Getenv("JUPYTER_PATH"); others != "" {
-		dataPath += string(filepath.ListSeparator) + others
+	cmd.Env = append(os.Environ(), l.Env...)
+	for _, name := range []string{"JUPYTER_PATH", "JUPYTER_CONFIG_PATH"} {
+		cmd.Env = append(cmd.Env, name+"="+strings.TrimSuffix(scratch.Dir+":"+os.Getenv(name), ":"))
 	}
-	cmd.Env = append(append(os.Environ(), l.Env...), "JUPYTER_PATH="+dataPath)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	cmd.WaitDelay = 15 * time.Second
