@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,9 +21,6 @@ import (
 
 // DefaultStore is the folder that holds results unless another is named.
 const DefaultStore = "rdlab-results"
-
-// maxBatch bounds the seeds that train together, and so the device's memory.
-const maxBatch = 32
 
 // Options say where and how a study is computed. None of them changes a run's key.
 type Options struct {
@@ -51,29 +49,22 @@ type Progress struct {
 	Left        time.Duration
 }
 
+// String describes the progress in one line, for a log.
+func (p Progress) String() string {
+	sample := Sample{Records: p.Records}
+	outcome := strings.TrimSuffix(fmt.Sprintf("RMSE %.2e, %s", sample.Median(), sample.Remarks()), ", ")
+	return fmt.Sprintf("%d/%d %v %d in %.1f s, %s; about %v left", p.Done, p.Total, p.Case, len(p.Records), p.Records[0].Seconds, outcome, p.Left)
+}
+
 // Compute solves those of the study's runs that the store lacks, and returns the
 // results of all. A run that diverges or misses its tolerance is a result. A case
 // that cannot be solved does not stop the others, and its error is returned at the end.
 func Compute(ctx context.Context, s Study, o Options) (Results, error) {
-	if err := errors.Join(s.validate(), o.Shard.validate()); err != nil {
-		return nil, err
-	}
-	if o.Workers < 0 {
-		return nil, pde.InputErrorf("the number of workers must not be negative")
-	}
-	o.Store, o.Backend = cmp.Or(o.Store, DefaultStore), pinnlib.Backend(o.Backend)
-	if o.Backend == "go" {
-		o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
-	}
-	o.Workers = cmp.Or(o.Workers, 4)
-	if err := os.MkdirAll(o.Store, 0o777); err != nil {
-		return nil, pde.InputErrorf("the store: %v", err)
-	}
-	c := &computation{Options: o, store: store(o.Store), origin: newOrigin(o), results: Results{}, began: time.Now()}
-	pending, err := c.plan(s)
+	c, pending, err := prepare(s, o)
 	if err != nil {
 		return nil, err
 	}
+	c.origin, c.began = newOrigin(c.Options), time.Now()
 	c.progress = display.StartProgress(ctx, cmp.Or(s.Name, "Study"))
 	defer c.progress.Done()
 	c.showProgress()
@@ -105,12 +96,6 @@ func MustCompute(s Study, options ...Options) Results {
 	return pde.Must(results, err)
 }
 
-// A batch is runs of one case that are solved together.
-type batch struct {
-	of   Case
-	runs []Run
-}
-
 // A computation is one call of Compute.
 type computation struct {
 	Options
@@ -119,6 +104,7 @@ type computation struct {
 	progress *display.Progress
 	began    time.Time
 	total    int // runs
+	judges   judges
 
 	mu               sync.Mutex
 	results          Results
@@ -127,37 +113,43 @@ type computation struct {
 	failure          error // the first
 }
 
-// plan reads what the store has, and returns the rest in batches.
-func (c *computation) plan(s Study) (batches []batch, err error) {
-	seen := map[string]bool{}
-	for _, of := range s.Cases {
-		together, first := of.PINN != nil && of.PINN.Recipe != nil && c.Backend != "go", len(batches)
-		for _, run := range of.Runs() {
+// prepare checks the study, reads what the store has of the shard, and returns the rest in batches.
+func prepare(s Study, o Options) (c *computation, pending []batch, err error) {
+	if err := errors.Join(s.validate(), o.Shard.validate()); err != nil {
+		return nil, nil, err
+	}
+	if o.Workers < 0 {
+		return nil, nil, pde.InputErrorf("the number of workers must not be negative")
+	}
+	o.Store, o.Backend = cmp.Or(o.Store, DefaultStore), pinnlib.Backend(o.Backend)
+	if o.Backend == "go" {
+		o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	}
+	o.Workers = cmp.Or(o.Workers, 4)
+	if err := os.MkdirAll(o.Store, 0o777); err != nil {
+		return nil, nil, pde.InputErrorf("the store: %v", err)
+	}
+	c = &computation{Options: o, store: store(o.Store), results: Results{}}
+	for place, whole := range s.batches(o.Backend != "go") {
+		if !o.Shard.holds(place) {
+			continue
+		}
+		missing := batch{of: whole.of}
+		for _, run := range whole.runs {
 			key := run.Key()
-			if seen[key] {
-				continue
-			}
-			if seen[key] = true; !c.Shard.holds(len(seen) - 1) {
-				continue
-			}
-			c.total++
-			record, err := c.store.read(key, true)
-			if err != nil {
-				return nil, err
-			}
-			if record != nil {
+			if record, err := c.store.read(key, true); err != nil {
+				return nil, nil, err
+			} else if record != nil {
 				c.results[key] = *record
-				continue
-			}
-			c.remaining += run.cost()
-			if last := len(batches) - 1; together && last >= first && len(batches[last].runs) < maxBatch && batches[last].runs[0].Problem == run.Problem {
-				batches[last].runs = append(batches[last].runs, run)
 			} else {
-				batches = append(batches, batch{of, []Run{run}})
+				missing.runs, c.remaining = append(missing.runs, run), c.remaining+run.cost()
 			}
 		}
+		if c.total += len(whole.runs); len(missing.runs) > 0 {
+			pending = append(pending, missing)
+		}
 	}
-	return batches, nil
+	return c, pending, nil
 }
 
 // pass tries each batch once, and returns what other processes hold.
@@ -198,7 +190,7 @@ func (c *computation) attempt(ctx context.Context, b batch, cores int) (held []R
 	if len(mine) == 0 {
 		return held, nil
 	}
-	records, err := solveBatch(ctx, mine, c.Backend, cores)
+	records, err := solveBatch(ctx, mine, c.Backend, cores, &c.judges)
 	if err != nil {
 		c.fail(b.of, mine, err)
 		return held, nil

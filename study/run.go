@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"maps"
 
 	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/pinnlib"
@@ -41,30 +42,61 @@ func (c Case) run(i int) Run {
 
 // Runs returns the study's distinct runs, in order.
 func (s Study) Runs() (runs []Run) {
-	seen := map[string]bool{}
-	for _, c := range s.Cases {
-		for _, r := range c.Runs() {
-			if key := r.Key(); !seen[key] {
-				seen[key], runs = true, append(runs, r)
-			}
-		}
+	for _, b := range s.batches(false) {
+		runs = append(runs, b.runs...)
 	}
 	return runs
 }
+
+// A batch is runs of one case that are solved together.
+type batch struct {
+	of   Case
+	runs []Run
+}
+
+// maxBatch bounds the seeds that train together, and so the device's memory.
+const maxBatch = 32
+
+// batches returns the distinct runs: one by one, or with a recipe's seeds together.
+func (s Study) batches(together bool) (batches []batch) {
+	seen := map[string]bool{}
+	for _, c := range s.Cases {
+		open := false // whether the last batch takes more of this case's runs
+		for _, run := range c.Runs() {
+			key := run.Key()
+			if seen[key] {
+				continue
+			}
+			seen[key] = true
+			if last := len(batches) - 1; open && len(batches[last].runs) < maxBatch && batches[last].runs[0].Problem == run.Problem {
+				batches[last].runs = append(batches[last].runs, run)
+			} else {
+				batches, open = append(batches, batch{c, []Run{run}}), together && c.PINN != nil && c.PINN.Recipe != nil
+			}
+		}
+	}
+	return batches
+}
+
+const keyLength = 32 // hexadecimal digits
 
 // Key names the run in a store. It does not depend on the backend, the number
 // of cores, or the runs that share its batch.
 func (r Run) Key() string {
 	// Passing through maps sorts the fields, so their order in Go does not matter.
 	// A study's validation has refused what JSON cannot hold.
-	var fields any
+	var fields map[string]any
 	data, _ := json.Marshal(r)
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	_ = decoder.Decode(&fields)
+	// Options that are not set must not count, or a new one would change every
+	// key. Those of pinnlib are left out already.
+	grid, _ := fields["FDM"].(map[string]any)
+	maps.DeleteFunc(grid, func(_ string, v any) bool { return v == nil || v == false || v == "" || v == json.Number("0") })
 	data, _ = json.Marshal(fields)
 	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:keyLength/2])
 }
 
 // cost guesses the run's time in seconds, for the estimate of the time left. A

@@ -8,9 +8,9 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A Shard is part Index of Count, from 1: every Count-th run of a study. The
-// seeds of a case cost the same, so the parts take about equally long. The zero
-// Shard is the whole study.
+// A Shard is part Index of Count, from 1: every Count-th batch of a study. A
+// batch is one run on the backend "go" and a case's seeds on others, so all the
+// shards need the same kind of backend. The zero Shard is the whole study.
 type Shard struct{ Index, Count int }
 
 // ParseShard reads a shard written as "2/8".
@@ -33,5 +33,5 @@ func (s Shard) validate() error {
 	return nil
 }
 
-// holds reports whether the run at this place, from 0, is the shard's.
+// holds reports whether the batch at this place, from 0, is the shard's.
 func (s Shard) holds(place int) bool { return s.Count == 0 || place%s.Count == s.Index-1 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"sync"
 	"time"
 
 	"gonum.org/v1/gonum/floats"
@@ -17,12 +18,8 @@ import (
 
 // solveBatch solves and scores runs that differ only in their seed. An error
 // means that there is nothing to record: bad input, a failed backend or an interruption.
-func solveBatch(ctx context.Context, runs []Run, backend string, cores int) ([]Record, error) {
+func solveBatch(ctx context.Context, runs []Run, backend string, cores int, judges *judges) ([]Record, error) {
 	p, err := pde.Parse(runs[0].Problem)
-	if err != nil {
-		return nil, err
-	}
-	judge, err := newJudge(ctx, p)
 	if err != nil {
 		return nil, err
 	}
@@ -37,12 +34,16 @@ func solveBatch(ctx context.Context, runs []Run, backend string, cores int) ([]R
 		r := &records[i]
 		*r = Record{Run: run, Seconds: finished.Sub(began).Seconds(), Batch: len(runs), Finished: finished.UTC()}
 		switch verdict := verdicts[i]; {
-		case errors.Is(verdict, pinnlib.ErrDiverged):
+		case errors.Is(verdict, pinnlib.ErrDiverged), errors.Is(verdict, fdm.ErrDiverged):
 			r.Status, r.Message = Diverged, verdict.Error()
 		case verdict != nil && !errors.Is(verdict, pde.ErrInaccurate):
 			return nil, verdict
 		default:
-			if err := judge.describe(r, solutions[i]); err != nil {
+			judge, err := judges.of(ctx, p)
+			if err == nil {
+				err = judge.describe(r, solutions[i])
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -73,6 +74,23 @@ type judge struct {
 	points pde.Points
 	want   [][]float64
 	doubt  float64 // the reference's own absolute error
+}
+
+// judges remembers the judge of the latest problem, which neighbouring runs share.
+type judges struct {
+	mu      sync.Mutex
+	problem string
+	judge   func() (*judge, error)
+}
+
+func (j *judges) of(ctx context.Context, p *pde.Problem) (*judge, error) {
+	j.mu.Lock()
+	if text := p.String(); text != j.problem {
+		j.problem, j.judge = text, sync.OnceValues(func() (*judge, error) { return newJudge(ctx, p) })
+	}
+	get := j.judge
+	j.mu.Unlock()
+	return get()
 }
 
 func newJudge(ctx context.Context, p *pde.Problem) (*judge, error) {

@@ -15,7 +15,9 @@ import (
 // in progress. The system releases the locks of a process that dies.
 type store string
 
-func (s store) path(key string) string { return filepath.Join(string(s), key+".json.gz") }
+const extension = ".json.gz"
+
+func (s store) path(key string) string { return filepath.Join(string(s), key+extension) }
 
 // read returns the record of a key, or nil. A damaged file counts as none, and
 // is reported if warn is set.

@@ -15,6 +15,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
@@ -47,23 +48,24 @@ type Case struct {
 	// Seeds is how many runs there are; default 1. Their seeds count up from
 	// PINN.Seed, or from 0, and set a network's weights and a problem's noise().
 	Seeds int `json:",omitzero"`
-	// Keep makes [Results.Compact] keep the networks and their whole histories.
+	// Keep makes [Results.Compact] keep the trained networks.
 	Keep bool `json:",omitzero"`
 }
 
+// String returns the case's place, as in "[Table 2 | wave-ANN | ρ = 100]".
 func (c Case) String() string {
-	return fmt.Sprintf("%q", slices.DeleteFunc([]string{c.Table, c.Row, c.Column}, func(s string) bool { return s == "" }))
+	return "[" + strings.Join(slices.DeleteFunc([]string{c.Table, c.Row, c.Column}, func(s string) bool { return s == "" }), " | ") + "]"
 }
 
 func (c Case) seeds() int { return cmp.Or(c.Seeds, 1) }
 
-// Case returns the first case with this row and column, and whether there is one.
-func (s Study) Case(row, column string) (Case, bool) {
+// Find returns the first case with this row and column.
+func (s Study) Find(row, column string) (Case, error) {
 	i := slices.IndexFunc(s.Cases, func(c Case) bool { return c.Row == row && c.Column == column })
 	if i < 0 {
-		return Case{}, false
+		return Case{}, pde.InputErrorf("the study %s has no case with row %q and column %q", s.Name, row, column)
 	}
-	return s.Cases[i], true
+	return s.Cases[i], nil
 }
 
 // Join returns one study with the cases of several. Runs that they share are solved once.
@@ -190,6 +192,10 @@ func load(path string) (Study, error) {
 	if err != nil {
 		return Study{}, err
 	}
+	return decodeStudy(data)
+}
+
+func decodeStudy(data []byte) (_ Study, err error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if err := checkHeader(data, studyFormat); err != nil {
 		return Study{}, err

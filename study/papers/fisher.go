@@ -57,8 +57,8 @@ var (
 // RhoColumn returns the column of Tables 2 and 3 for a reaction rate.
 func RhoColumn(rho float64) string { return fmt.Sprintf("ρ = %g", rho) }
 
-// RangeRow returns the row of Table 4 for a range of reaction rates.
-func RangeRow(r pinnlib.Range) string { return fmt.Sprintf("ρ from %g to %g", r.Min, r.Max) }
+// RangeColumn returns the column of Table 4 for a range of reaction rates.
+func RangeColumn(r pinnlib.Range) string { return fmt.Sprintf("ρ = %g to %g", r.Min, r.Max) }
 
 const fisherText = `u_t = mu*u_xx + rho*u*(1 - u)
 mu = 10; rho %s
@@ -93,9 +93,8 @@ func FisherTable2() study.Study {
 				p := FisherProblem(rho)
 				r := m.Recipe(p)
 				r.Loss.Lambda = lambda
-				figure3, figure4 := m == WavePINN && lambda == 1 && rho == 1e4, rho == 1e3 && (lambda == 1 || !m.Physics())
 				s.Cases = append(s.Cases, study.Case{Table: "Table 2", Row: m.Row(lambda), Column: RhoColumn(rho),
-					Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: 10, Keep: figure3 || figure4})
+					Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: 10, Keep: m == WavePINN && lambda == 1 && rho == 1e4})
 			}
 		}
 	}
@@ -151,18 +150,18 @@ func FisherTable4() study.Study { return families("fisher-table4", "Table 4", 10
 
 // FisherEdges is Table 4 as the paper's text has it: the initial and boundary
 // labels too come only from the two ends of the range.
-func FisherEdges() study.Study {
-	return families("fisher-edges", "Table 4 with all labels at the ends", 3, true)
-}
+func FisherEdges() study.Study { return families("fisher-edges", edgesTable, 3, true) }
+
+const edgesTable = "Table 4, all labels at the ends"
 
 func families(name, table string, seeds int, edgesAtEnds bool) study.Study {
 	s := study.Study{Name: name}
-	for _, span := range RhoRanges {
-		for _, m := range Models {
+	for _, m := range Models {
+		for _, span := range RhoRanges {
 			p := FisherFamily(span)
 			r := m.Recipe(p)
 			r.Loss.Edges.AtEnds = edgesAtEnds
-			s.Cases = append(s.Cases, study.Case{Table: table, Row: RangeRow(span), Column: string(m),
+			s.Cases = append(s.Cases, study.Case{Table: table, Row: string(m), Column: RangeColumn(span),
 				Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: seeds, Keep: span == RhoRanges[2]})
 		}
 	}
