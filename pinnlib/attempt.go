@@ -158,9 +158,7 @@ func (a *attempt) rebuild(network Network, survey survey) {
 		return
 	}
 	a.refine(survey)
-	for i, points := range a.points {
-		a.objective.SetPoints(i, []pde.Points{points})
-	}
+	a.usePoints(a.objective)
 }
 
 // close releases the device. The attempt can still advance.

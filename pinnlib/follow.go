@@ -89,11 +89,14 @@ func (c *cohort) run(stage Stage) {
 		c.runAdam(stage)
 		return
 	}
+	o := objective(c.machine, true, c.members[0].learner)
+	defer o.Close()
 	for _, f := range c.members {
 		if f.err != nil || stage.Steps == 0 || c.ctx.Err() != nil {
 			continue
 		}
-		o, end := objective(c.machine, true, f.learner), f.steps+stage.Steps
+		f.usePoints(o)
+		end := f.steps + stage.Steps
 		more := func(theta []float64, loss float64) bool {
 			f.theta, f.adam = theta, nil
 			f.steps++
@@ -109,7 +112,6 @@ func (c *cohort) run(stage Stage) {
 			for gn := train.NewGaussNewton(o, f.theta); gn.Step() && more(gn.Theta, gn.Loss); {
 			}
 		}
-		o.Close()
 	}
 }
 

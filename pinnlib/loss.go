@@ -196,7 +196,12 @@ func (w lossWriter) onFaces(t Term, faces []face) part {
 	}
 	p := part{Term: t, region: map[pde.Symbol]pde.Expr{}, dimensions: len(w.axes()) - 1}
 	p.residuals = slices.DeleteFunc(w.eachSpecies(func(s int) pde.Expr {
-		return choose(func(k int) pde.Expr { return faces[k].errors[s] })
+		// Where every face compares the same quantity, only the label need be chosen.
+		first := faces[0].errors[s]
+		if slices.ContainsFunc(faces, func(f face) bool { return f.errors[s].Op() != pde.Sub || f.errors[s].Args()[0] != first.Args()[0] }) {
+			return choose(func(k int) pde.Expr { return faces[k].errors[s] })
+		}
+		return first.Args()[0].Sub(choose(func(k int) pde.Expr { return faces[k].errors[s].Args()[1] }))
 	}), func(e pde.Expr) bool { return e.Is(0) })
 	for _, a := range w.axes() {
 		p.region[a.Symbol()] = choose(func(k int) pde.Expr {

@@ -75,6 +75,14 @@ func objective(machine train.Machine, frozen bool, learners ...*learner) *train.
 	return train.NewObjective(machine, first.net, len(learners), terms)
 }
 
+// usePoints puts the learner's fixed points into an objective of one member,
+// which saves compiling another.
+func (l *learner) usePoints(o *train.Objective) {
+	for i, points := range l.points {
+		o.SetPoints(i, []pde.Points{points})
+	}
+}
+
 // A survey holds the size of each part's residuals on fresh, even points.
 type survey struct {
 	candidates []pde.Points

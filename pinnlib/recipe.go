@@ -260,6 +260,8 @@ func (r *Recipe) validate(p *pde.Problem) error {
 			return pde.InputErrorf("unknown optimiser %q: there are adam, lbfgs and gauss-newton", s.Optimizer)
 		case s.Steps < 0 || !usable(s.Rate) || !usable(s.Decay) || !usable(s.Epsilon):
 			return pde.InputErrorf("a stage's steps, rate, decay and epsilon must not be negative")
+		case s.Optimizer == GaussNewton && r.Float32:
+			return pde.InputErrorf("Gauss-Newton squares the condition number, so it needs float64")
 		case s.Optimizer == GaussNewton:
 			if err := fitsGaussNewton(size, points); err != nil {
 				return err

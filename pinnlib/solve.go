@@ -148,8 +148,12 @@ func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job)
 	}
 	defer j.machine.Release()
 	j.machine = train.Machine{Device: j.machine.Device, DType: dtypes.Float64, Workers: cmp.Or(j.Workers, runtime.GOMAXPROCS(0))}
-	if j.Recipe != nil && j.Recipe.Float32 {
-		j.machine.DType = dtypes.Float32
+	// Jacobians are large, and come in smaller tiles than gradients do.
+	if j.machine.Tile = int(tune("GNTILE", 384)); j.Recipe != nil {
+		j.machine.Tile = 1024
+		if j.Recipe.Float32 {
+			j.machine.DType = dtypes.Float32
+		}
 	}
 	if !j.machine.Compiled {
 		warnWithoutSIMD()

@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -15,6 +15,7 @@ import (
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -73,6 +74,14 @@ func Open(name string) (*Device, error) {
 	return &Device{Backend: backend, Label: name, Compiled: true}, nil
 }
 
+// Kind returns the label as results record it: without a plugin's folder.
+func (d *Device) Kind() string {
+	if kind, plugin, ok := strings.Cut(d.Label, ":"); ok {
+		return kind + ":" + filepath.Base(plugin)
+	}
+	return d.Label
+}
+
 // Release hands d on to the next Open.
 func (d *Device) Release() {
 	if d.Compiled {
@@ -103,12 +112,16 @@ func (p *Program) Run(in ...*tensors.Tensor) []*tensors.Tensor {
 // Close releases the compiled code.
 func (p *Program) Close() { p.exec.Finalize() }
 
-// Tensor returns values as a tensor of the given precision and dimensions.
-func Tensor(dtype dtypes.DType, values []float64, dimensions ...int) *tensors.Tensor {
+// Tensor puts values on the device, at the given precision and dimensions. Moving
+// them at once lets concurrent calls share the tensor; a first use would race.
+func (d *Device) Tensor(dtype dtypes.DType, values []float64, dimensions ...int) (t *tensors.Tensor) {
 	if dtype == dtypes.Float32 {
-		return tensors.FromFlatDataAndDimensions(convert[float32](values), dimensions...)
+		t = tensors.FromFlatDataAndDimensions(convert[float32](values), dimensions...)
+	} else {
+		t = tensors.FromFlatDataAndDimensions(values, dimensions...)
 	}
-	return tensors.FromFlatDataAndDimensions(values, dimensions...)
+	t.MustMaterializeOnDevice(d.Backend, !d.Compiled, 0)
+	return t
 }
 
 // Rows returns a block of a row-major matrix as a [1, rows, columns] tensor on the host.
@@ -125,19 +138,23 @@ func Rows(matrix []float64, rows, columns, stride int) *tensors.Tensor {
 	return t
 }
 
-// View lends the values of t to read.
-func View(t *tensors.Tensor, read func(values []float64)) {
+// AddTo adds the values of t to total.
+func AddTo(total []float64, t *tensors.Tensor) {
 	t.MustConstFlatData(func(flat any) {
-		if single, ok := flat.([]float32); ok {
-			flat = convert[float64](single)
+		if double, ok := flat.([]float64); ok {
+			floats.Add(total, double)
+			return
 		}
-		read(flat.([]float64))
+		for i, v := range flat.([]float32) {
+			total[i] += float64(v)
+		}
 	})
 }
 
 // Floats returns a copy of the values of t.
-func Floats(t *tensors.Tensor) (values []float64) {
-	View(t, func(lent []float64) { values = slices.Clone(lent) })
+func Floats(t *tensors.Tensor) []float64 {
+	values := make([]float64, t.Size())
+	AddTo(values, t)
 	return values
 }
 

@@ -3,6 +3,7 @@
 package device
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/gomlx/compute"
 	"github.com/gomlx/go-xla/compute/xla"
 	"github.com/gomlx/go-xla/installer"
+	"github.com/gomlx/go-xla/pjrt"
 )
 
 // HasXLA reports whether go-xla is linked into this program.
@@ -18,8 +20,9 @@ const HasXLA = true
 
 func openXLA(config string) (compute.Backend, error) {
 	xla.EnableAutoInstall(false)
-	plugin, _, _ := strings.Cut(config, ",")
-	useToolkitBeside(plugin)
+	if plugin, _, _ := strings.Cut(config, ","); pjrt.IsCUDAName(plugin) {
+		prepareCUDA(plugin)
+	}
 	backend, err := xla.New(config + ",tf32=false")
 	if err != nil {
 		cause, _, _ := strings.Cut(err.Error(), " (if you need")
@@ -29,15 +32,24 @@ func openXLA(config string) (compute.Backend, error) {
 	return backend, nil
 }
 
-// useToolkitBeside points XLA at the CUDA toolkit that pip installs along with
-// JAX's plugin, site-packages/jax_plugins/xla_cudaNN/xla_cuda_plugin.so.
-func useToolkitBeside(plugin string) {
-	const flag = "--xla_gpu_cuda_data_dir="
+// cudaFlags make a seed repeat exactly, let independent kernels overlap, and keep
+// a whole loop of steps in one CUDA graph.
+const cudaFlags = "--xla_gpu_deterministic_ops=true --xla_gpu_command_buffer_scheduling_mode=CONCURRENT --xla_gpu_enable_command_buffer=+WHILE"
+
+// prepareCUDA sets the variables that a CUDA plugin reads as it loads. The
+// user's own XLA_FLAGS replace cudaFlags.
+func prepareCUDA(plugin string) {
+	const toolkitFlag = " --xla_gpu_cuda_data_dir="
+	flags := cmp.Or(os.Getenv("XLA_FLAGS"), cudaFlags)
+	// JAX's plugin is site-packages/jax_plugins/xla_cudaNN/xla_cuda_plugin.so.
 	toolkits, _ := filepath.Glob(filepath.Join(plugin, "..", "..", "..", "nvidia", "cu[0-9]*"))
-	if flags := os.Getenv("XLA_FLAGS"); filepath.IsAbs(plugin) && len(toolkits) > 0 && !strings.Contains(flags, flag) {
-		os.Setenv("XLA_FLAGS", flag+toolkits[0]+" "+flags)
+	if filepath.IsAbs(plugin) && len(toolkits) > 0 {
 		os.Setenv("GOPJRT_CUDA_CHECKS", "0") // they look for go-xla's own layout
+		if !strings.Contains(" "+flags, toolkitFlag) {
+			flags += toolkitFlag + toolkits[0]
+		}
 	}
+	os.Setenv("XLA_FLAGS", flags)
 }
 
 // Plugins returns the names of the installed PJRT plugins.

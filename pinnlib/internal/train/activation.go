@@ -1,7 +1,6 @@
 package train
 
 import (
-	"github.com/gomlx/compute"
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/layers/activation"
@@ -58,7 +57,7 @@ func sine(a *graph.Node) slopes {
 // viaSiLU reports whether a σ(a) has a kernel of its own that beats those of σ
 // and tanh, as it does in float64 on the go backend.
 func viaSiLU(a *graph.Node) bool {
-	return a.DType() == dtypes.Float64 && a.Graph().Backend().Capabilities().Operations[compute.OpTypeFusedActivationVJP]
+	return a.DType() == dtypes.Float64 && !fuses(a)
 }
 
 func logistic(a *graph.Node) *graph.Node {

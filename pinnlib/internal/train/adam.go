@@ -83,7 +83,7 @@ func (r *AdamRun) loop(in []*graph.Node) []*graph.Node {
 		return t.draw(own, r.group, o.DType)
 	})
 	zero := graph.ScalarZero(g, dtypes.Int32)
-	start := append(slices.Clone(in[:3]), filled(nil, in[0], o.members), zero)
+	start := append(slices.Clone(in[:3]), zeros(in[0], o.members), zero)
 	closure := func(body func(state []*graph.Node, step *graph.Node) []*graph.Node) *graph.Function {
 		return graph.NewClosure(g, func(g *graph.Graph) []*graph.Node {
 			state := mapped(start, func(n *graph.Node) *graph.Node { return graph.Parameter(g, g.UniqueName("state"), n.Shape()) })
@@ -100,7 +100,7 @@ func (r *AdamRun) loop(in []*graph.Node) []*graph.Node {
 			if t.redraw != nil {
 				now = graph.DynamicSlice(now, []*graph.Node{graph.MulScalar(step, o.members), zero, zero}, []int{o.members, len(t.columns), t.redraw.Count})
 			}
-			l, dl := t.evaluate(state[0], now).lossAndGradient()
+			l, dl := t.sideBySide(state[0], now)
 			loss, gradient = sum(loss, l), sum(gradient, dl)
 		}
 		size := graph.Reshape(graph.DynamicSlice(sizes, []*graph.Node{step}, []int{1}))
@@ -119,14 +119,14 @@ func (r *AdamRun) Advance(ctx context.Context, steps int) (loss []float64, taken
 		if r.group == 0 {
 			var gradient []float64
 			loss, gradient = o.LossAndGradient(device.Floats(r.state[0]), r.step)
-			in = append(in, o.tensor(gradient), device.Tensor(o.DType, []float64{r.stepSize(r.step)}))
+			in = append(in, o.tensor(gradient), o.Tensor(o.DType, []float64{r.stepSize(r.step)}))
 			r.state = r.program.Run(in...)
 		} else {
 			sizes := make([]float64, r.group)
 			for k := range sizes {
 				sizes[k] = r.stepSize(r.step + k)
 			}
-			in = append(in, device.Tensor(o.DType, sizes, r.group), tensors.FromScalar(int32(count)))
+			in = append(in, o.Tensor(o.DType, sizes, r.group), tensors.FromScalar(int32(count)))
 			all := in
 			for _, j := range o.jobs() {
 				all = append(all, j.arguments(r.step)...)
@@ -150,4 +150,19 @@ func (r *AdamRun) State() AdamState {
 func (r *AdamRun) Close() {
 	device.Free(r.state...)
 	r.program.Close()
+}
+
+// sideBySide returns the loss and gradient with the points cut into tiles that
+// lie along the batch axis. A weight's gradient is a long sum into a small
+// matrix, which would otherwise fall to one block of a GPU's threads.
+func (t *term) sideBySide(theta, columns *graph.Node) (loss, gradient *graph.Node) {
+	members, rows, points := columns.Shape().Dim(0), columns.Shape().Dim(1), columns.Shape().Dim(2)
+	tiles := max(1, points/32)
+	for points%tiles != 0 {
+		tiles--
+	}
+	columns = graph.Transpose(graph.Reshape(columns, members, rows, tiles, -1), 1, 2)
+	theta = graph.BroadcastToDims(graph.InsertAxes(theta, 1), members, tiles, t.net.Size())
+	loss, gradient = t.evaluate(graph.Reshape(theta, members*tiles, -1), graph.Reshape(columns, members*tiles, rows, -1)).lossAndGradient()
+	return graph.ReduceSum(graph.Reshape(loss, members, tiles), 1), graph.ReduceSum(graph.Reshape(gradient, members, tiles, -1), 1)
 }

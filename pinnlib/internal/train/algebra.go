@@ -35,10 +35,26 @@ func reduce(op func(a, b *graph.Node) *graph.Node, nodes []*graph.Node) *graph.N
 	return result
 }
 
+// A matrix product with a side this thin is written elementwise for a backend
+// that fuses such operations, which saves a GPU the launch of a kernel.
+const thin = 3
+
+func fuses(a *graph.Node) bool { return a.Graph().Backend().Name() == "xla" }
+
 // times returns the matrix product a b for each member.
 func times(a, b *graph.Node) *graph.Node {
 	if b == nil {
 		return nil
+	}
+	if a.Shape().Dim(1) == 1 { // XLA fuses this form, and the go backend allocates for the other
+		return graph.ReduceAndKeep(graph.Mul(b, graph.Transpose(a, 1, 2)), graph.ReduceSum, 1)
+	}
+	if inner := a.Shape().Dim(2); inner <= thin && fuses(a) {
+		var total *graph.Node
+		for k := range inner {
+			total = sum(total, graph.Mul(span(a, 2, k, k+1), row(b, k)))
+		}
+		return total
 	}
 	return graph.DotGeneral(a, []int{2}, []int{0}, b, []int{1}, []int{0})
 }
@@ -50,6 +66,9 @@ func timesTransposed(a, b *graph.Node) *graph.Node {
 	}
 	if b.Shape().Dim(2) == 1 {
 		a = sumOverPoints(a)
+	}
+	if min(a.Shape().Dim(1), a.Shape().Dim(2), b.Shape().Dim(1)) <= thin && fuses(a) {
+		return graph.ReduceSum(graph.Mul(graph.InsertAxes(a, 2), graph.InsertAxes(b, 1)), 3)
 	}
 	return graph.DotGeneral(a, []int{2}, []int{0}, b, []int{2}, []int{0})
 }
@@ -72,10 +91,15 @@ func span(a *graph.Node, axis, from, to int) *graph.Node {
 // row returns a[:, i:i+1].
 func row(a *graph.Node, i int) *graph.Node { return span(a, 1, i, i+1) }
 
-// filled returns a, which may be nil or a scalar, at its full dimensions.
-func filled(a, like *graph.Node, dimensions ...int) *graph.Node {
-	if a == nil {
-		a = graph.ScalarZero(like.Graph(), like.DType())
+// zeros returns an array of them, in the graph and precision of like.
+func zeros(like *graph.Node, dimensions ...int) *graph.Node {
+	return filled(graph.ScalarZero(like.Graph(), like.DType()), dimensions...)
+}
+
+// filled broadcasts a to its full dimensions, with no copy if it has them.
+func filled(a *graph.Node, dimensions ...int) *graph.Node {
+	if slices.Equal(a.Shape().Dimensions, dimensions) {
+		return a
 	}
 	return graph.BroadcastToDims(a, dimensions...)
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/blas"
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
@@ -76,7 +77,7 @@ func (c *cholesky) subtractFinished(first, last, from, to int) {
 	left := device.Rows(c.lower[first*c.n:], last-first, from, c.n)
 	right := device.Rows(c.lower[from*c.n:], to-from, from, c.n)
 	out := panelProduct().Run(left, right)[0]
-	device.View(out, func(product []float64) {
+	tensors.MustConstFlatData(out, func(product []float64) {
 		for i := first; i < last; i++ {
 			floats.Sub(c.lower[i*c.n:][from:to], product[(i-first)*(to-from):][:to-from])
 		}

@@ -33,14 +33,14 @@ func (e *Evaluator) Eval(theta []float64, points pde.Points) [][]float64 {
 	}
 	values := mapped(e.plan.formulas, func(pde.Expr) []float64 { return make([]float64, n) })
 	columns := e.plan.columnsAt(n, points.Column)
-	weights := device.Tensor(dtypes.Float64, theta, 1, len(theta))
+	weights := device.Host().Tensor(dtypes.Float64, theta, 1, len(theta))
 	defer device.Free(weights)
 	parallel(runtime.GOMAXPROCS(0), (n+size-1)/size, func(i int) {
 		block := make([]float64, 0, len(columns)*size)
 		for _, column := range columns {
 			block = appendPadded(block, column[i*size:], size, column[n-1])
 		}
-		in := device.Tensor(dtypes.Float64, block, 1, len(columns), size)
+		in := device.Host().Tensor(dtypes.Float64, block, 1, len(columns), size)
 		out := e.program.Run(weights, in)[0]
 		rows := device.Floats(out)
 		device.Free(in, out)

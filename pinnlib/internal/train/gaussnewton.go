@@ -132,7 +132,7 @@ func (gn *GaussNewton) linearize() {
 		from, to := edges[b], edges[b+1]
 		clear(gn.gram[from*n : to*n])
 		for _, out := range outs {
-			device.View(out[4+b], func(band []float64) {
+			tensors.MustConstFlatData(out[4+b], func(band []float64) {
 				for i := from; i < to; i++ {
 					floats.Add(gn.gram[i*n:][:i+1], band[(i-from)*to:][:i+1])
 				}
@@ -143,7 +143,7 @@ func (gn *GaussNewton) linearize() {
 	for _, out := range outs {
 		gn.linear = append(gn.linear, out[:2])
 		gn.Loss += device.Floats(out[2])[0]
-		floats.Add(gn.gradient, device.Floats(out[3]))
+		device.AddTo(gn.gradient, out[3])
 		device.Free(out[2:]...)
 	}
 }

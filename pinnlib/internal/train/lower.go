@@ -99,12 +99,12 @@ func alike(nodes ...*graph.Node) []*graph.Node {
 			largest = n.Shape()
 		}
 	}
-	return mapped(nodes, func(n *graph.Node) *graph.Node { return graph.BroadcastToDims(n, largest.Dimensions...) })
+	return mapped(nodes, func(n *graph.Node) *graph.Node { return filled(n, largest.Dimensions...) })
 }
 
 // rows stacks the formulas as [member, formula, point].
 func (l lowering) rows(formulas []pde.Expr, members, points int) *graph.Node {
 	return graph.Concatenate(mapped(formulas, func(e pde.Expr) *graph.Node {
-		return graph.BroadcastToDims(l.node(e), members, 1, points)
+		return filled(l.node(e), members, 1, points)
 	}), 1)
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
-	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
@@ -38,6 +37,7 @@ type Machine struct {
 	*device.Device
 	DType   dtypes.DType
 	Workers int // the most cores to spread tiles over
+	Tile    int // the most points in a tile, on the go backend
 }
 
 // An Objective is a sum of Terms, ready to run for some members of a Net.
@@ -84,7 +84,7 @@ func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 			for _, key := range r.Keys {
 				patterns = append(patterns, slices.Concat(r.Sampling.pattern(rand.New(rand.NewPCG(key, 0)), r.Dimensions, r.Count)...)...)
 			}
-			o.terms[i].tiles = []*tensors.Tensor{device.Tensor(dtypes.Float64, patterns, members, r.Dimensions, r.Count)}
+			o.terms[i].tiles = []*tensors.Tensor{o.Tensor(dtypes.Float64, patterns, members, r.Dimensions, r.Count)}
 		}
 	}
 	return o
@@ -117,7 +117,7 @@ func (o *Objective) SetPoints(i int, points []pde.Points) {
 				block = appendPadded(block, column[from:], size, pad)
 			}
 		}
-		t.tiles = append(t.tiles, device.Tensor(o.DType, block, o.members, len(t.columns), size))
+		t.tiles = append(t.tiles, o.Tensor(o.DType, block, o.members, len(t.columns), size))
 	}
 }
 
@@ -134,13 +134,13 @@ func appendPadded(to, values []float64, size int, pad float64) []float64 {
 	return to
 }
 
-// tileSize splits n points evenly into tiles whose arrays stay in cache.
+// tileSize splits n points evenly into tiles.
 func (o *Objective) tileSize(n int) int {
-	const cached, vector = 256, 16
+	const vector = 16
 	if o.Compiled {
 		return n
 	}
-	tiles := (n + cached - 1) / cached
+	tiles := (n + o.Tile - 1) / o.Tile
 	return ((n+tiles-1)/tiles + vector - 1) / vector * vector
 }
 
@@ -194,26 +194,25 @@ func (t *term) draw(arguments []*graph.Node, steps int, dtype dtypes.DType) *gra
 func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient []float64) {
 	weights := o.tensor(theta)
 	defer device.Free(weights)
-	parts := make([][2][]float64, len(o.jobs()))
+	parts := make([][]*tensors.Tensor, len(o.jobs()))
 	o.run("gradient", func(t *term, in []*graph.Node) []*graph.Node {
 		loss, gradient := t.evaluate(in[0], t.draw(in[1:], 1, o.DType)).lossAndGradient()
 		return []*graph.Node{loss, gradient}
 	}, func(i int, j job, p *device.Program) {
-		out := p.Run(append([]*tensors.Tensor{weights}, j.arguments(step)...)...)
-		parts[i] = [2][]float64{device.Floats(out[0]), device.Floats(out[1])}
-		device.Free(out...)
+		parts[i] = p.Run(append([]*tensors.Tensor{weights}, j.arguments(step)...)...)
 	})
-	loss, gradient = parts[0][0], parts[0][1]
-	for _, part := range parts[1:] {
-		floats.Add(loss, part[0])
-		floats.Add(gradient, part[1])
+	loss, gradient = make([]float64, o.members), make([]float64, len(theta))
+	for _, part := range parts {
+		device.AddTo(loss, part[0])
+		device.AddTo(gradient, part[1])
+		device.Free(part...)
 	}
 	return loss, gradient
 }
 
 // tensor returns a value for each weight of each member.
 func (o *Objective) tensor(values []float64) *tensors.Tensor {
-	return device.Tensor(o.DType, values, o.members, o.net.Size())
+	return o.Tensor(o.DType, values, o.members, o.net.Size())
 }
 
 // Close releases what the objective holds on the device.

@@ -72,10 +72,10 @@ func (t *tile) pullBack(f pde.Expr, width int, outer func(a, b *graph.Node) *gra
 	adjoints, input := t.pass.adjoint(seed)
 	var parts []*graph.Node
 	add := func(part *graph.Node, size int) {
-		if part != nil {
-			part = graph.Reshape(part, t.members, size, width)
+		if part == nil {
+			part = zeros(t.like, t.members, size, width)
 		}
-		parts = append(parts, filled(part, t.like, t.members, size, width))
+		parts = append(parts, graph.Reshape(part, t.members, size, width))
 	}
 	for l, layer := range t.net.Layers() {
 		var matrix *graph.Node

@@ -1,0 +1,212 @@
+package train
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/gomlx/core/autodiff"
+	"github.com/gomlx/gomlx/core/graph"
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+)
+
+var (
+	x, y, clock = pde.Var(pde.X), pde.Var(pde.Y), pde.Var(pde.T)
+	num         = pde.Num
+)
+
+// u returns a derivative of an output.
+func u(output int, along ...pde.Symbol) pde.Expr {
+	s := Output(output)
+	for _, a := range along {
+		s = s.Along(a)
+	}
+	return pde.Var(s)
+}
+
+// A layout is one kind of network, with a term that exercises it.
+type layout struct {
+	net  Net
+	term Term
+}
+
+func layouts(activation Activation) map[string]layout {
+	X, Y, T := pde.X, pde.Y, pde.T
+	net := func(outputs, scalars int, squash bool, inputs ...pde.Expr) Net {
+		return Net{Inputs: inputs, Hidden: []int{5, 4}, Outputs: outputs, Activation: activation, Squash: squash, Gain: 1.5, Scalars: scalars}
+	}
+	term := func(residuals ...pde.Expr) Term { return Term{Residuals: residuals, Weight: 0.7} }
+	theta := func(k int) pde.Expr { return pde.Var(Scalar(k)) }
+	diffusivity, growth := num(1).Add(x.Mul(x)), u(0).Mul(num(1).Sub(u(0)))
+	fisher := u(0, T).Sub(diffusivity.Mul(u(0, X, X))).Sub(growth)
+	merged := term(fisher)
+	merged.Operator = Operator{{Output(0).Along(X).Along(X), diffusivity.Neg()}}
+	weighted := fisher.Div(pde.Apply(pde.Abs, growth).Add(num(1)))
+	return map[string]layout{
+		"labels":   {net(1, 0, false, x, clock), term(u(0).Sub(pde.Apply(pde.Sin, x)))},
+		"plain":    {net(1, 0, false, x, clock), term(fisher)},
+		"merged":   {net(1, 0, false, x, clock), merged},
+		"bounded":  {net(1, 0, true, x, clock), term(weighted)},
+		"periodic": {net(1, 0, false, pde.Apply(pde.Cos, x), pde.Apply(pde.Sin, x), clock), merged},
+		"wave":     {net(1, 3, true, theta(0).Mul(x).Add(theta(1).Mul(clock)).Add(theta(2))), term(weighted)},
+		"powers":   {net(1, 2, true, theta(0).Mul(x).Mul(pde.Apply(pde.Exp, theta(1).Mul(y))).Sub(clock)), term(fisher)},
+		"unknown":  {net(1, 1, false, x, clock), term(u(0, T).Sub(theta(0).Mul(u(0, X, X))))},
+		"system": {net(2, 0, false, x, y, clock), term(
+			u(0, T).Sub(u(1).Mul(u(0, X, X))).Sub(u(0, Y, Y)),
+			u(1, T).Sub(u(0, X, Y)).Add(pde.Apply(pde.Max, u(0), x).Mul(u(1, Y))))},
+	}
+}
+
+func randomValues(rng *rand.Rand, n int) []float64 {
+	values := make([]float64, n)
+	for i := range values {
+		values[i] = 2*rng.Float64() - 1
+	}
+	return values
+}
+
+// prepare returns a layout's objective on n random points, with random weights.
+func prepare(t *testing.T, d *device.Device, l layout, n int) (*Objective, pde.Points, []float64) {
+	rng := rand.New(rand.NewPCG(1, 2))
+	points := pde.Points{"x": randomValues(rng, n), "y": randomValues(rng, n), "t": randomValues(rng, n)}
+	l.term.Points = []pde.Points{points}
+	o := NewObjective(Machine{d, dtypes.Float64, 2, 256}, &l.net, 1, []Term{l.term})
+	t.Cleanup(o.Close)
+	return o, points, randomValues(rng, l.net.Size())
+}
+
+// onFirstTile runs a graph of the objective's first tile.
+func onFirstTile(o *Objective, theta []float64, build func(t *tile, theta *graph.Node) *graph.Node) []float64 {
+	program := o.Compile(func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{build(o.terms[0].evaluate(in[0], in[1]), in[0])}
+	})
+	defer program.Close()
+	return device.Floats(program.Run(o.tensor(theta), o.terms[0].tiles[0])[0])
+}
+
+func jacobianOf(o *Objective, theta []float64) []float64 {
+	return onFirstTile(o, theta, func(t *tile, _ *graph.Node) *graph.Node { return t.jacobian() })
+}
+
+func agree(t *testing.T, what string, got, want []float64, tol float64) {
+	t.Helper()
+	if gap := floats.Distance(got, want, 2) / floats.Norm(want, 2); !(gap <= tol) {
+		t.Errorf("%s: relative difference %.2g, want at most %g", what, gap, tol)
+	}
+}
+
+func forEveryLayout(t *testing.T, test func(t *testing.T, l layout)) {
+	for _, activation := range slices.Sorted(maps.Keys(Activations)) {
+		for name, l := range layouts(activation) {
+			t.Run(fmt.Sprint(activation, "/", name), func(t *testing.T) { test(t, l) })
+		}
+	}
+}
+
+func TestAdjoint(t *testing.T) {
+	forEveryLayout(t, func(t *testing.T, l layout) {
+		o, _, theta := prepare(t, device.Host(), l, 16)
+		_, gradient := o.LossAndGradient(theta, 0)
+		agree(t, "gradient against autodiff", gradient, onFirstTile(o, theta, func(t *tile, theta *graph.Node) *graph.Node {
+			return autodiff.Gradient(graph.ReduceAllSum(graph.Square(t.values())), theta)[0]
+		}), 1e-10)
+		agree(t, "gradient against differences", gradient, fd.Gradient(nil, o.Loss, theta, &fd.Settings{Formula: fd.Central}), 1e-7)
+
+		program := o.Compile(func(in []*graph.Node) []*graph.Node {
+			return []*graph.Node{o.terms[0].evaluate(in[0], in[1]).residuals()}
+		})
+		moved := func(k int, h float64) []float64 {
+			at := slices.Clone(theta)
+			at[k] += h
+			return device.Floats(program.Run(o.tensor(at), o.terms[0].tiles[0])[0])
+		}
+		var differences []float64
+		for k := range theta {
+			const h = 1e-6
+			row := moved(k, h)
+			floats.Sub(row, moved(k, -h))
+			differences = append(differences, floats.ScaleTo(row, 0.5/h, row)...)
+		}
+		agree(t, "Jacobian against differences", jacobianOf(o, theta), differences, 1e-7)
+	})
+}
+
+func TestCarriedDerivatives(t *testing.T) {
+	forEveryLayout(t, func(t *testing.T, l layout) {
+		_, points, theta := prepare(t, device.Host(), l, 16)
+		for _, along := range [][]pde.Symbol{{pde.T}, {pde.X}, {pde.X, pde.X}, {pde.X, pde.Y}} {
+			const h = 1e-5
+			last := along[len(along)-1].Name
+			both := NewEvaluator(&l.net, []pde.Expr{u(0, along...), u(0, along[:len(along)-1]...)}, nil)
+			shifted := func(by float64) []float64 {
+				moved := maps.Clone(points)
+				moved[last] = slices.Clone(points[last])
+				floats.AddConst(by, moved[last])
+				return both.Eval(theta, moved)[1]
+			}
+			want := shifted(h)
+			floats.Sub(want, shifted(-h))
+			floats.Scale(0.5/h, want)
+			if got := both.Eval(theta, points)[0]; !floats.EqualApprox(got, want, 1e-7) {
+				t.Errorf("derivative along %v is %v, want %v", along, got, want)
+			}
+		}
+	})
+}
+
+// The merged operator and the padded tiles must not change the loss.
+func TestLossIsTheMeanSquare(t *testing.T) {
+	for name, l := range layouts("tanh") {
+		o, points, theta := prepare(t, device.Host(), l, 601)
+		want := 0.0
+		for _, r := range NewEvaluator(&l.net, l.term.Residuals, nil).Eval(theta, points) {
+			want += l.term.Weight * floats.Dot(r, r) / 601
+		}
+		loss, _ := o.LossAndGradient(theta, 0)
+		agree(t, name, []float64{loss[0], o.Loss(theta)}, []float64{want, want}, 1e-13)
+	}
+}
+
+func TestActivationValues(t *testing.T) {
+	logistic := func(a float64) float64 { return 1 / (1 + math.Exp(-a)) }
+	arguments := append(pde.Linspace(-40, 40, 4001), 0, 1e-200, -1e-9, 800, -800, 1e30, -1e30)
+	for name, want := range map[Activation]func(float64) float64{
+		"tanh": math.Tanh, "sigmoid": logistic, "swish": func(a float64) float64 { return a * logistic(a) },
+	} {
+		program := device.Host().Compile(func(in []*graph.Node) []*graph.Node { return []*graph.Node{Activations[name](in[0])[0]} })
+		for i, got := range device.Floats(program.Run(device.Host().Tensor(dtypes.Float64, arguments, len(arguments)))[0]) {
+			if a := arguments[i]; !(math.Abs(got-want(a)) <= 2e-14*max(1, math.Abs(a))) {
+				t.Fatalf("%s(%g) = %g, want %g", name, a, got, want(a))
+			}
+		}
+	}
+}
+
+func TestEveryOperationLowers(t *testing.T) {
+	l := layouts("tanh")["bounded"]
+	_, points, theta := prepare(t, device.Host(), l, 16)
+	points[Output(0).Name] = NewEvaluator(&l.net, []pde.Expr{u(0)}, nil).Eval(theta, points)[0]
+	formulas := []pde.Expr{u(0).Pow(num(-3)), u(0).Sub(num(1)).Pow(num(40))}
+	for op := pde.Neg; op <= pde.If; op++ {
+		if op != pde.Dx && op != pde.Dy {
+			formulas = append(formulas, pde.Apply(op, []pde.Expr{u(0), x, y}[:op.Arity()]...))
+		}
+	}
+	for i, got := range NewEvaluator(&l.net, formulas, nil).Eval(theta, points) {
+		tol := 1e-12
+		if formulas[i].Op() == pde.Erf {
+			tol = 1e-6 // all that the go backend's erf gives
+		}
+		if want := formulas[i].Eval(16, points.Column); !floats.EqualApprox(got, want, tol) {
+			t.Errorf("%v is %v, want %v", formulas[i], got, want)
+		}
+	}
+}

@@ -1,0 +1,45 @@
+//go:build xla
+
+package pinnlib
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/device/devicetest"
+)
+
+func TestXLARecipes(t *testing.T) {
+	backend := devicetest.XLA(t).Label
+	family := fisher.MustSet("rho=1e2:1e3")
+	for name, c := range map[string]struct {
+		problem *pde.Problem
+		recipe  *Recipe
+		tol     float64
+	}{
+		"fisher": {fisher, FisherPaper(fisher), 1e-8},
+		"family": {family, FisherPaper(family), 1e-6},
+		"fhn":    {nagumo, FHNPaper(), 1e-4}, // TF32 would miss this
+	} {
+		t.Run(name, func(t *testing.T) {
+			options := Options{Recipe: c.recipe, Steps: 200, Seed: 3, Backend: "go"}
+			want := solve(t, c.problem, options)
+			options.Backend = backend
+			got := solve(t, c.problem, options)
+			sameWeights(t, got, want, c.tol)
+			if r := got.Report(); !strings.HasPrefix(r.Backend, "xla:") || r.Precision != want.Report().Precision {
+				t.Errorf("the report says %s and %s", r.Backend, r.Precision)
+			}
+		})
+	}
+}
+
+func TestXLABatchOfSeeds(t *testing.T) { testBatchOfSeeds(t, devicetest.XLA(t).Label) }
+
+func TestXLADefaultSolve(t *testing.T) {
+	s := solve(t, nagumo, Options{Backend: devicetest.XLA(t).Label})
+	if rmse := pde.RMSE(s); s.Report().Status != pde.OK || !(rmse < 1e-5) {
+		t.Errorf("%v, with RMSE %g", s, rmse)
+	}
+}
