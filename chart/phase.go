@@ -18,7 +18,7 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 	if len(p.Species) > 2 {
 		return failure("a phase plane needs one or two species, not %d", len(p.Species))
 	}
-	reactions, err := reactionsOf(p)
+	reactions, err := pde.Reactions(p)
 	if err != nil {
 		return &Chart{err: err}
 	}
@@ -61,26 +61,6 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 	c.retrace(&panel)
 	c.fig.Panels = []figure.Panel{panel}
 	return c
-}
-
-// reactionsOf returns the rates of a state that is uniform in space.
-func reactionsOf(p *pde.Problem) ([]pde.Expr, error) {
-	var rates []pde.Expr
-	for _, s := range p.Species {
-		rate, flat := s.Rate.Expand(), map[pde.Symbol]pde.Expr{}
-		for _, symbol := range pde.Symbols(rate) {
-			if symbol.Dx+symbol.Dy > 0 {
-				flat[symbol] = pde.Num(0)
-			}
-		}
-		rates = append(rates, rate.Substitute(flat))
-	}
-	for _, s := range pde.Symbols(rates...) {
-		if !s.Species {
-			return nil, failure("the reactions depend on %s, so they have no phase plane", s.Name).err
-		}
-	}
-	return rates, nil
 }
 
 // around returns an axis that holds the values and the origin, with room to spare.

@@ -1,0 +1,105 @@
+package chart
+
+import (
+	"bufio"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"syscall"
+	"testing"
+
+	"github.com/rdlab-go/rdlab/internal/browser"
+	"github.com/rdlab-go/rdlab/internal/testenv"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// savedNotebook returns a notebook that shows the exhibits in a mode of Env.
+func savedNotebook(mode string, exhibits []exhibit) []byte {
+	type object = map[string]any
+	var cells []object
+	for i, e := range exhibits {
+		c := e.chart()
+		data := pde.Must(c.bundle(pde.Must(c.resolve()), mode))
+		cells = append(cells, object{"cell_type": "code", "id": fmt.Sprint(mode, i), "source": e.name, "metadata": object{}, "execution_count": 1,
+			"outputs": []object{{"output_type": "display_data", "data": data, "metadata": object{}}}})
+	}
+	return pde.Must(json.MarshalIndent(object{"cells": cells, "metadata": object{}, "nbformat": 4, "nbformat_minor": 5}, "", " "))
+}
+
+func TestSavedNotebooksAreSmall(t *testing.T) {
+	for mode, limit := range map[string]int{Lab: 3e6, Static: 1e6} {
+		if size := len(savedNotebook(mode, gallery())); size > limit {
+			t.Errorf("%d charts in mode %q take %d bytes", len(gallery()), mode, size)
+		}
+	}
+}
+
+func TestReopenedInJupyterLab(t *testing.T) {
+	t.Parallel()
+	if _, err := exec.LookPath("jupyter-lab"); err != nil {
+		testenv.Missing(t, "jupyter-lab on PATH")
+	}
+	b, dir, token := browser.New(t), t.TempDir(), rand.Text()
+	if err := os.CopyFS(filepath.Join(dir, "data", "labextensions", ExtensionName), Extension()); err != nil {
+		t.Fatal(err)
+	}
+	all := gallery()
+	for name, content := range map[string][]byte{
+		"trusted.ipynb":   savedNotebook(Lab, []exhibit{all[0], all[11]}),
+		"html.ipynb":      savedNotebook("", all[5:6]),
+		"untrusted.ipynb": savedNotebook(Lab, all[:1]),
+	} {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	jupyter := func(name string, args ...string) *exec.Cmd {
+		cmd := exec.Command(name, args...)
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "JUPYTER_TOKEN="+token, "JUPYTER_DATA_DIR="+filepath.Join(dir, "data"),
+			"JUPYTER_CONFIG_DIR="+filepath.Join(dir, "config"), "JUPYTER_RUNTIME_DIR="+filepath.Join(dir, "run"))
+		return cmd
+	}
+	if out, err := jupyter("jupyter-trust", "trusted.ipynb", "html.ipynb").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	server := jupyter("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=28888", "--expose-app-in-browser", "--LabApp.news_url=",
+		"--LabApp.extension_manager=readonly", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
+	log := pde.Must(server.StderrPipe())
+	if err := server.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() {
+		b.Do(`window.opened?.dispose()`)
+		b.Open("about:blank")
+		server.Process.Signal(syscall.SIGTERM)
+		server.Wait()
+	}()
+	address, lines := "", bufio.NewScanner(log)
+	for address == "" && lines.Scan() {
+		address = regexp.MustCompile(`http://127\.0\.0\.1:\d+/lab`).FindString(lines.Text())
+	}
+	go io.Copy(io.Discard, log)
+
+	b.Open(address + "?token=" + token)
+	b.Wait(`window.jupyterapp`)
+	const current = `opened.node`
+	show := func(name string) {
+		b.Do(`await jupyterapp.restored; window.opened?.dispose();
+			window.opened = await jupyterapp.commands.execute("docmanager:open", {path: "` + name + `", kernelPreference: {shouldStart: false, canStart: false}})`)
+	}
+	show("trusted.ipynb")
+	b.Wait(current + `.querySelectorAll("[data-state=ready][data-theme=light]").length == 2`)
+	b.Screenshot("chart-lab")
+	b.Do(`await jupyterapp.commands.execute("apputils:change-theme", {theme: "JupyterLab Dark"})`)
+	b.Wait(current + `.querySelectorAll("[data-theme=dark]").length == 2 && !document.querySelector("#jupyterlab-splash")`)
+	b.Screenshot("chart-lab-dark")
+	show("html.ipynb")
+	b.Wait(current + `.querySelector("[data-state=ready] canvas")`)
+	show("untrusted.ipynb")
+	b.Wait(current + `.querySelector(".jp-RenderedImage img") && !` + current + `.querySelector("canvas")`)
+}
