@@ -21,8 +21,12 @@ SOURCES = $(filter-out bin dist,$(wildcard *)) .ci .gitignore
 
 # need stops with one line of advice unless a command succeeds.
 need = @$(1) >/dev/null 2>&1 || { echo "$(2)" >&2; exit 1; }
+# debian installs packages for some tests, unless a command succeeds. Only root can; others get the line to type.
+debian = @{ $(1); } >/dev/null || if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; \
+	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(3); \
+	else echo "The $(2) tests will be skipped; for them: sudo apt install $(3)" >&2; fi
 
-.PHONY: build lab test lint xla dist bench notebooks clean go chromium
+.PHONY: build lab test lint xla dist bench notebooks clean go chromium slurm
 
 build: go
 	go build -o bin/rdlab ./cmd/rdlab
@@ -30,7 +34,8 @@ build: go
 lab: .env/ready build
 	bin/rdlab lab $(ARGS)
 
-test: .env/ready chromium build
+test: export PATH := $(PATH):/usr/sbin
+test: .env/ready chromium slurm build
 	go test -timeout 20m ./...
 
 lint: go
@@ -64,9 +69,10 @@ go:
 	$(call need,command -v go,rdlab needs Go 1.21 or later: install it from https://go.dev/dl/)
 
 chromium:
-	@for b in chromium chromium-browser google-chrome; do command -v $$b >/dev/null && exit; done; \
-	if [ "$$(id -u)" = 0 ] && command -v apt-get >/dev/null; then apt-get update -qq && apt-get install -qq -y chromium; \
-	else echo "The browser tests need Chromium and will be skipped: sudo apt install chromium" >&2; fi
+	$(call debian,command -v chromium || command -v chromium-browser || command -v google-chrome,browser,chromium)
+
+slurm:
+	$(call debian,command -v slurmctld,Slurm,slurmctld slurmd slurm-client munge)
 
 .env/ready: environment.yml
 bench/.env/ready: bench/environment.yml

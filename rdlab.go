@@ -16,7 +16,7 @@ import (
 //go:embed go.mod go.sum internal kernel pde chart fdm pinnlib fit study
 var Source embed.FS
 
-//go:embed notebooks/start.ipynb
+//go:embed notebooks
 var notebooks embed.FS
 
 // Notebooks returns the notebooks, with the data they read.

@@ -3,6 +3,7 @@ package endtoend
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -70,6 +71,27 @@ func TestJupytersOwnClients(t *testing.T) {
 		writeNotebook(t, dir, "%%\nmissing()")
 		if out, code := try(t, dir, data, jupyter(t, "jupyter-execute"), "test.ipynb"); code == 0 || !strings.Contains(out, "CellExecutionError") {
 			t.Errorf("nbclient exited with %d:\n%s", code, out)
+		}
+	})
+}
+
+// TestSolvesAreCached tells solves apart by the time that each one took.
+func TestSolvesAreCached(t *testing.T) {
+	t.Parallel()
+	underBothKernels(t, func(t *testing.T, flag string) {
+		const show = "%%\nfmt.Println(\"took\", grid.Report().Seconds, net.Report().Seconds)"
+		dir := folder(t)
+		writeNotebook(t, dir,
+			"var p = pde.MustClassic(\"nagumo\")\nvar grid, net = fdm.MustSolve(p), pinnlib.MustSolve(p)\n"+show,
+			show,
+			"var p = pde.MustClassic(\"nagumo\").MustSet(\"t=0:2\")\n"+show,
+			"!for entry in \"$RDLAB_CACHE\"/*; do echo >> \"$entry\"; done\n"+show)
+		out := run(t, dir, "RDLAB_CACHE="+filepath.Join(dir, "cache"), program, "run", "test.ipynb", flag)
+		took := regexp.MustCompile(`took (\S+) (\S+)`).FindAllStringSubmatch(out, -1)
+		for solver := 1; solver <= 2; solver++ {
+			if len(took) != 4 || took[1][solver] != took[0][solver] || took[2][solver] == took[1][solver] || took[3][solver] == took[2][solver] {
+				t.Errorf("want a solve, a hit, a solve of the changed problem, and one after damage:\n%s", out)
+			}
 		}
 	})
 }
