@@ -5,6 +5,7 @@
 # make xla        build bin/rdlab-xla, with GoMLX's XLA backend (needs a C compiler)
 # make dist       pack the source and a program for GOOS/GOARCH into dist/
 # make bench      time rdlab beside its peers; ARGS name the subjects
+# make bench-gpu  check and time GOMLX_BACKEND beside JAX on the same card; ARGS="-python PATH"
 # make notebooks  run the notebooks again, and store their outputs
 # make clean
 
@@ -26,7 +27,7 @@ debian = @{ $(1); } >/dev/null || if [ "$$(id -u)" = 0 ] && command -v apt-get >
 	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(3); \
 	else echo "The $(2) tests will be skipped; for them: sudo apt install $(3)" >&2; fi
 
-.PHONY: build lab test lint xla dist bench notebooks clean go chromium slurm
+.PHONY: build lab test lint xla dist bench bench-gpu notebooks clean go chromium slurm
 
 build: go
 	go build -o bin/rdlab ./cmd/rdlab
@@ -57,6 +58,11 @@ dist: go
 
 bench: bench/.env/ready build
 	go run ./bench -python bench/.env/bin/python $(ARGS)
+
+bench-gpu: xla
+	CGO_ENABLED=1 go test -c -tags xla -o bin/ ./pinnlib ./pinnlib/internal/train
+	CGO_ENABLED=1 go build -tags xla -o bin/bench ./bench
+	bin/bench -rdlab bin/rdlab-xla $(ARGS) gpu
 
 notebooks: build
 	find notebooks -name '*.ipynb' -not -path '*/.*' | sort | while read -r nb; do \
