@@ -2,9 +2,7 @@ package papers
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 
 	"github.com/rdlab-go/rdlab/chart"
 	"github.com/rdlab-go/rdlab/study"
@@ -22,42 +20,42 @@ func Printed(c study.Case) (Entry, bool) {
 	return Entry{}, false
 }
 
-// SideBySide lays out one of the Fisher paper's tables with the printed and the
-// reproduced values next to each other.
+// SideBySide lays out one of the Fisher paper's tables with the reproduced values
+// under the printed ones.
 func SideBySide(results study.Results, table study.Study) chart.Table {
 	first := table.Cases[0]
-	t := chart.Table{Title: first.Table + ": RMSE in units of 10⁻⁴", Header: []string{""}, Digits: 3,
-		Notes: []string{fmt.Sprintf("Printed: mean (standard deviation) of 10 runs. Here: the same of %d runs, and their median.", first.Seeds)}}
+	t := chart.Table{Title: first.Table + ": RMSE in units of 10⁻⁴", Header: []string{"", ""},
+		Notes: []string{fmt.Sprintf("Printed: mean (standard deviation) of 10 runs. Here: the same of %d runs, and [their median].", first.Seeds)}}
 	for row := range slices.Chunk(table.Cases, len(Rhos)) {
-		cells := []any{row[0].Row}
+		theirs, ours := []any{row[0].Row, "printed"}, []any{nil, "here"}
 		for _, c := range row {
 			if c.Row == first.Row {
-				t.Header = append(t.Header, c.Column+": printed", "here", "median")
+				t.Header = append(t.Header, c.Column)
 			}
 			printed, _ := Printed(c)
 			sample := results.Of(c)
 			mean, deviation := sample.MeanDeviation()
-			cells = append(cells, printed, Entry{mean / FisherUnit, deviation / FisherUnit}, asPrinted(sample.Median()/FisherUnit))
+			median := sample.Median() / FisherUnit
+			theirs = append(theirs, printed)
+			ours = append(ours, fmt.Sprintf("%v [%.*f]", Entry{mean / FisherUnit, deviation / FisherUnit}, decimals(median), median))
 			if remarks := sample.Remarks(); remarks != "" {
 				t.Notes = append(t.Notes, fmt.Sprintf("%s, %s: %s.", c.Row, c.Column, remarks))
 			}
 		}
-		t.Add(cells...)
+		t.Rows = append(t.Rows, theirs, ours)
 	}
 	return t
 }
 
-// String writes the entry as the paper does, with a space that does not break.
-func (e Entry) String() string { return asPrinted(e.Mean) + "\u00a0(" + asPrinted(e.Deviation) + ")" }
+// String writes the entry as the paper does: "19.5 (4.4)".
+func (e Entry) String() string {
+	return fmt.Sprintf("%.*f (%.*f)", decimals(e.Mean), e.Mean, decimals(max(e.Mean, e.Deviation)), e.Deviation)
+}
 
-// asPrinted gives three significant digits, but at most two decimals.
-func asPrinted(v float64) string {
-	if math.IsNaN(v) {
-		return "–"
+// decimals returns how many give three significant digits, but at most two.
+func decimals(v float64) (n int) {
+	for limit := 100.0; v < limit && n < 2; limit /= 10 {
+		n++
 	}
-	decimals := 0
-	for limit := 100.0; v < limit && decimals < 2; limit /= 10 {
-		decimals++
-	}
-	return strconv.FormatFloat(v, 'f', decimals, 64)
+	return n
 }
