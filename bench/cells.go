@@ -19,7 +19,8 @@ const cellProblem = "var front = pde.MustParse(`u_t = u_xx + u*(u - 0.75)*(1 - u
 	"exact u = 1/2 + tanh(x/sqrt(8) - t/8)/2`)\n"
 
 // cells times a cell that has just been edited, from request to reply, beside
-// "go build" and a run of the same program with the go command's defaults.
+// "go build" and a run of the same program with the go command's defaults. Only
+// the cell draws its chart, and only the cell can find its solve in the cache.
 func cells() {
 	dir, err := os.MkdirTemp("", "cells-")
 	check(err)

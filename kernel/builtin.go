@@ -107,6 +107,8 @@ func (s *server) interrupt() {
 	}
 }
 
+func replyTo(request string) string { return strings.TrimSuffix(request, "request") + "reply" }
+
 // answer sends the reply that work returns, if any, between the two status messages.
 func (s *server) answer(channel wire.Channel, m *wire.Message, work func() object) {
 	s.iopub.Send(m, "status", object{"execution_state": "busy"})
@@ -114,7 +116,7 @@ func (s *server) answer(channel wire.Channel, m *wire.Message, work func() objec
 		if reply["status"] == nil {
 			reply["status"] = "ok"
 		}
-		channel.Send(m, strings.TrimSuffix(m.Header.Type, "_request")+"_reply", reply)
+		channel.Send(m, replyTo(m.Header.Type), reply)
 	}
 	s.iopub.Send(m, "status", object{"execution_state": "idle"})
 	if m.Header.Type == "shutdown_request" {

@@ -46,7 +46,7 @@ func Start(ctx context.Context, spec Spec, dir string, env ...string) (*Client, 
 }
 
 func (c *Client) start(ctx context.Context, spec Spec, dir string, env []string) error {
-	conn, err := wire.NewConnection()
+	conn, err := wire.NewConnection(c.scratch.Dir)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (c *Client) call(ctx context.Context, kind string, content object, reply an
 		case m := <-c.inbox:
 			switch {
 			case m.Parent.ID != id:
-			case m.Header.Type == kind[:len(kind)-len("request")]+"reply":
+			case m.Header.Type == replyTo(kind):
 				replied, err = true, json.Unmarshal(m.Content, reply)
 			case m.Header.Type == "status":
 				var status struct {
@@ -148,7 +148,7 @@ func (e *CellError) Error() string { return e.Message }
 // Execute runs a cell and returns its outputs, as they stand at its end. If the cell fails the error is a [*CellError].
 func (c *Client) Execute(ctx context.Context, code string) (notebook.Outputs, error) {
 	var outputs notebook.Outputs
-	var reply struct{ Status, Evalue string }
+	var reply struct{ Status string }
 	request := object{"code": code, "silent": false, "store_history": true, "user_expressions": object{}, "allow_stdin": false}
 	err := c.call(ctx, "execute_request", request, &reply, func(m *wire.Message) { outputs.Apply(m.Header.Type, m.Content) })
 	if err == nil && reply.Status != "ok" {
@@ -205,6 +205,9 @@ func Run(ctx context.Context, nb *notebook.Notebook, spec Spec, dir string, env 
 		count++
 		cell.Count = count
 		cell.Outputs, err = c.Execute(ctx, string(cell.Source))
+		if ctx.Err() != nil {
+			return fmt.Errorf("interrupted in cell [%d]", count)
+		}
 		if _, failed := errors.AsType[*CellError](err); err != nil && !(failed && cell.HasTag("raises-exception")) {
 			return fmt.Errorf("cell [%d] failed:\n%w", count, err)
 		}

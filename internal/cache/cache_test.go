@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"testing/fstest"
 	"time"
@@ -98,6 +99,22 @@ func TestResultSurvivesAnUnwritableCache(t *testing.T) {
 	}
 }
 
+func TestFullDiskLosesNothing(t *testing.T) {
+	s := store{t.TempDir(), sizeLimit}
+	s.put("a", []byte("finished"))
+	var limit syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
+		t.Fatal(err)
+	}
+	syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}) // writes stop half-way
+	err := s.put("a", make([]byte, 2<<20))
+	syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit)
+	data, _ := s.get("a")
+	if files, _ := os.ReadDir(s.dir); err == nil || string(data) != "finished" || len(files) != 1 {
+		t.Errorf("the error is %v, the entry has %d bytes, and the folder holds %v", err, len(data), files)
+	}
+}
+
 func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 	s := store{t.TempDir(), 3 * 132}
 	foreign := filepath.Join(s.dir, "notes.txt")
@@ -124,7 +141,7 @@ func TestLeastRecentlyUsedGoFirst(t *testing.T) {
 func TestVersionFollowsTheSolversSource(t *testing.T) {
 	version := func(changed string) string {
 		module := fstest.MapFS{}
-		for _, path := range []string{"go.mod", "fdm/step.go", "fdm/step_test.go", "internal/vector/add.go", "chart/map.go", ".env/x.go"} {
+		for _, path := range []string{"go.mod", "fdm/step.go", "fdm/step_test.go", "internal/kernel/add.go", "chart/map.go", ".env/x.go"} {
 			module[path] = &fstest.MapFile{Data: strconv.AppendBool(nil, path == changed)}
 		}
 		v, err := hashSource(module)
@@ -134,7 +151,7 @@ func TestVersionFollowsTheSolversSource(t *testing.T) {
 		return v
 	}
 	for path, matters := range map[string]bool{
-		"go.mod": true, "fdm/step.go": true, "internal/vector/add.go": true,
+		"go.mod": true, "fdm/step.go": true, "internal/kernel/add.go": true,
 		"fdm/step_test.go": false, "chart/map.go": false, ".env/x.go": false,
 	} {
 		if got := version(path) != version(""); got != matters {

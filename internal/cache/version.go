@@ -27,7 +27,7 @@ var solverVersion = func() string {
 // inert holds the module's folders that have no bearing on a result.
 var inert = map[string]bool{
 	"bench": true, "bin": true, "chart": true, "cmd": true, "dist": true,
-	"docs": true, "kernel": true, "notebooks": true, "testdata": true,
+	"docs": true, "kernel": true, "notebooks": true,
 }
 
 // hashSource digests the Go release, go.mod and the solvers' Go files.
@@ -38,7 +38,7 @@ func hashSource(module fs.FS) (string, error) {
 		switch {
 		case err != nil || path == ".":
 			return err
-		case entry.IsDir() && (inert[entry.Name()] || strings.HasPrefix(entry.Name(), ".")):
+		case entry.IsDir() && (inert[path] || strings.HasPrefix(entry.Name(), ".")):
 			return fs.SkipDir
 		case path == "go.mod", strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go"):
 			text, err := fs.ReadFile(module, path)

@@ -75,14 +75,17 @@ func openParenthesis(text string) int {
 type checker struct {
 	fset     *token.FileSet
 	importer types.Importer
-	files    []*ast.File // of the latest check
+
+	// Of the latest check.
+	ctx   context.Context
+	files []*ast.File
 }
 
 func (s *Session) check(ctx context.Context, source string) (*types.Package, *types.Info) {
 	if s.checker == nil {
 		s.checker = &checker{fset: token.NewFileSet()}
 		s.checker.importer = importer.ForCompiler(s.checker.fset, "gc", func(path string) (io.ReadCloser, error) {
-			file, err := s.goCommand(context.WithoutCancel(ctx), "list", "-export", "-f", "{{.Export}}", "--", path)
+			file, err := s.goCommand(s.checker.ctx, "list", "-export", "-f", "{{.Export}}", "--", path)
 			if err != nil {
 				return nil, err
 			}
@@ -92,7 +95,7 @@ func (s *Session) check(ctx context.Context, source string) (*types.Package, *ty
 	c := s.checker
 	sources := []string{source, s.memory.Declarations()} // of two declarations the first counts
 	header := cell.Header(s.importsFor(ctx, s.memory.Imports, sources...))
-	c.files = nil
+	c.ctx, c.files = ctx, nil
 	for _, source := range sources {
 		// A cell's own imports come first, and so win over those inferred.
 		file, _ := parser.ParseFile(c.fset, "", cell.Header(nil)+source, parser.AllErrors|parser.ParseComments)

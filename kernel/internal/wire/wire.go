@@ -14,6 +14,7 @@ import (
 	"log"
 	"net"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -40,9 +41,14 @@ type Connection struct {
 	Key       string `json:"key"`
 }
 
-// NewConnection picks free loopback ports and a key.
-func NewConnection() (Connection, error) {
-	c := Connection{Transport: "tcp", IP: "127.0.0.1", Scheme: "hmac-sha256", Key: rand.Text()}
+// NewConnection picks a key, and sockets in a private folder, where no other
+// user can listen in. If its name is too long for that it picks loopback ports.
+func NewConnection(dir string) (Connection, error) {
+	c := Connection{"ipc", filepath.Join(dir, "socket"), 1, 2, 3, 4, 5, "hmac-sha256", rand.Text()}
+	if len(c.IP) < 100 {
+		return c, nil
+	}
+	c.Transport, c.IP = "tcp", "127.0.0.1"
 	for _, port := range []*int{&c.Shell, &c.Control, &c.IOPub, &c.Stdin, &c.Heartbeat} {
 		listener, err := net.Listen("tcp", c.IP+":0")
 		if err != nil {
