@@ -56,7 +56,7 @@ func MustSolve(p *pde.Problem, options ...Options) *Solution {
 
 // Memory for the stored states of one run, in bytes.
 const (
-	checkedMemory   = 512 << 20
+	checkedMemory   = 256 << 20
 	uncheckedMemory = 128 << 20
 )
 

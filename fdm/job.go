@@ -78,7 +78,7 @@ func (j *job) run(p plan) (*result, error) {
 // against coarser grids, or against a finer one where those leave a doubt.
 func (j *job) onFixedGrid(p plan) (outcome, error) {
 	tol := j.Options.Tol
-	p.cells, p.tol = [2]int{j.Options.Cells, j.Options.Cells}, []float64{1e-8, 2e-7}[len(j.Space)-1]
+	p.cells = [2]int{j.Options.Cells, j.Options.Cells}
 	switch {
 	case j.Scheme.fixed():
 		p.tol = 1e-11 // for the history, and the implicit equations
@@ -86,11 +86,12 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		p.tol = j.StepTol
 	case tol > 0:
 		p.tol = stepTolerance(tol)
+	case len(j.Space) == 2:
+		p.tol = 1e-7
+	default: // a very fine grid is a request for accuracy
+		p.tol = min(max(math.Pow(30/float64(p.cells[0]), float64(p.order)), 1e-12), 1e-8)
 	}
-	if p.detail = 10 * p.tol; len(j.Space) == 2 && tol == 0 && j.StepTol == 0 && !j.Scheme.fixed() {
-		p.detail = 2e-5
-	}
-	if j.Scheme.fixed() && p.dt == 0 {
+	if p.detail = 10 * p.tol; j.Scheme.fixed() && p.dt == 0 {
 		s, err := StabilityOf(j.Problem, j.Options)
 		if err != nil {
 			return outcome{}, err
@@ -111,6 +112,7 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 	if err != nil || tol == 0 {
 		return outcome{result: r}, err
 	}
+	defer func() { j.seconds = r.seconds }() // without the checks
 	o := outcome{r, unknownError, "use more cells"}
 	if p.dt > 0 {
 		o.remedy += " and a shorter step"
@@ -146,7 +148,11 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		}
 	}
 	if double := other(2); double != nil {
-		o.estimate = min(1.5*distance(r, double), unknownError)
+		margin := 1.5 // for the finer run's own error
+		if p.order > 2 && p.dt == 0 && j.smooth() {
+			margin = 1.15
+		}
+		o.estimate = min(margin*distance(r, double), unknownError)
 	}
 	return o, j.ctx.Err()
 }

@@ -32,8 +32,9 @@ type Options struct {
 	// 0.9 of their stable step.
 	Dt float64
 	// StepTol bounds the error of each adaptive step on a fixed grid. The default
-	// follows Tol; without that it is 1e-8, or 2e-7 in two dimensions. A result
-	// is smooth in the problem's parameters down to about this level.
+	// follows Tol. Without that it is 1e-7 in two dimensions, and in one it is 1e-8,
+	// or down to 1e-12 on very fine grids. A result is smooth in the problem's
+	// parameters down to about this level.
 	StepTol float64
 	// Average makes a fixed grid treat jumps in the data as an automatic one does:
 	// by weighted means, not by their values at the nodes. The result then moves

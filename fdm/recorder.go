@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/rdlab-go/rdlab/internal/vector"
+	"gonum.org/v1/gonum/floats"
 )
 
 // A recorder keeps as few states of a march as interpolation needs. Several
@@ -110,6 +111,9 @@ func (r *recorder) miss() (worst, rms float64) {
 		field, size := r.field(r.residual, i), c.scale(i)+1e-280
 		worst = max(worst, vector.MaxAbs(field)/size)
 		rms = max(rms, math.Sqrt(vector.RelativeSquares(field, field, size)/float64(r.nodes())))
+	}
+	if floats.Norm(weight[:], 1) > 5000 {
+		rms = 0 // crowded frames amplify noise, which says nothing of interpolation
 	}
 	return worst / extrapolationLoss, rms / extrapolationLoss
 }

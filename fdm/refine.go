@@ -43,7 +43,7 @@ func (j *job) refine(p plan) (outcome, error) {
 		if l.plan.deadline = j.deadline; l.best.result == nil {
 			l.plan.deadline = j.deadline.Add(max(j.Budget, 2*time.Second))
 		}
-		l.plan.detail = max(tol/5, l.plan.tol)
+		l.plan.detail = max(min(tol/5, 2e-5), l.plan.tol)
 		began := time.Now()
 		r, err := j.run(l.plan)
 		growth := min(max(2, float64(time.Since(began))/float64(took)), 12)
