@@ -32,7 +32,7 @@ const coloured = `(root => [...root.querySelectorAll("canvas, img")].reduce((cou
 	const context = new OffscreenCanvas(300, 200).getContext("2d");
 	context.drawImage(source, 0, 0, 300, 200);
 	const dots = context.getImageData(0, 0, 300, 200).data;
-	for (let i = 0; i < dots.length; i += 4) count += Math.abs(dots[i] - dots[i + 2]) > 60;
+	for (let i = 0; i < dots.length; i += 4) count += dots[i + 3] > 60 && Math.abs(dots[i] - dots[i + 2]) > 60;
 	return count;
 }, 0))`
 
@@ -108,7 +108,7 @@ func TestControls(t *testing.T) {
 	b.Do(`document.querySelector("canvas").dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))`)
 	b.Wait(firstPanel + `.getOption().dataZoom[0].end == 100`)
 
-	b.Do(`document.querySelector("[aria-pressed]").click()`)
+	browser.Run(b, chromedp.Click(chromedp.CSS("[aria-pressed]")))
 	b.Wait(firstPanel + `.getOption().legend[0].selected.PINN === false && ` + coloured + `(document) == 0`)
 
 	// A map gives its values under the pointer, the right way up.
@@ -120,6 +120,36 @@ func TestControls(t *testing.T) {
 	}
 	if peak, mirrored := yellowness(0.7, 1.3), yellowness(0.7, 0.7); peak < 130 || mirrored > 60 {
 		t.Errorf("green is %d at the peak and %d at its mirror image", peak, mirrored)
+	}
+	b.Do(`const t = document.querySelector("input"); t.value = 0; t.dispatchEvent(new Event("input")); ` + firstPanel + `.getZr().flush()`)
+	if peak := yellowness(0.7, 1.3); peak < 220 {
+		t.Errorf("at t = 0 green is %d at the peak", peak)
+	}
+}
+
+func TestExtremeScalesArePlacedRightly(t *testing.T) {
+	t.Parallel()
+	b := browser.New(t)
+	x := []float64{1, 2, 3}
+	var items []Item
+	for _, y := range [][]float64{{1e-30, 2e-30, 3e-30}, {-1e-17, 0, 1e-17}, {1e200, 2e200, 3e200}, {1e9, 1e9 + 1e-3, 1e9 + 2e-3}, {0, 0, 0}} {
+		items = append(items, XY(Line("", x, y).As(Joined)))
+	}
+	for _, y := range [][]float64{{3e-32, 3e-16, 3}, {1e-250, 1e-240, 1e-230}, {2, 2.2, 2.42}} {
+		items = append(items, XY(Line("", x, y).As(Joined)).LogY())
+	}
+	items = append(items, XY(Line("", x, []float64{-1e200, 0.5, 1e200}).As(Dashed)).YRange(0, 1))
+	open(t, b, items...)
+	b.Wait(`[...document.querySelectorAll(".rdlab-chart")].every(c => ` + coloured + `(c) > 30)`)
+	b.Screenshot("chart-extremes")
+	// Each middle point is at half height, and each first point below it unless all are equal.
+	heights := browser.Eval[[][]float64](b, `[...document.querySelectorAll(".rdlab-chart")].map(({rdlabCharts: [c]}) => {
+		const {grid: [grid], series: [{data}]} = c.getOption();
+		return data.map(p => 1 - (c.convertToPixel("grid", p)[1] - grid.top) / grid.height) })`)
+	for i, h := range heights {
+		if math.Abs(h[1]-0.5) > 0.01 || i != 4 && h[0] > 0.06 {
+			t.Errorf("chart %d has its points at the heights %g", i, h)
+		}
 	}
 }
 

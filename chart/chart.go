@@ -215,6 +215,7 @@ func (c *Chart) Abs() *Chart {
 				field := *frame.Field
 				field.Values = abs(field.Values)
 				p.Frames[i].Field, p.Palette, axis = &field, figure.Viridis, &p.Z
+				p.Z.Holds.Min, p.Z.Holds.Max = 0, max(-p.Z.Holds.Min, p.Z.Holds.Max)
 			}
 			p.Frames[i].Series = slices.Clone(frame.Series)
 			for k, s := range frame.Series {

@@ -132,6 +132,18 @@ func TestEveryChartOfAnInaccurateResultSaysSo(t *testing.T) {
 	}
 }
 
+func TestCaptionsStayTrue(t *testing.T) {
+	if notes := resolved(t, Profiles(At(solved(family, "PINN", 0), "rho", 1e5))).Notes; !slices.Equal(notes, []string{"PINN was solved only for rho from 100 to 10000", "rho = 10⁵"}) {
+		t.Errorf("an extrapolation has the notes %q", notes)
+	}
+	f := resolved(t, Sweep("k", []float64{1, 2}, func(k float64) *Chart {
+		return XY().Title(figure.Number(k, 1)).Note(figure.Number(k, 1)).Note("shared").YRange(0, k)
+	}))
+	if f.Title != "" || !slices.Equal(f.Notes, []string{"shared"}) || f.Panels[0].Y.Max != 2 {
+		t.Errorf("a sweep has the title %q, the notes %q and the range %g", f.Title, f.Notes, f.Panels[0].Y.Max)
+	}
+}
+
 func TestSolutionsGetDistinctNames(t *testing.T) {
 	coarse := solved(fisher, "FDM", 0)
 	coarse.report.Detail = "40 cells"

@@ -75,8 +75,8 @@ func sameSliders(a, b []figure.Slider) bool {
 const maxFrames = 2000
 
 // Sweep adds a slider over a parameter: draw gives the chart for each value. The
-// charts must be of one kind. The axes hold them all, and take their labels and
-// the title from the first.
+// charts must be of one kind. The axes hold them all, and only the titles and
+// notes that all share are kept.
 func Sweep(name string, values []float64, draw func(value float64) *Chart) *Chart {
 	if len(values) < 2 || slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
 		return failure("a sweep over %s needs at least two values, all finite", name)
@@ -110,11 +110,21 @@ func Sweep(name string, values []float64, draw func(value float64) *Chart) *Char
 				frame.Series = slices.Concat(frame.Series, p.Overlay)
 				into.Frames = append(into.Frames, frame)
 			}
+			if p.Title != into.Title {
+				into.Title = ""
+			}
+			for _, pair := range [][2]*figure.Axis{{&into.X, &p.X}, {&into.Y, &p.Y}, {&into.Z, &p.Z}} {
+				if a, b := pair[0], pair[1]; a.Min < a.Max && b.Min < b.Max {
+					a.Min, a.Max = min(a.Min, b.Min), max(a.Max, b.Max)
+				}
+			}
 			if p.Z.Holds.Seen {
 				into.Z.Holds.Add(p.Z.Holds.Min, p.Z.Holds.Max)
 			}
 		}
-		// Only a note that holds at every value can stay.
+		if c.fig.Title != all.fig.Title {
+			all.fig.Title = ""
+		}
 		all.fig.Notes = slices.DeleteFunc(all.fig.Notes, func(note string) bool { return !slices.Contains(c.fig.Notes, note) })
 		for _, warning := range c.fig.Warnings {
 			all.fig.Warnings = append(all.fig.Warnings, "At "+labels[i]+", "+warning)

@@ -41,7 +41,7 @@ func solved(p *pde.Problem, method string, lag float64) shifted {
 
 func inaccurate(p *pde.Problem, lag float64) shifted {
 	s := solved(p, "PINN", lag)
-	s.report.Status, s.report.ErrorEstimate, s.report.Message = pde.Inaccurate, 0.031, "Give it a longer budget."
+	s.report.Status, s.report.ErrorEstimate, s.report.Message = pde.Inaccurate, 0.031, "the error is about 0.031; allow a longer budget"
 	return s
 }
 

@@ -91,11 +91,11 @@ func (s *scene) fields(surface bool) *Chart {
 		p.Z.Label, p.Palette = s.species[k], figure.Viridis
 		if s.quantity != "" {
 			p.Z, p.Palette = figure.Axis{Label: s.quantity, Symmetric: true}, figure.BlueRed
-			if len(s.species) > 1 {
-				p.Title += ", " + s.species[k]
-			}
 		} else {
 			p.Z.Holds = extents[k]
+		}
+		if len(s.species) > 1 {
+			p.Title = s.species[k] + ": " + p.Title
 		}
 	}
 	if len(s.species) > 1 && len(s.sources) > 1 {

@@ -201,6 +201,13 @@ func (s *scene) begin(plotted, steps int) (*Chart, pde.Points) {
 		return failure("%s are too many sliders; fix some with chart.At", names(s.free[plotted:])), nil
 	}
 	c := &Chart{fig: figure.Figure{Warnings: warnings(s.views)}}
+	for _, v := range s.views {
+		for _, a := range v.Problem().Family {
+			if r, ok := v.ranges[a.Name]; ok && !(a.Contains(r[0]) && a.Contains(r[1])) {
+				c = c.Note(v.name + " was solved only for " + a.Name + " from " + figure.Number(a.Min, 4) + " to " + figure.Number(a.Max, 4))
+			}
+		}
+	}
 	axes := slices.Concat(s.free[plotted:], s.fixed)
 	sliders := len(s.free) - plotted
 	values := make([][]float64, len(axes))

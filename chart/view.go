@@ -143,8 +143,8 @@ func warnings(views []view) []string {
 	var warnings []string
 	for _, v := range views {
 		if r := v.Report(); r.Status == pde.Inaccurate {
-			warnings = append(warnings, strings.TrimSpace(fmt.Sprintf("%s is inaccurate: estimated error %s, tolerance %s. %s",
-				v.name, figure.Number(r.ErrorEstimate, 2), figure.Number(r.Tolerance, 2), r.Message)))
+			size := "the error is about " + figure.Number(r.ErrorEstimate, 2) + ", above the tolerance of " + figure.Number(r.Tolerance, 2)
+			warnings = append(warnings, v.name+" is inaccurate: "+cmp.Or(r.Message, size))
 		}
 	}
 	return warnings

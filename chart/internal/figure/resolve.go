@@ -50,7 +50,7 @@ func (f *Figure) settleSize() {
 	}
 	width, height := 680.0, 320.0
 	if f.Columns > 1 {
-		width, height = min(440*float64(f.Columns), 1020), 300
+		width, height = max(880, 330*float64(f.Columns)), 300
 	} else if len(f.Panels) > 1 {
 		height = 240
 	}
@@ -160,7 +160,7 @@ func (p *Panel) fitAxes(width float64) (dropped bool, err error) {
 		padZ = 0.02 // lifts a flat part off the floor's grid
 	}
 	given := p.X.Ticks
-	err = cmp.Or(p.X.fit(x, padX, min(max(int(width/95), 4), 8)), p.Y.fit(y, padY, 5), p.Z.fit(z, padZ, 5))
+	err = cmp.Or(p.X.fit(x, padX, min(max(int(width/110), 4), 8)), p.Y.fit(y, padY, 5), p.Z.fit(z, padZ, 5))
 	// Long labels get fewer ticks.
 	for n := 6; err == nil && given == nil && n >= 2 && float64(len(p.X.Ticks))*(p.X.labelWidth()+10) > width-110; n-- {
 		p.X.Ticks = nil
@@ -192,17 +192,23 @@ func (f *Figure) alignMargins() {
 	}
 }
 
+// reach is how many lengths of an axis a point may lie beyond it. Farther ones,
+// as in a blow-up, are moved in, or canvases would drop their lines.
+const reach = 1000
+
 // place returns s thinned, with NaN for every point that the axes cannot show.
 func (p *Panel) place(s Series) Series {
 	show := func(a *Axis, values []float64, clamp bool) []float64 {
 		values = slices.Clone(values)
+		lowest, highest := a.Value(-reach), a.Value(reach)
 		for i, v := range values {
-			if a.Shows(v) {
-				continue
-			}
-			values[i] = math.NaN()
-			if clamp {
+			switch {
+			case a.Shows(v):
+				values[i] = min(max(v, lowest), highest)
+			case clamp:
 				values[i] = min(max(v, a.Min), a.Max)
+			default:
+				values[i] = math.NaN()
 			}
 		}
 		return values

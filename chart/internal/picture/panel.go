@@ -16,11 +16,8 @@ type plot struct {
 	area box
 }
 
-func (q plot) x(v float64) float64 { return q.area.left + q.area.width*bounded(q.X.Fraction(v)) }
-func (q plot) y(v float64) float64 { return q.area.bottom() - q.area.height*bounded(q.Y.Fraction(v)) }
-
-// bounded keeps points that are far off the axes within the reach of clipping.
-func bounded(fraction float64) float64 { return min(max(fraction, -1e6), 1e6) }
+func (q plot) x(v float64) float64 { return q.area.left + q.area.width*q.X.Fraction(v) }
+func (q plot) y(v float64) float64 { return q.area.bottom() - q.area.height*q.Y.Fraction(v) }
 
 func (p *pen) panel(panel *figure.Panel, start int, trail []int, cell box) {
 	m := panel.Margin

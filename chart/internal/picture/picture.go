@@ -6,6 +6,7 @@ package picture
 import (
 	"bytes"
 	"image"
+	"image/color"
 	"image/png"
 	"math"
 	"strings"
@@ -58,10 +59,27 @@ func PDF(f *figure.Figure) ([]byte, error) {
 	l := layOut(f)
 	l.background = true
 	canvas := vgpdf.New(vg.Length(f.Width), vg.Length(l.height))
-	l.draw(&pen{Canvas: canvas})
+	l.draw(&pen{Canvas: pdfCanvas{canvas}})
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)
 	return out.Bytes(), err
+}
+
+// pdfCanvas makes gonum's PDF canvas agree with its others.
+type pdfCanvas struct{ vg.Canvas }
+
+// DrawImage undoes the canvas's turning an image upside down.
+func (c pdfCanvas) DrawImage(r vg.Rectangle, img image.Image) {
+	c.Push()
+	c.Translate(vg.Point{Y: r.Min.Y + r.Max.Y})
+	c.Scale(1, -1)
+	c.Canvas.DrawImage(r, img)
+	c.Pop()
+}
+
+// SetColor keeps the canvas from applying a colour's opacity twice.
+func (c pdfCanvas) SetColor(clr color.Color) {
+	c.Canvas.SetColor(color.RGBA(color.NRGBAModel.Convert(clr).(color.NRGBA)))
 }
 
 // A layout is a figure with its header arranged above the panels.

@@ -1,12 +1,9 @@
 package picture
 
 import (
-	"cmp"
 	"image"
 	"image/color"
-	"maps"
 	"math"
-	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
 	"gonum.org/v1/plot/vg/vgimg"
@@ -81,80 +78,4 @@ func (p *pen) colorBar(q plot) {
 		p.text(tickText, p.muted, bar.right()+6, y, start, t.Label)
 	}
 	p.text(labelText.fitted(q.Z.Label, q.Margin.Right-14), p.ink, bar.left, bar.top-14, start, q.Z.Label)
-}
-
-// quantize reduces an opaque image to 256 colours. It takes the commonest
-// colours first, skipping those too near one already taken; the gap grows until
-// all are served. Flat areas thus keep their exact colour, and only the edges of
-// lines and letters shift.
-func quantize(img *image.RGBA) *image.Paletted {
-	type entry struct {
-		count int
-		index uint8
-	}
-	type stretch struct {
-		length int
-		entry  *entry
-	}
-	entries := map[[4]uint8]*entry{}
-	var runs []stretch
-	for pix := img.Pix; len(pix) > 0; {
-		c, n := [4]uint8(pix), 1
-		for 4*n < len(pix) && [4]uint8(pix[4*n:]) == c {
-			n++
-		}
-		e := entries[c]
-		if e == nil {
-			e = new(entry)
-			entries[c] = e
-		}
-		e.count += n
-		runs, pix = append(runs, stretch{n, e}), pix[4*n:]
-	}
-	colors := slices.SortedFunc(maps.Keys(entries), func(a, b [4]uint8) int {
-		return cmp.Or(entries[b].count-entries[a].count, slices.Compare(a[:], b[:]))
-	})
-	var taken [][4]uint8
-	for gap := 4; ; gap *= 2 {
-		taken = taken[:0]
-		for i, c := range colors {
-			// The 200 commonest colours may lie closer together: they are the maps.
-			if _, distance := nearest(taken, c); distance > gap || i < 200 && distance > gap/32 {
-				if taken = append(taken, c); len(taken) > 256 {
-					break
-				}
-			}
-		}
-		if len(taken) <= 256 {
-			break
-		}
-	}
-	for c, e := range entries {
-		index, _ := nearest(taken, c)
-		e.index = uint8(index)
-	}
-	out := image.NewPaletted(img.Rect, nil)
-	for _, c := range taken {
-		out.Palette = append(out.Palette, color.RGBA{c[0], c[1], c[2], 255})
-	}
-	pix := out.Pix
-	for _, run := range runs {
-		for i := range pix[:run.length] {
-			pix[i] = run.entry.index
-		}
-		pix = pix[run.length:]
-	}
-	return out
-}
-
-// nearest returns the index of the colour nearest to c, and its squared distance.
-func nearest(colors [][4]uint8, c [4]uint8) (index, distance int) {
-	distance = math.MaxInt
-	for i, other := range colors {
-		r, g, b := int(c[0])-int(other[0]), int(c[1])-int(other[1]), int(c[2])-int(other[2])
-		if d := r*r + g*g + b*b; d < distance {
-			index, distance = i, d
-		}
-	}
-	return index, distance
 }

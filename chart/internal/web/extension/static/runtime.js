@@ -178,9 +178,11 @@ self.rdlabCharts1 ??= (() => {
         if (series.lineStyle?.type === "dashed") series.lineStyle.type = [6, 5];
         series.emphasis ??= { disabled: true };
       }
+      // Points that are very far off the axis have been moved in.
+      const reading = (y) => (Math.abs(fractionOf(spec.Y, y)) > 999 ? "off the scale" : number(y));
       option.tooltip.formatter ??= (hits) => {
         hits = [hits].flat().filter((hit) => hit.value[1] != null);
-        const row = (hit) => element("div", "", element("span", `color:${hit.color}`, "● "), typeset(`${hit.seriesName.includes("\0") ? spec.Y.Label || "y" : hit.seriesName}: ${number(hit.value[1])}`));
+        const row = (hit) => element("div", "", element("span", `color:${hit.color}`, "● "), typeset(`${hit.seriesName.includes("\0") ? spec.Y.Label || "y" : hit.seriesName}: ${reading(hit.value[1])}`));
         return hits.length ? element("div", "", typeset(`${spec.X.Label || "x"} = ${number(hits[0].value[0])}`), hits.map(row)) : "";
       };
       option.dataZoom ??= ["xAxisIndex", "yAxisIndex"].map((index) => ({ type: "inside", [index]: 0, filterMode: "none", disabled: true }));
