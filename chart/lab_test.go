@@ -33,8 +33,10 @@ func savedNotebook(mode string, exhibits []exhibit) []byte {
 
 func TestSavedNotebooksAreSmall(t *testing.T) {
 	for mode, limit := range map[string]int{Lab: 3e6, Static: 1e6} {
-		if size := len(savedNotebook(mode, gallery())); size > limit {
-			t.Errorf("%d charts in mode %q take %d bytes", len(gallery()), mode, size)
+		size := len(savedNotebook(mode, gallery()))
+		t.Logf("%d charts in mode %q take %d bytes", len(gallery()), mode, size)
+		if size > limit {
+			t.Errorf("that is more than %d", limit)
 		}
 	}
 }

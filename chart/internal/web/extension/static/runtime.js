@@ -141,6 +141,8 @@ self.rdlabCharts1 ??= (() => {
       this.title = element("div", "position:absolute;top:4px;font-size:13px;font-weight:700;text-align:center;white-space:nowrap;overflow:hidden;text-overflow:ellipsis", typeset(spec.Title));
       this.node = element("div", "position:relative;min-width:0", this.host, this.title);
       this.chart = echarts.init(this.host, echartsTheme(theme), { width: 300, height: figure.Height });
+      // ECharts swallows the wheel wherever it may zoom, which would trap the page's scrolling.
+      this.host.addEventListener("wheel", (e) => e.ctrlKey || e.stopPropagation(), { capture: true, passive: true });
       if (spec.Surface) this.dressSurface();
       else if (spec.Frames) this.dressPlane();
     }
@@ -186,10 +188,14 @@ self.rdlabCharts1 ??= (() => {
         return hits.length ? element("div", "", typeset(`${spec.X.Label || "x"} = ${number(hits[0].value[0])}`), hits.map(row)) : "";
       };
       option.dataZoom ??= ["xAxisIndex", "yAxisIndex"].map((index) => ({ type: "inside", [index]: 0, filterMode: "none", disabled: true }));
-      // ECharts swallows the wheel whenever it may zoom, which would trap the page's scrolling.
-      const allowZoom = (on) => on !== this.zooming && chart.setOption({ dataZoom: [0, 1].map(() => ({ disabled: !(this.zooming = on) })) });
       if (!spec.Option.dataZoom) {
-        this.host.addEventListener("wheel", (e) => (e.ctrlKey ? allowZoom(true) : e.stopPropagation()), { capture: true, passive: true });
+        const enable = (event) => {
+          if (!event.ctrlKey || this.zooms) return;
+          this.zooms = true;
+          chart.setOption({ dataZoom: [{ disabled: false }, { disabled: false }] });
+        };
+        // Until someone zooms, a drag is left to scroll the page on a touch screen.
+        this.host.addEventListener("wheel", enable, { capture: true, passive: true });
       }
       chart.on("datazoom", () => this.setTicks(chart.getOption().dataZoom.some((z) => z.start > 0 || z.end < 100)));
       this.host.addEventListener("dblclick", () => chart.dispatchAction({ type: "dataZoom", start: 0, end: 100 }));
@@ -227,13 +233,15 @@ self.rdlabCharts1 ??= (() => {
         // Without a line height, echarts-gl clips the tops of its labels.
         const text = (color, fontSize) => ({ color, fontSize, fontFamily, lineHeight: 20 });
         const near = (v) => axis.Ticks.some((t) => Math.abs(fractionOf(axis, t.Value) - fractionOf(axis, v)) < 1e-6);
-        const formatter = (v) => ((v === axis.Min || v === axis.Max) && !near(v) ? " " : number(v, 4));
+        // An end is labelled if it is round, except where x would run into z.
+        const hidden = (v) => (v === axis.Min && axis === spec.X) || ((v === axis.Min || v === axis.Max) && !near(v));
+        const formatter = (v) => (hidden(v) ? " " : number(v, 4));
         Object.assign(option[key], { nameGap: 26, nameTextStyle: text(theme.ink, 14), axisLabel: { formatter, textStyle: text(theme.muted, 12) } });
       }
       const line = (color) => ({ lineStyle: { color, width: 1 } });
       Object.assign(option.grid3D, {
         top: -14, axisLine: line(theme.muted), axisTick: line(theme.muted), splitLine: line(theme.grid), axisPointer: { show: false },
-        viewControl: { alpha: 24, beta: 34, distance: 220, zoomSensitivity: 0, ...option.grid3D.viewControl },
+        viewControl: { alpha: 24, beta: 34, distance: 210, ...option.grid3D.viewControl },
         light: { main: { intensity: 0.35, alpha: 55, beta: 20 }, ambient: { intensity: 0.75 } },
       });
       Object.assign(option.visualMap[0], { min: spec.Z.Min, max: spec.Z.Max, dimension: 2 });
