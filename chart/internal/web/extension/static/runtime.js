@@ -241,7 +241,7 @@ self.rdlabCharts1 ??= (() => {
       const line = (color) => ({ lineStyle: { color, width: 1 } });
       Object.assign(option.grid3D, {
         top: -14, axisLine: line(theme.muted), axisTick: line(theme.muted), splitLine: line(theme.grid), axisPointer: { show: false },
-        viewControl: { alpha: 24, beta: 34, distance: 210, ...option.grid3D.viewControl },
+        viewControl: { alpha: 24, beta: 34, ...option.grid3D.viewControl },
         light: { main: { intensity: 0.35, alpha: 55, beta: 20 }, ambient: { intensity: 0.75 } },
       });
       Object.assign(option.visualMap[0], { min: spec.Z.Min, max: spec.Z.Max, dimension: 2 });
@@ -263,6 +263,8 @@ self.rdlabCharts1 ??= (() => {
       place(this.title, Surface ? { left: 0, width } : { left: area.left, width: area.width });
       place(this.bar, { left: area.left + area.width + 12, top: area.top, height: area.height });
       this.chart.resize({ width, height });
+      // The camera fits the height, so in a narrow panel it has to step back.
+      if (Surface) this.chart.setOption({ grid3D: { viewControl: { distance: 215 * Math.max(1, (1.2 * height) / width) } } });
       if (Frames && !Surface && !this.spec.Option.grid) this.chart.setOption({ grid: area });
     }
 
