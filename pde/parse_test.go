@@ -234,6 +234,7 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = -u_x" + sealed, "does not flow in at x = 1"},
 	{"u_t = -u_x; u(x,0) = 0" + unit, "flows in at x = 0"},
 	{"u_t = u_xx; u(x,0) = 1; t in [0, 1]", "x has no range"},
+	{"u_t = u_xx; u(x,0) = 1; x in [0, u(1,0)]", "cannot depend on u"},
 	{"u_t = u_xx; u(x,0) = 1; 0 < x < 1", "x in [0, 1]"},
 	{"u_t = u_xx; u(x,0) = 1; x in [1, 0]; t in [0, 1]", "smaller end first"},
 	{"u_t = -u; u(x,0) = 1; x in [0, 1]; t in [1, 2]", "belongs at t = 1"},

@@ -259,6 +259,9 @@ func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
 // locate reads the arguments of a species, as in u(0,t), and records the site
 // that they name.
 func (b *builder) locate(t *term, in scope) {
+	if b.Space == nil {
+		t.failf("the domain cannot depend on %s; give its ends as numbers", t.text)
+	}
 	axes := b.Axes()[:len(b.Space)+1]
 	if len(t.args) != len(axes) {
 		form := map[int]string{1: "x,t", 2: "x,y,t"}[len(b.Space)]
