@@ -17,6 +17,7 @@ type mean struct {
 	width int       // w
 	face  int       // the axis along which the values lie midway between nodes, or -1
 	least roughness // of the cells that need it
+	seams [2]bool   // the periodic axes at whose ends the formula does not join smoothly
 }
 
 // maxAveraged is the size of the largest formula that is worth averaging.
@@ -61,7 +62,15 @@ func (g *grid) average(e pde.Expr, m mean) []float64 {
 	sums := map[int]*[2]float64{} // of weight*value and of weight, by place in the field
 	cells := map[[2]int]bool{}
 	var needed [][2]int
-	for _, cell := range g.roughCells(c, m.least) {
+	rough := g.roughCells(c, m.least)
+	for k, a := range g.axes {
+		for j := 0; m.seams[k] && len(c.nodes) <= maxAveraged && j < g.across(k).cells; j++ {
+			var first, last [2]int
+			first[1-k], last[1-k], last[k] = j, j, a.cells-1
+			rough = append(rough, first, last)
+		}
+	}
+	for _, cell := range rough {
 		g.around(cell, m, 0, func(node, _ [2]int) { sums[g.offset(node)] = new([2]float64) })
 		g.around(cell, m, 1, func(other, _ [2]int) {
 			if !cells[other] && other[0] < g.axes[0].cells && other[1] < g.across(0).cells {

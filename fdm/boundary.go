@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -22,7 +23,7 @@ type side struct {
 	value        [][]float64
 	needsGhosts  []bool
 	corners      bool
-	slope, fixed []float64   // weights of the slope at the side, with and without a ghost
+	slope, fixed closure     // for the first ghost, and for the node on the side
 	beyond       [][]float64 // weights that extrapolate one step, by degree
 	fluxGhosts   [2][][]float64
 }
@@ -72,7 +73,7 @@ func (s *system) newSide(k, end int) *side {
 	d.compile(&d.given)
 	d.compile(&d.derived)
 	p := s.order
-	d.slope, d.fixed = weights(run(-1, p+1), 0, 1), weights(run(0, p+1), 0, 1)
+	d.slope, d.fixed = newClosure(weights(run(-1, p+1), 0, 1)), newClosure(weights(run(0, p+1), 0, 1))
 	for degree := range p + 1 {
 		d.beyond = append(d.beyond, weights(run(1, degree+1), 0, 0))
 	}
@@ -143,9 +144,7 @@ func (d *side) impose(t float64) {
 				field[d.start+j*d.line.stride] = v
 			}
 		} else if u.singular[d.k][d.end] {
-			for j, slope := range d.value[i] {
-				d.meetSlope(field, d.start+j*d.line.stride, d.fixed, slope)
-			}
+			d.meetSlopes(field, d.start, d.fixed, d.value[i])
 		}
 	}
 }
@@ -161,11 +160,46 @@ func (d *side) spread(field []float64, at int, w []float64) (sum float64) {
 	return sum
 }
 
-// meetSlope sets the element at at so that the difference w, which starts
-// there, equals slope.
-func (d *side) meetSlope(field []float64, at int, w []float64, slope float64) {
-	next := at + d.inward
-	field[at] = field[next] + (d.step*slope-d.spread(field, next, w[1:]))/w[0]
+// extend sets n elements along the side, from the one at at, to the weighted sums
+// of those inward of them. The weights add up to 1.
+func (d *side) extend(field []float64, at, n int, w []float64) {
+	if d.line.stride != 1 {
+		for range n {
+			field[at] = field[at+d.inward] + d.spread(field, at+d.inward, w)
+			at += d.line.stride
+		}
+		return
+	}
+	var pairs [maxWindow]vector.Pair
+	for k, weight := range w[1:] {
+		pairs[k] = vector.Pair{Weight: weight, A: (k + 1) * d.inward}
+	}
+	line := field[at : at+n]
+	vector.Odd(line, field, at+d.inward, pairs[:len(w)-1])
+	vector.Sum(line, 0, vector.Term{Weight: 1, Values: line}, vector.Term{Weight: 1, Values: field[at+d.inward:]})
+}
+
+// A closure gives an element from those inward of it, and the slope at the side.
+type closure struct {
+	values []float64
+	slope  float64
+}
+
+// newClosure solves the difference formula w for its first element.
+func newClosure(w []float64) closure {
+	c := closure{slope: 1 / w[0]}
+	for _, weight := range w[1:] {
+		c.values = append(c.values, -weight/w[0])
+	}
+	return c
+}
+
+// meetSlopes sets the line of elements from at so that the side has these slopes.
+func (d *side) meetSlopes(field []float64, at int, c closure, slopes []float64) {
+	d.extend(field, at, len(slopes), c.values)
+	for j, slope := range slopes {
+		field[at+j*d.line.stride] += c.slope * d.step * slope
+	}
 }
 
 func (d *side) fillGhosts(t float64) {
@@ -192,14 +226,14 @@ func (d *side) fillGhosts(t float64) {
 			w = d.beyond[min(d.order-1, 4)]
 		}
 		for n := 1; n <= a.ghost; n++ {
-			for j := -extra; j < d.line.nodes+extra; j++ {
-				at := d.start + j*d.line.stride - n*d.inward
-				if n == 1 && hasSlope && j >= 0 && j < d.line.nodes {
-					d.meetSlope(field, at, d.slope, d.value[i][j])
-				} else {
-					field[at] = field[at+d.inward] + d.spread(field, at+d.inward, w)
-				}
+			at := d.start - n*d.inward
+			if n > 1 || !hasSlope {
+				d.extend(field, at-extra*d.line.stride, d.line.nodes+2*extra, w)
+				continue
 			}
+			d.extend(field, at-extra*d.line.stride, extra, w)
+			d.meetSlopes(field, at, d.slope, d.value[i])
+			d.extend(field, at+d.line.nodes*d.line.stride, extra, w)
 		}
 	}
 }

@@ -47,9 +47,9 @@ func distance(coarse, fine *result) (worst float64) {
 		}
 	}
 	for s, sum := range squares {
-		if fine.peak[s] > 0 {
+		if noise := 100 * max(coarse.noise[s], fine.noise[s]); fine.peak[s] > noise {
 			worst = max(worst, math.Sqrt(max(sum[0]/counts[0], sum[1]/counts[1]))/max(sizes[s]/fine.peak[s], 1e-3))
-		} else if coarse.peak[s] > 0 {
+		} else if coarse.peak[s] > noise {
 			worst = unknownError
 		}
 	}

@@ -16,7 +16,9 @@ type equations struct {
 	species []unknown
 	fluxes  []flux
 	fields  map[pde.Symbol][]float64
-	gauges  []pde.Expr // see [laws.gauges]
+	// earliest stands for the initial time, at which data such as 1/sqrt(t) have only a limit.
+	earliest float64
+	gauges   []pde.Expr // see [laws.gauges]
 }
 
 type unknown struct {
@@ -48,6 +50,7 @@ const (
 // averaged over the cells next to the jump.
 func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 	q := &equations{grid: g, fields: map[pde.Symbol][]float64{}}
+	q.earliest = max(math.Nextafter(m.Time.Min, m.Time.Max), m.Time.Min+1e-50*m.Time.Length())
 	for i, s := range l.species {
 		u := unknown{name: s.Name, boundary: s.Boundary}
 		for k, a := range g.axes {
@@ -72,7 +75,7 @@ func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 	for i, f := range q.fluxes {
 		q.fluxes[i].value = m.hoist(q, f.value, f.axis, averaged)
 	}
-	for _, e := range l.gauges(g) {
+	for _, e := range l.gauges(g, m.Time.Length()) {
 		q.gauges = append(q.gauges, m.hoist(q, e, -1, false))
 	}
 	return q
@@ -227,7 +230,7 @@ func (q *equations) tangent() *equations {
 		}
 		return sum
 	}
-	t := &equations{q.grid, slices.Clone(q.species), slices.Clone(q.fluxes), q.fields, nil}
+	t := &equations{q.grid, slices.Clone(q.species), slices.Clone(q.fluxes), q.fields, q.earliest, nil}
 	for i, u := range q.species {
 		u.name, u.rate = u.name+prime, vary(u.rate)
 		for k := range u.boundary {

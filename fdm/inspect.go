@@ -14,11 +14,14 @@ const (
 	gaugeDrift           // speed² / diffusivity, which limits a central scheme's step
 	gaugeLeast           // the least diffusivity
 	gaugeGreatest        // the greatest
-	gaugeGrowth          // the growth rate of each species, then each of the bases
+	gaugeGrowth          // the growth rate of each species; then the drive of each; then the bases
 )
 
 // gauges returns the formulas of the gauges on g.
-func (l *laws) gauges(g *grid) []pde.Expr {
+//
+// The drive of a species that starts at zero is the size of the terms that feed it,
+// less as far as it decays within a duration. If they cancel, it is only their rounding.
+func (l *laws) gauges(g *grid, duration float64) []pde.Expr {
 	zero := pde.Num(0)
 	// strength bounds the effect of species j on species i at any wavelength.
 	strength := func(i, j int) pde.Expr {
@@ -43,15 +46,20 @@ func (l *laws) gauges(g *grid) []pde.Expr {
 			gauges[gauge] = pde.Apply(pde.Max, gauges[gauge], e)
 		}
 	}
-	for i := range l.species {
-		radius, growth := strength(i, i), l.coupling[i][i].reaction
-		for j := range l.species {
+	var drives []pde.Expr
+	for i, s := range l.species {
+		radius, growth, drive := strength(i, i), l.coupling[i][i].reaction, zero
+		for j, other := range l.species {
+			if j != i && s.Initial.Is(0) && l.adaptive {
+				drive = drive.Add(strength(i, j).Mul(abs(pde.Var(other.Symbol()))))
+			}
 			if j != i { // products, so that the units of the species cancel
 				radius = radius.Add(sqrt(strength(i, j).Mul(strength(j, i))))
 				growth = growth.Add(sqrt(positivePart(l.coupling[i][j].reaction.Mul(l.coupling[j][i].reaction))))
 			}
 		}
 		raise(gaugeRadius, radius)
+		drives = append(drives, drive.Div(pde.Num(1).Add(pde.Num(duration).Mul(abs(l.coupling[i][i].reaction)))))
 		for k := range g.axes {
 			d, speed := l.coupling[i][i].diffusion[k], l.speed(i, k)
 			if !l.adaptive {
@@ -68,7 +76,7 @@ func (l *laws) gauges(g *grid) []pde.Expr {
 		gauges = append(gauges, growth)
 	}
 	gauges[gaugeLeast] = gauges[gaugeLeast].Neg()
-	return append(gauges, l.bases...)
+	return slices.Concat(gauges, drives, l.bases)
 }
 
 // advectionBound times speed/h bounds the eigenvalues of advection, with room

@@ -8,6 +8,7 @@ import "slices"
 type jacobian struct {
 	tangent   *system
 	place     []int // in a state, of each row
+	reach     []int // of each species: how many nodes away it has an effect
 	band      int   // no entry is further than this from the diagonal
 	in, out   []float64
 	dense     []float64 // the band, row by row
@@ -42,6 +43,12 @@ func (s *system) jacobian() *jacobian {
 	if len(s.fluxes) > 0 {
 		reach += s.order
 	}
+	for i := range species {
+		j.reach = append(j.reach, reach)
+		if !s.sides[0].needsGhosts[i] && len(s.sides[0].derived.exprs)+len(s.sides[1].derived.exprs) == 0 {
+			j.reach[i] = 0
+		}
+	}
 	j.band = min((reach+1)*species, len(j.place)) - 1
 	j.in, j.out = j.tangent.newState(), j.tangent.newState()
 	j.rows, j.x = make([]span, len(j.place)), make([]float64, len(j.place))
@@ -50,27 +57,29 @@ func (s *system) jacobian() *jacobian {
 	return j
 }
 
-// form evaluates the Jacobian. Columns further apart than the band is wide share
+// form evaluates the Jacobian. Columns of nodes out of each other's reach share
 // no row, so one evaluation of the tangent system gives a whole set of them.
 func (j *jacobian) form(t float64, u []float64) {
-	n, width := len(j.place), 2*j.band+1
+	n, width, species := len(j.place), 2*j.band+1, len(j.reach)
 	copy(j.in, u)
 	change, response := j.in[len(u):], j.out[len(u):]
-	for first := range min(width, n) {
-		clear(change)
-		for column := first; column < n; column += width {
-			change[j.place[column]] = 1
-		}
-		j.tangent.rate(j.out, t, j.in)
-		k := (first + j.band) % width // where the row's entry for one of these columns goes
-		for row, at := range j.place {
-			v := response[at]
-			if !finite(v) {
-				v = 0 // as the slope of a root at zero is; Newton's method can do without
+	for s, reach := range j.reach {
+		period := (2*reach + 1) * species
+		for first := s; first < min(period, n); first += species {
+			clear(change)
+			for column := first; column < n; column += period {
+				change[j.place[column]] = 1
 			}
-			j.dense[row*width+k] = v
-			if k--; k < 0 {
-				k += width
+			j.tangent.rate(j.out, t, j.in)
+			for column := first; column < n; column += period {
+				top := column - s - reach*species
+				for row := max(top, 0); row < min(top+period, n); row++ {
+					v := response[j.place[row]]
+					if !finite(v) {
+						v = 0 // as the slope of a root at zero is; Newton's method can do without
+					}
+					j.dense[row*width+j.band+column-row] = v
+				}
 			}
 		}
 	}
@@ -132,8 +141,12 @@ func (j *jacobian) solve(b []float64) {
 		s := j.rows[i]
 		diagonal := int(s.at + s.lower)
 		row, sum := values[s.at:diagonal-1], b[place[i]]*values[diagonal]
-		for k, v := range x[i-1-len(row):][:len(row)] {
-			sum -= row[k] * v
+		if known := x[i-1-len(row):][:len(row)]; len(row) == 2 { // one species at order 6
+			sum -= row[0]*known[0] + row[1]*known[1]
+		} else {
+			for k, v := range known {
+				sum -= row[k] * v
+			}
 		}
 		newest = sum - values[diagonal-1]*newest
 		x[i] = newest
@@ -143,9 +156,12 @@ func (j *jacobian) solve(b []float64) {
 		s := j.rows[i]
 		diagonal := int(s.at + s.lower)
 		row, sum := values[diagonal+2:diagonal+1+int(s.upper)], x[i]
-		known := x[i+2:][:len(row)]
-		for k := len(row) - 1; k >= 0; k-- {
-			sum -= row[k] * known[k]
+		if known := x[i+2:][:len(row)]; len(row) == 2 {
+			sum -= row[1]*known[1] + row[0]*known[0]
+		} else {
+			for k := len(row) - 1; k >= 0; k-- {
+				sum -= row[k] * known[k]
+			}
 		}
 		newest = sum - values[diagonal+1]*newest
 		x[i], b[place[i]] = newest, newest

@@ -74,7 +74,7 @@ func (s Scheme) tableau() *tableau {
 // Limits on a solve. Options past one are refused.
 const (
 	MinTol    = 1e-14
-	MaxValues = 1 << 24 // nodes times species
+	MaxValues = 1 << 24 // cells times species; in one dimension, four times cells times species squared
 	MaxSteps  = 1e9     // of fixed length
 	MaxFamily = 3       // parameters given as a range
 )
@@ -118,6 +118,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), fewestCells(cmp.Or(o.Order, 2)), o.Cells)
 	case values > MaxValues:
 		err = pde.InputErrorf("%d cells a side make %.3g values, and the limit is %d; use fewer cells", o.Cells, values, MaxValues)
+	case len(p.Space) == 1 && values*float64(len(p.Species)) > MaxValues/4:
+		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
 	case !o.Scheme.fixed() && o.Scheme != Auto && o.Scheme != RK45 && o.Scheme != BDF:
 		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, rk45 and bdf", string(o.Scheme))
 	case !(o.Dt >= 0 && finite(o.Dt)):

@@ -120,6 +120,7 @@ var hardProblems = map[string]string{
 	"mixed derivative": `u_t = u_xx + u_xy + u_yy; x in [0, 1]; y in [0, 1]; t in [0, 0.2]; exact u = exp(-7*t)*sin(x + 2*y)`,
 	"square patch": `u_t = lap(u); x in [-4, 4]; y in [-4, 4]; t in [0, 1]; tol 1e-5; u(x,y,0) = if(abs(x) < 1.1 and abs(y) < 0.7, 4, 0)
 		s = sqrt(4*t); exact u = (erf((x + 1.1)/s) - erf((x - 1.1)/s))*(erf((y + 0.7)/s) - erf((y - 0.7)/s))`,
+	"data with only a limit at the start": `u_t = u_xx; x in [1, 4]; t in [0, 1]; exact u = exp(-x^2/(4*t))/sqrt(t)`,
 
 	// These are judged by a run with a hundredth of the tolerance.
 	"two materials": `u_t = dx(if(x < 0.37, 1, 0.01)*u_x); x in [0, 1]; t in [0, 5]; tol 1e-5; u(x,0) = 0; u(0,t) = 1; u(1,t) = 0`,
@@ -136,6 +137,9 @@ var hardProblems = map[string]string{
 	"train of pulses": `u_t = u_xx - u; x in [0, 1]; t in [0, 6]; u(x,0) = 0; u(0,t) = if(mod(t, 1) < 0.1, 1, 0); u_x(1,t) = 0`,
 	"step next to a pole": `u_t = u_xx - 5*u/(u + 0.01); x in [0, 4]; t in [0, 0.3]; tol 1e-4
 		u(x,0) = if(x < 1.3, 1, 0); u_x(0,t) = 0; u_x(4,t) = 0`,
+	"jump where the axis wraps": `u_t = 0.1*u_xx; x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = x`,
+	"flash at one place": `u_t = 0.01*u_xx - u + 1e4*exp(-((x - 0.41)/0.002)^2 - ((t - 0.7)/1e-4)^2); x in [0, 1]; t in [0, 2]
+		periodic x; u(x,0) = 1; tol 1e-5`,
 	"dead core": `u_t = u_xx - 20*sqrt(u); x in [0, 1]; t in [0, 1]; tol 1e-3; u(x,0) = 1; u(0,t) = 1; u(1,t) = 0`,
 }
 
@@ -181,6 +185,28 @@ func TestFixedGridIsChecked(t *testing.T) {
 		if ratio := trueError(s, pde.Exact(p)) / s.Report().ErrorEstimate; ratio < 0.3 || ratio > 1 {
 			t.Errorf("%+v: the error is %.2g times the estimate", o, ratio)
 		}
+	}
+}
+
+// Two runs can agree by missing the same thing, so these are held to the mass that they must gain.
+func TestNarrowSourcesAreNotMissed(t *testing.T) {
+	for source, want := range map[string]float64{
+		"exp(-((x - 0.41)/0.002)^2 - ((t - 0.7)/1e-4)^2)":            2e-7 * math.Pi,
+		"if(abs(x - 0.3123) < 1e-3 and t > 0.5 and t < 0.501, 1, 0)": 2e-6,
+		"exp(-(sin(10*t)/1e-3)^2)*(t > 0.1)":                         3e-4 * math.SqrtPi,
+	} {
+		s := solved(t, pde.MustParse("u_t = 0.01*u_xx + 1e3*"+source+"; x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = 1e-3"), Options{Tol: 1e-4})
+		if mass, _ := pde.Mass(s, "", 1); !(math.Abs((mass-1e-3)/(1e3*want)-1) < 1e-3) {
+			t.Errorf("%s: gained %g, want %g", source, mass-1e-3, 1e3*want)
+		}
+	}
+}
+
+func TestRoundingNoiseIsNotAnError(t *testing.T) {
+	s := solved(t, pde.MustParse(`u_t = u_xx + sin(u); v_t = v_xx + sin(v); w_t = w_xx + 0.3*u - 0.3*v; x in [0, 1]; t in [0, 5]; periodic x
+		u(x,0) = 1 + sin(2*pi*x); v(x,0) = 1 + sin(2*pi*x); w(x,0) = 0`), Options{})
+	if w := pde.Values(s, 0.3, 5)[2]; math.Abs(w) > 1e-13 {
+		t.Errorf("w = %g, want 0", w)
 	}
 }
 

@@ -24,6 +24,9 @@ type ladder struct {
 	probed bool // the steps were tested after the run before the last
 }
 
+// converging is the error under which a later breakdown is put down to rounding.
+const converging = 1e-3
+
 // Remedies.
 const (
 	longerBudget = "allow a longer budget or a larger tolerance"
@@ -43,7 +46,7 @@ func (j *job) refine(p plan) (outcome, error) {
 		if l.plan.deadline = j.deadline; l.best.result == nil {
 			l.plan.deadline = j.deadline.Add(max(j.Budget, 2*time.Second))
 		}
-		l.plan.detail = max(min(tol/5, 2e-5), l.plan.tol)
+		l.plan.detail = max(l.care*min(tol/5, 2e-5), l.plan.tol)
 		began := time.Now()
 		r, err := j.run(l.plan)
 		growth := min(max(2, float64(time.Since(began))/float64(took)), 12)
@@ -53,9 +56,13 @@ func (j *job) refine(p plan) (outcome, error) {
 		case errors.Is(err, errLate):
 			return l.giveUp(longerBudget)
 		case errors.As(err, &b):
-			if !l.retry(b) {
-				return l.giveUp(rounding)
+			if l.retry(b) {
+				break
 			}
+			if l.best.result == nil || l.best.estimate > converging {
+				return outcome{}, b
+			}
+			return l.giveUp(rounding)
 		case err != nil:
 			return outcome{}, err
 		case l.accept(r):
@@ -93,8 +100,10 @@ func (l *ladder) retry(b breakdown) bool {
 
 // accept judges a run, and reports whether it is good enough.
 func (l *ladder) accept(r *result) bool {
-	l.failures, l.best = nil, outcome{result: r, estimate: unknownError}
-	if l.previous == nil {
+	if l.previous != nil || l.best.result == nil || l.best.estimate > converging {
+		l.best = outcome{result: r, estimate: unknownError}
+	}
+	if l.failures = nil; l.previous == nil {
 		return false
 	}
 	l.gaps = append(l.gaps, distance(l.previous, r))
@@ -150,7 +159,7 @@ func (l *ladder) climb(r *result) {
 		// If tighter steps alone move the last grid but one, start again from there.
 		l.probed = true
 		q := l.previous.plan
-		q.tol, q.deadline = max(q.tol/100, MinTol), l.deadline
+		q.tol, q.detail, q.deadline = max(q.tol/100, MinTol), max(q.detail/100, MinTol), l.deadline
 		if tight, err := l.run(q); err == nil && distance(l.previous, tight) > l.gaps[n-1]/10 {
 			r, *p, l.gaps, n, l.care = tight, q, nil, 0, l.care/100
 		}
@@ -172,26 +181,26 @@ func (l *ladder) climb(r *result) {
 	}
 	p.tol, p.sizes, l.previous = max(next, MinTol), r.peak, r
 	for k, refine := range r.unresolved(tol) {
-		if refine || n == 0 {
+		if refine || n == 0 || !l.seenBy(r.grid) {
 			p.cells[k] *= 2
 		}
 	}
 }
 
-// giveUp returns the best result, unless the finest grids broke down.
+// giveUp returns the best result, if there is one.
 func (l *ladder) giveUp(remedy string) (outcome, error) {
 	best := l.best
 	switch n := len(l.failures); {
 	case l.ctx.Err() != nil:
 		return outcome{}, l.ctx.Err()
-	case n > 0 && l.plan.tol < 1e-11 && best.result != nil && best.estimate < 1e-4:
-		// The runs were converging, until the steps were asked for too much.
-	case n > 2 || n > 0 && best.result == nil:
-		return outcome{}, l.failures[n-1]
+	case n > 0 && best.result == nil:
+		return outcome{}, fmt.Errorf("%w; the grids that the budget allows may also be too coarse", l.failures[n-1])
 	case best.result == nil:
 		return outcome{}, fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten the range of t", l.Budget)
 	case n > 0:
-		best.estimate = unknownError
+		if best.estimate > converging {
+			best.estimate = unknownError
+		}
 		l.notes = append(l.notes, "on a finer grid, "+l.failures[n-1].Error())
 	}
 	if best.estimate <= l.Options.Tol { // but not confirmed

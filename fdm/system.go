@@ -70,6 +70,7 @@ func (s *system) rate(dst []float64, t float64, u []float64) { s.advance(dst, t,
 // wherever the state is not free. It imposes the conditions on u. No input may be dst.
 func (s *system) advance(dst []float64, t float64, u []float64, c, keep float64, terms ...vector.Term) {
 	s.evaluations++
+	t = max(t, s.earliest)
 	s.complete(t, u)
 	for _, p := range s.faces {
 		p.run(t)
@@ -156,7 +157,7 @@ func (s *system) impose(t float64, u []float64) {
 		s.arrays[i] = s.field(u, i)
 	}
 	for _, side := range s.sides {
-		side.impose(t)
+		side.impose(max(t, s.earliest))
 	}
 }
 
@@ -165,7 +166,7 @@ func (s *system) impose(t float64, u []float64) {
 func (s *system) complete(t float64, u []float64) {
 	s.impose(t, u)
 	for _, side := range slices.Backward(s.sides) {
-		side.fillGhosts(t)
+		side.fillGhosts(max(t, s.earliest))
 	}
 }
 

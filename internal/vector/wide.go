@@ -200,10 +200,12 @@ func expWide(dst, a []float64) int {
 		biased := x.MulAdd(log2E, shift)
 		k := biased.Sub(shift)
 		r := k.MulAdd(low, k.MulAdd(high, x))
-		var s archsimd.Float64x4
-		for j := range taylor {
-			s = s.MulAdd(r, constant(&taylor[j]))
+		// Odd and even powers side by side, which halves the wait, then the first two terms.
+		square, odd, even := r.Mul(r), constant(&taylor[0]), constant(&taylor[1])
+		for j := 2; j < len(taylor)-2; j += 2 {
+			odd, even = odd.MulAdd(square, constant(&taylor[j])), even.MulAdd(square, constant(&taylor[j+1]))
 		}
+		s := odd.MulAdd(r, even).MulAdd(square, r).Add(constant(&ones))
 		s.Mul(biased.AsUint64x4().ShiftAllLeft(52).AsFloat64x4()).StoreArray((*quad)(unsafe.Add(out, i)))
 	}
 	archsimd.ClearAVXUpperBits()
