@@ -49,7 +49,9 @@ func home() string {
 func (f *kernelFlags) config() (c kernel.Config, err error) {
 	c = kernel.Config{Source: home(), Backend: f.backend}
 	if source := os.Getenv("RDLAB_SOURCE"); source != "" {
-		c.Source, err = filepath.Abs(source)
+		if c.Source = source; !filepath.IsAbs(source) { // each kernel starts in its notebook's folder
+			err = pde.InputErrorf("RDLAB_SOURCE must be an absolute path, not %s", source)
+		}
 		return c, err
 	}
 	ours, _ := rdlab.Source.ReadFile("go.mod")
