@@ -138,6 +138,7 @@ for range 5 {
 		if charts := strings.Count(saved, `"display_data"`); charts < 10 || len(saved) > 3e6 {
 			t.Errorf("%d charts were saved in %d bytes", charts, len(saved))
 		}
+		p.Do(`for (const w of jupyterapp.shell.widgets("main")) if (w.context) w.context.model.dirty = false`) // leave unasked
 		p.Open("about:blank")
 		stop()
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"html"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -128,7 +129,7 @@ func (f frame) text() string {
 	if f.last {
 		return fmt.Sprintf("%s: %.1f s", f.title, f.elapsed.Seconds())
 	}
-	return fmt.Sprintf("%s: %.0f%%, %.0f s  %s", f.title, 100*f.fraction, f.elapsed.Seconds(), f.status)
+	return strings.TrimSuffix(fmt.Sprintf("%s: %.0f%%, %.0f s; %s", f.title, 100*f.fraction, f.elapsed.Seconds(), f.status), "; ")
 }
 
 func (f frame) html() string {
