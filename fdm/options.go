@@ -15,36 +15,36 @@ type Options struct {
 	// Tol bounds the RMS error, relative to each species' largest magnitude.
 	// The default is the problem's own, or else 1e-6. With a fixed grid or step
 	// there is no default, and the result is unchecked.
-	Tol float64
+	Tol float64 `json:",omitzero"`
 	// Budget limits the time spent on refining, 10 s by default. It does not
 	// apply to a fixed grid.
-	Budget time.Duration
+	Budget time.Duration `json:",omitzero"`
 	// Cells fixes the number of intervals on each side. The default is the
 	// problem's own, if it has one.
-	Cells int
+	Cells int `json:",omitzero"`
 	// Order is that of the stencils: 2, 4 or 6. The default is 6, but 2 with
 	// fixed steps and for solutions with corners, and 4 for pure advection.
-	Order int
+	Order int `json:",omitzero"`
 	// Scheme steps in time. By default the solver changes between RK45 and BDF,
 	// whichever is cheaper; with Dt alone it is Euler.
-	Scheme Scheme
+	Scheme Scheme `json:",omitzero"`
 	// Dt is the step of Euler, RK4 or CrankNicolson. The first two default to
 	// 0.9 of their stable step.
-	Dt float64
+	Dt float64 `json:",omitzero"`
 	// StepTol bounds the error of each adaptive step on a fixed grid. The default
 	// follows Tol. Without that it is 1e-7 in two dimensions, and in one it is 1e-8,
 	// or down to 1e-12 on very fine grids. A result is smooth in the problem's
 	// parameters down to about this level.
-	StepTol float64
+	StepTol float64 `json:",omitzero"`
 	// Average makes a fixed grid treat jumps in the data as an automatic one does:
 	// by weighted means, not by their values at the nodes. The result then moves
 	// continuously with the place of a jump.
-	Average bool
+	Average bool `json:",omitzero"`
 	// Times are stored as computed, so that they need no interpolation in time.
-	Times []float64
+	Times []float64 `json:",omitzero"`
 	// AllowUnstable lets fixed steps run past their stability limit, and through
 	// backward diffusion.
-	AllowUnstable bool
+	AllowUnstable bool `json:",omitzero"`
 }
 
 // A Scheme is a way to step in time.
