@@ -14,6 +14,7 @@ export GOEXPERIMENT := simd
 export GOWORK := off
 # As for cells, so that they find their packages already compiled.
 export CGO_ENABLED := 0
+export GOFLAGS := $(shell GOTOOLCHAIN=local go env GOFLAGS 2>/dev/null) -gcflags=all=-dwarf=false
 
 CONDA ?= $(or $(shell for c in micromamba mamba conda; do command -v $$c && break; done),$(MAMBA_EXE),$(CONDA_EXE))
 DIST_FLAGS ?= -trimpath

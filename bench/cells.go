@@ -38,7 +38,7 @@ func cells() {
 			"RDLAB_CACHE="+c.cache, "RDLAB_CHARTS=lab")
 		check(err)
 		var ours, theirs []float64
-		for range 9 { // the first, which fills the caches, is not the median
+		for range 9 { // the first fills the caches, and does not move the median
 			ours = append(ours, seconds(func() {
 				_, err := client.Execute(ctx, cellProblem+"%%\n"+editedBody(c.solver))
 				check(err)
@@ -63,7 +63,7 @@ func buildAndRun(dir, solver string) {
 	}
 	check(os.WriteFile(source, []byte(text+cellProblem+"func main() {\n"+editedBody(solver)+"}\n"), 0o600))
 	for _, cmd := range []*exec.Cmd{exec.Command("go", "build", "-o", binary, source), exec.Command(binary)} {
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=") // the default, whatever make has set
+		cmd.Env = append(os.Environ(), "CGO_ENABLED=", "GOFLAGS=") // the defaults, whatever make has set
 		if out, err := cmd.CombinedOutput(); err != nil {
 			log.Fatalf("%v: %v\n%s", cmd, err, out)
 		}

@@ -53,7 +53,7 @@ func New(ctx context.Context, source, backend string) (*Toolchain, error) {
 	root, flags, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
 
 	// The solve cache finds the solvers' source by its full path.
-	flags += " -buildvcs=false -trimpath=false -mod=readonly '-ldflags=-s -w'"
+	flags += " -buildvcs=false -trimpath=false -mod=readonly -gcflags=all=-dwarf=false '-ldflags=-s -w'"
 	cgo := "0"
 	if backend = cmp.Or(backend, os.Getenv("GOMLX_BACKEND")); backend != "" {
 		env = append(env, "GOMLX_BACKEND="+backend)
