@@ -21,7 +21,7 @@ func Check(ok bool, format string, args ...any) {
 	finding := fmt.Sprintf(format, args...)
 	display.Show(map[string]any{
 		"text/plain": verdict + ": " + finding,
-		"text/html": fmt.Sprintf(`<div style="border-left:4px solid %s;background:%[1]s20;padding:.4em .8em"><b>%s:</b> %s</div>`,
+		"text/html": fmt.Sprintf(`<div style="border-left:4px solid %s;background:%[1]s20;padding:6px 10px;white-space:pre-wrap"><b>%s:</b> %s</div>`,
 			color, verdict, html.EscapeString(finding)),
 	})
 }
@@ -32,6 +32,8 @@ func Near(answer, truth, fraction float64) {
 	switch miss := answer - truth; {
 	case math.IsNaN(miss) || math.IsInf(truth, 0):
 		Check(false, "%.4g cannot be compared with the computed value.", answer)
+	case miss == 0:
+		Check(true, "%.4g is the computed value.", answer)
 	case math.Abs(miss) <= fraction*math.Abs(truth):
 		Check(true, "%.4g is within %.3g%% of the computed %.4g.", answer, 100*fraction, truth)
 	case miss < 0:
