@@ -18,7 +18,8 @@ type side struct {
 	inward  int  // the offset to the next node inside
 	step    float64
 	given   lineValues // values and slopes that do not depend on the state
-	derived lineValues // Robin slopes and fluxes
+	derived lineValues // Robin slopes
+	edges   lineValues // fluxes
 	// value holds the condition's line for each species, then each flux.
 	value        [][]float64
 	needsGhosts  []bool
@@ -33,7 +34,7 @@ type lineValues struct {
 	exprs   []pde.Expr
 	program *pde.Program
 	in, out [][]float64
-	species []int // that follow the coordinate in the inputs
+	species []operand // that follow the coordinate in the inputs
 	t       float64
 }
 
@@ -51,7 +52,11 @@ func (s *system) newSide(k, end int) *side {
 	symbols := speciesIn(all...)
 	for i, u := range s.species {
 		c := u.boundary[k][end]
-		d.addValue(c.Value)
+		if c.Kind != pde.Free && len(speciesIn(c.Value)) > 0 {
+			d.addValue(&d.derived, c.Value)
+		} else {
+			d.addValue(&d.given, c.Value)
+		}
 		d.needsGhosts = append(d.needsGhosts, slices.ContainsFunc(symbols, func(v pde.Symbol) bool {
 			return v.Name == u.name && (v.Dx+v.Dy > 0 || len(s.fluxes) > 0)
 		}))
@@ -61,9 +66,9 @@ func (s *system) newSide(k, end int) *side {
 	}
 	for _, f := range s.fluxes {
 		if f.axis == k && !a.Periodic {
-			d.addValue(f.edge[end])
+			d.addValue(&d.edges, f.edge[end])
 		} else {
-			d.addValue(pde.Expr{})
+			d.addValue(&d.edges, pde.Expr{})
 		}
 	}
 	d.corners = k == 0 && slices.ContainsFunc(symbols, func(v pde.Symbol) bool { return v.Dx == 1 && v.Dy == 1 })
@@ -72,6 +77,7 @@ func (s *system) newSide(k, end int) *side {
 	}
 	d.compile(&d.given)
 	d.compile(&d.derived)
+	d.compile(&d.edges)
 	p := s.order
 	d.slope, d.fixed = newClosure(weights(run(-1, p+1), 0, 1)), newClosure(weights(run(0, p+1), 0, 1))
 	for degree := range p + 1 {
@@ -86,13 +92,9 @@ func (s *system) newSide(k, end int) *side {
 	return d
 }
 
-func (d *side) addValue(e pde.Expr) {
+func (d *side) addValue(v *lineValues, e pde.Expr) {
 	var line []float64
 	if e.Given() {
-		v := &d.given
-		if len(speciesIn(e)) > 0 {
-			v = &d.derived
-		}
 		line = make([]float64, d.line.nodes)
 		v.exprs, v.out = append(v.exprs, e), append(v.out, line)
 	}
@@ -107,7 +109,7 @@ func (d *side) compile(v *lineValues) {
 	for _, s := range symbols {
 		v.in = append(v.in, make([]float64, d.line.nodes))
 		if s.Species {
-			v.species = append(v.species, d.array[s.Name])
+			v.species = append(v.species, d.operand(s, -1))
 		}
 	}
 	for j := range v.in[0] {
@@ -124,9 +126,13 @@ func (d *side) evaluate(v *lineValues, t float64) {
 	if v.program == nil || v.species == nil && v.t == t {
 		return
 	}
-	for n, i := range v.species {
+	for n, o := range v.species {
 		for j := range d.line.nodes {
-			v.in[n+1][j] = d.arrays[i][d.start+j*d.line.stride]
+			if at := d.start + j*d.line.stride; o.pairs == nil {
+				v.in[n+1][j] = d.arrays[o.array][at]
+			} else {
+				o.stencil(v.in[n+1][j:j+1], d.arrays[o.array], at, o.pairs)
+			}
 		}
 	}
 	v.t = t
@@ -256,7 +262,8 @@ func (d *side) wrap(field []float64, extra int) {
 
 // extendFluxes continues the fluxes beyond the side, through their value on it
 // if that is known. Then whatever crosses the side is exactly what is stated.
-func (d *side) extendFluxes() {
+func (d *side) extendFluxes(t float64) {
+	d.evaluate(&d.edges, t)
 	for n := range d.fluxes {
 		if d.fluxes[n].axis != d.k {
 			continue

@@ -18,7 +18,10 @@ type equations struct {
 	fields  map[pde.Symbol][]float64
 	// earliest stands for the initial time, at which data such as 1/sqrt(t) have only a limit.
 	earliest float64
-	gauges   []pde.Expr // see [laws.gauges]
+	// forcing holds the costly formulas in space and time alone. An implicit step
+	// evaluates the rates many times at one time, and these only once.
+	forcing []pde.Expr
+	gauges  []pde.Expr // see [laws.gauges]
 }
 
 type unknown struct {
@@ -37,7 +40,7 @@ type flux struct {
 	name  string
 	axis  int
 	value pde.Expr
-	edge  [2]pde.Expr // its value on each side, where the conditions give it
+	edge  [2]pde.Expr // its value on each side, where the conditions bear on it
 }
 
 // Orders of differentiation that stand for special stencils.
@@ -70,10 +73,10 @@ func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 				rate = rate.Add(q.upwind(s.Name, k, l.speed(i, k)))
 			}
 		}
-		q.species[i].rate = m.hoist(q, rate, -1, averaged && diffuses)
+		q.species[i].rate = m.hoistForcing(q, m.hoist(q, rate, -1, averaged && diffuses))
 	}
 	for i, f := range q.fluxes {
-		q.fluxes[i].value = m.hoist(q, f.value, f.axis, averaged)
+		q.fluxes[i].value = m.hoistForcing(q, m.hoist(q, f.value, f.axis, averaged))
 	}
 	for _, e := range l.gauges(g, m.Time.Length()) {
 		q.gauges = append(q.gauges, m.hoist(q, e, -1, false))
@@ -134,7 +137,7 @@ func (q *equations) addFlux(k int, value pde.Expr, edge [2]pde.Expr) pde.Expr {
 }
 
 // onSide returns a flux on a side of axis k with its slopes taken from the
-// conditions, or the zero Expr if they do not give them all.
+// conditions. It is the zero Expr if it has slopes and they give none of them.
 func (q *equations) onSide(value pde.Expr, k, side int) pde.Expr {
 	a := q.axes[k]
 	with := map[pde.Symbol]pde.Expr{coordinate(k): pde.Num(a.at(float64(side * a.cells)))}
@@ -143,11 +146,11 @@ func (q *equations) onSide(value pde.Expr, k, side int) pde.Expr {
 			with[derivative(u.name, k, 1)] = c.Value
 		}
 	}
-	value = value.Substitute(with)
-	if a.Periodic || slices.ContainsFunc(speciesIn(value), func(s pde.Symbol) bool { return s.Dx+s.Dy > 0 }) {
+	slopes := slices.DeleteFunc(speciesIn(value), func(s pde.Symbol) bool { return s.Dx+s.Dy == 0 })
+	if a.Periodic || len(slopes) > 0 && !slices.ContainsFunc(slopes, func(s pde.Symbol) bool { return with[s].Given() }) {
 		return pde.Expr{}
 	}
-	return value
+	return value.Substitute(with)
 }
 
 // upwinding holds, for each order p, the weight of the difference of order p+2.
@@ -204,6 +207,28 @@ func (m *model) hoist(q *equations, e pde.Expr, face int, averaged bool) pde.Exp
 	return e
 }
 
+func forcingName(i int) string { return fmt.Sprint("forcing ", i) }
+
+// hoistForcing moves the parts of e that belong in q.forcing there.
+func (m *model) hoistForcing(q *equations, e pde.Expr) pde.Expr {
+	return rewriter(func(e pde.Expr, _ func(pde.Expr) pde.Expr) pde.Expr {
+		if !m.known.only(e, onSpace|onTime) {
+			return pde.Expr{}
+		}
+		costly := false
+		visit(func(e pde.Expr) bool {
+			mixed := m.known.only(e, onSpace|onTime)
+			costly = costly || mixed && !slices.Contains([]pde.Op{pde.Neg, pde.Add, pde.Sub, pde.Mul}, e.Op())
+			return mixed
+		}, e)
+		if !costly {
+			return e
+		}
+		q.forcing = append(q.forcing, e)
+		return pde.Var(pde.Symbol{Name: forcingName(len(q.forcing) - 1)})
+	})(e)
+}
+
 // conducts reports whether e holds a derivative that drives diffusion: a slope
 // on a face, or a second derivative or the change of a flux at a node.
 func conducts(e pde.Expr, face int) bool {
@@ -230,7 +255,8 @@ func (q *equations) tangent() *equations {
 		}
 		return sum
 	}
-	t := &equations{q.grid, slices.Clone(q.species), slices.Clone(q.fluxes), q.fields, q.earliest, nil}
+	t := new(*q)
+	t.species, t.fluxes, t.gauges = slices.Clone(q.species), slices.Clone(q.fluxes), nil
 	for i, u := range q.species {
 		u.name, u.rate = u.name+prime, vary(u.rate)
 		for k := range u.boundary {

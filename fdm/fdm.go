@@ -83,7 +83,7 @@ func solve(ctx context.Context, p *pde.Problem, o Options) (*Solution, error) {
 		r.Status, r.Message = pde.Inaccurate, fmt.Sprintf("the result (%s) could not be shown to converge; %s", r.Detail, r.Message)
 	default:
 		r.Status = pde.Inaccurate
-		r.Message = fmt.Sprintf("the error is about %.2g (%s), above the tolerance of %g; %s", r.ErrorEstimate, r.Detail, o.Tol, r.Message)
+		r.Message = fmt.Sprintf("the error is about %.2g (%s), above the tolerance of %.3g; %s", r.ErrorEstimate, r.Detail, o.Tol, r.Message)
 	}
 	return s, nil
 }

@@ -1,6 +1,7 @@
 package fdm
 
 import (
+	"math"
 	"slices"
 	"strconv"
 
@@ -12,12 +13,14 @@ import (
 // become on their grid.
 type system struct {
 	*equations
-	arrays      [][]float64 // the fields of the current state, the fluxes, terms, then stored fields
+	arrays      [][]float64 // the fields of the current state, the fluxes, terms, stored fields, then forcing
 	array       map[string]int
 	terms       int // where those of advance begin
 	sides       []*side
 	faces       []*pass             // one for each axis that has fluxes
 	rates       [maxTerms + 2]*pass // by the number of terms added to them
+	force       *pass
+	forcedAt    float64
 	gauging     *pass
 	gauged      [][]float64 // the field of each gauge that is not constant
 	linearised  *jacobian
@@ -42,6 +45,13 @@ func newSystem(q *equations) *system {
 	}
 	for symbol, field := range q.fields {
 		add(symbol.Name, field)
+	}
+	if len(q.forcing) > 0 {
+		s.force, s.forcedAt = s.newPass(-1, q.forcing), math.NaN()
+		for i := range q.forcing {
+			s.force.into[i] = make([]float64, q.size)
+			add(forcingName(i), s.force.into[i])
+		}
 	}
 	for k := range q.axes {
 		var values []pde.Expr
@@ -72,12 +82,16 @@ func (s *system) advance(dst []float64, t float64, u []float64, c, keep float64,
 	s.evaluations++
 	t = max(t, s.earliest)
 	s.complete(t, u)
+	if s.force != nil && s.forcedAt != t {
+		s.force.run(t)
+		s.forcedAt = t
+	}
 	for _, p := range s.faces {
 		p.run(t)
 	}
 	if len(s.faces) > 0 {
 		for _, side := range s.sides {
-			side.extendFluxes()
+			side.extendFluxes(t)
 		}
 	}
 	shape := len(terms)

@@ -71,7 +71,9 @@ def main() -> None:
         for rtol in 10.0 ** np.arange(-4, -13, -0.5):
             seconds, rmse = solve(cells, method, rtol)
             if rmse <= target:
-                seconds = min(seconds, *(solve(cells, method, rtol)[0] for _ in range(3)))
+                seconds = min(
+                    seconds, *(solve(cells, method, rtol)[0] for _ in range(3))
+                )
                 results.append((seconds, method, rtol, rmse))
                 break
     keys = ("solve_s", "method", "rtol", "rmse")

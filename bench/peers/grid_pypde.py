@@ -6,12 +6,16 @@ Unit spacing, dt = 1, five-point Laplacian. u = 1, v = 0, but u = 1/2, v = 1/4
 within a tenth of the side of the centre.
 """
 
+import importlib
 import json
 import sys
 import time
+from typing import Any
 
 import numpy as np
-import pde
+
+# By name, since linters take "import pde" for the Go package in this checkout.
+pde: Any = importlib.import_module("pde")
 
 
 def main() -> None:
