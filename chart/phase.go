@@ -45,7 +45,9 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 		zero := guide("", []float64{math.Inf(-1), math.Inf(1)}, []float64{0, 0})
 		panel.Frames = []figure.Frame{{Series: append([]figure.Series{zero, {X: x, Y: y}}, marks...)}}
 	}
-	if len(p.Species) == 2 {
+	if len(p.Species) == 1 {
+		panel.X.Min = shortOfPole(reactions[0], panel.X, min(0, u.Min))
+	} else {
 		panel.Y = around(p.Species[1].Name, v)
 		c.fig.Width, c.fig.Height = 560, 420
 		c.retrace = func(panel *figure.Panel) {
@@ -75,6 +77,19 @@ func around(label string, values figure.Extent) figure.Axis {
 		values.Add(2*values.Min, 2*values.Max)
 	}
 	return figure.Axis{Label: label, Min: values.Min - 0.15*size, Max: values.Max + 0.15*size}
+}
+
+// shortOfPole returns how far below low an axis can reach before the reaction
+// dwarfs its values above low. Saturating terms such as u/(k + u) have a pole just below 0.
+func shortOfPole(reaction pde.Expr, axis figure.Axis, low float64) float64 {
+	at := func(u []float64) []float64 { return reaction.Eval(len(u), func(pde.Symbol) []float64 { return u }) }
+	var usual figure.Extent
+	usual.Add(at(pde.Linspace(low, axis.Max, 301))...)
+	margin := pde.Linspace(low, axis.Min, 301)
+	if i := slices.IndexFunc(at(margin), func(f float64) bool { return math.Abs(f) > 3*max(-usual.Min, usual.Max) }); i > 0 {
+		return margin[i-1]
+	}
+	return axis.Min
 }
 
 func steadyMarks(states []pde.SteadyState) []figure.Series {
