@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -163,6 +164,11 @@ func TestEditedLibraryIsRebuilt(t *testing.T) {
 	for _, word := range []string{"one", "two", "two", "one"} {
 		edit("inner/inner.go", "package inner\nvar Word = `"+word+"`")
 		wantText(t, mustRun(t, c, cell).Stream("stdout"), word)
+	}
+	// Only go build stamps the module, so this tells that it was not needed.
+	info := mustRun(t, c, "!go version -m $GONB_TMP_DIR/cell").Stream("stdout")
+	if wantText(t, info, "GOEXPERIMENT=simd"); runtime.GOOS == "linux" && strings.Contains(info, "\tmod\t") {
+		t.Errorf("the cell was not linked directly:\n%s", info)
 	}
 	edit("inner/inner.go", "package inner")
 	wantText(t, mustFail(t, c, cell), "undefined: inner.Word")

@@ -83,16 +83,15 @@ const stamp = "0w\xaf\f\x92t\b\x02A\xe1\xc1\a\xe6\xd6\x18\xe6" +
 
 func (s *Session) compileAndLink(ctx context.Context) bool {
 	var config strings.Builder
-	fmt.Fprintf(&config, "modinfo %q\n", stamp)
 	for path, archive := range s.archives {
 		fmt.Fprintf(&config, "packagefile %s=%s\n", path, archive)
 	}
-	err := s.write("importcfg", config.String())
+	err := errors.Join(s.write("importcfg", config.String()), s.write("linkcfg", fmt.Sprintf("%smodinfo %q\n", &config, stamp)))
 	if err == nil {
 		_, err = s.tooling(ctx, s.tool.Tool("compile"), "-p=main", "-complete", "-dwarf=false", "-pack", "-importcfg=importcfg", "-o=main.a", "main.go")
 	}
 	if err == nil {
-		_, err = s.tooling(ctx, s.tool.Tool("link"), "-s", "-w", "-importcfg=importcfg", "-o="+binary, "main.a")
+		_, err = s.tooling(ctx, s.tool.Tool("link"), "-s", "-w", "-importcfg=linkcfg", "-o="+binary, "main.a")
 	}
 	return err == nil
 }
