@@ -10,25 +10,30 @@ import (
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
-// An attempt trains one kind of network by Gauss-Newton, adding points and
-// units as it needs them. It can be set aside and taken up again.
+// An attempt trains one kind of network by Gauss-Newton, in rounds, adding points
+// and units as it needs them.
 type attempt struct {
 	*search
 	*learner
-	learn        []pde.Param
+	first    Network // what a restart goes back to
+	deadline float64 // as a fraction of the budget
+
 	judge, quick *judge
-	target       float64
 	optimism     float64 // by how much the quick judge was last seen to fall short
+	target       float64
 
 	objective *train.Objective
 	optimizer *train.GaussNewton
 	density   float64 // interior points for each weight
-	refined   bool    // in the last review
+	refined   bool    // by the last review
 
-	work      float64 // in nominal seconds; see cost
-	best      *piece
-	bestError float64
-	passed    bool
+	best             *piece
+	bestError        float64
+	latestError      float64
+	passed           bool
+	rounds, restarts int
+	age              int     // rounds since the last start
+	idle, milestone  float64 // the work since the error fell to half of this
 }
 
 const (
@@ -36,68 +41,78 @@ const (
 	// maxSearchWeights is where a larger network no longer repays its cost.
 	maxSearchWeights = 2500
 	roundSteps       = 20
+	// astray is an error that says nothing good about a network.
+	astray = 0.02
 )
 
-// newAttempt starts from random weights, and is judged on the model's window.
-func (s *search) newAttempt(m *model, loss Loss, before *piece) *attempt {
-	a := &attempt{search: s, judge: s.judge.within(m.window), density: tune("DENS", pointsPerWeight), bestError: math.Inf(1), optimism: 1}
-	// The margin leaves room for the initial time, which the estimate leaves out.
-	a.quick, a.target = a.judge.sample(), 0.8*max(s.Tol-s.judge.doubt, s.judge.doubt/2)
-	a.learner = newLearner(m, a.withPoints(m, loss), rand.New(rand.NewPCG(s.seeds.Uint64(), 0)), before)
+// newAttempt starts from a piece's network, and from its weights if it has any.
+func (s *search) newAttempt(start *piece, window pde.Axis, before *piece) *attempt {
+	a := &attempt{
+		search: s, first: start.Network, deadline: trainingShare, judge: s.judge.within(window), optimism: 1,
+		density: tune("DENS", pointsPerWeight), bestError: math.Inf(1), milestone: math.Inf(1),
+		// The margin leaves room for the initial time, which the estimate leaves out.
+		target: 0.8 * max(s.Tol-s.judge.doubt, s.judge.doubt/2),
+	}
+	a.quick = a.judge.sample()
+	m := newModel(s.problem, start.Network, window, nil)
+	a.learner = newLearner(m, withPoints(m, s.lossFor(m.Network), a.density), rand.New(rand.NewPCG(s.seeds.Uint64(), 0)), before)
+	if len(start.Weights) == len(a.theta) {
+		a.theta = start.Weights
+	}
 	return a
 }
 
 // withPoints sizes the loss's terms for the model.
-func (a *attempt) withPoints(m *model, loss Loss) Loss {
-	interior := a.density * float64(m.net.Size()) / math.Sqrt(float64(m.net.Outputs))
-	// A face has one dimension fewer, and gets a few times the interior's spacing.
+func withPoints(m *model, loss Loss, density float64) Loss {
+	interior := density * float64(m.net.Size()) / math.Sqrt(float64(m.net.Outputs))
+	// A face has one dimension fewer, and its points stand closer.
 	dimensions := float64(len(m.axes()))
-	face := 2 * math.Pow(interior, (dimensions-1)/dimensions)
+	face := 4 / dimensions * math.Pow(interior, (dimensions-1)/dimensions)
 	loss.Residual.Points, loss.Initial.Points = int(interior), int(2*face)
 	loss.Boundary.Points = int(face) * 2 * len(m.problem.Space)
-	if dimensions > 2 {
-		loss.Initial.Points, loss.Boundary.Points = loss.Initial.Points/2, loss.Boundary.Points/2
-	}
 	return loss
 }
 
-// cost estimates one iteration's seconds on a core. Shares of the budget are
-// counted in it rather than by the clock, so that a seed always means the same.
+// cost estimates an iteration's seconds. Choices are made by it rather than by
+// the clock, so that a seed means the same on a busy machine.
 func (a *attempt) cost() float64 {
 	weights, rows := float64(a.net.Size()), 0.0
 	for _, p := range a.parts {
 		rows += float64(p.Points * len(p.residuals))
 	}
-	return 1e-9 * (rows*weights*(12+0.04*weights) + 0.025*weights*weights*weights)
+	return 1e-9 * (rows*weights*(16+0.025*weights) + 0.025*weights*weights*weights)
 }
 
-// advance trains until the attempt passes, or has done this much work in all.
-func (a *attempt) advance(work float64) {
-	for !a.passed && a.work < work && a.going() {
-		if a.objective == nil {
-			a.start()
-		}
-		before, steps := a.objective.Loss(a.theta), 0
-		for ; steps < roundSteps && !a.passed && a.going() && a.optimizer.Step(); steps++ {
-			a.theta = a.optimizer.Theta
-			a.steps++
-			a.check()
-		}
-		a.work += float64(steps+1) * a.cost()
-		if !a.passed && a.going() {
-			a.review(before / a.optimizer.Loss)
-		}
-	}
-}
+func (a *attempt) going() bool { return a.search.going() && a.elapsed() < a.deadline }
 
-func (a *attempt) start() {
-	damping := 0.0
-	if a.optimizer != nil {
-		damping = a.optimizer.Damping
+// round takes some iterations and reviews them. It returns their cost.
+func (a *attempt) round() (work float64) {
+	if a.objective == nil {
+		previous := a.optimizer
+		a.objective = objective(a.machine, true, a.learner)
+		if a.optimizer = train.NewGaussNewton(a.objective, a.theta); previous != nil {
+			a.optimizer.Damping = previous.Damping
+		}
 	}
-	a.objective = objective(a.machine, true, a.learner)
-	a.optimizer = train.NewGaussNewton(a.objective, a.theta)
-	a.optimizer.Damping = damping
+	before := a.objective.Loss(a.theta)
+	a.optimizer.Loss = before
+	if a.age == 0 {
+		a.check()
+	}
+	steps := 0
+	for ; steps < roundSteps && !a.passed && a.going() && a.optimizer.Step(); steps++ {
+		a.theta = a.optimizer.Theta
+		a.steps++
+		a.check()
+	}
+	a.rounds, a.age, work = a.rounds+1, a.age+1, max(float64(steps), roundSteps/4)*a.cost()
+	if a.idle += work; a.bestError < a.milestone/2 {
+		a.idle, a.milestone = 0, a.bestError
+	}
+	if !a.passed && a.going() && !a.lost() {
+		a.review(before / a.optimizer.Loss)
+	}
+	return work
 }
 
 // check keeps the best network, and consults the whole judge when the quick one is content.
@@ -108,7 +123,7 @@ func (a *attempt) check() {
 		whole, _ := a.judge.measure(candidate.eval)
 		a.passed, a.optimism, relative = whole <= a.target, max(1, a.optimism*whole/relative), whole
 	}
-	if relative < a.bestError || a.passed {
+	if a.latestError = relative; relative < a.bestError || a.passed {
 		a.best, a.bestError = candidate, relative
 	}
 	a.checkpoint(a.optimizer.Loss, absolute)
@@ -116,20 +131,35 @@ func (a *attempt) check() {
 	a.progress.Update(a.elapsed(), fmt.Sprintf("%s, error %.1e", a.Network, a.bestError))
 }
 
+// lost reports whether more of the same is pointless: the answer is wrong though
+// the loss is small or not finite, or a wave has had time to find its direction.
+func (a *attempt) lost() bool {
+	deceived := !(a.optimizer.Loss > 1e-6*a.latestError*a.latestError)
+	return !(a.latestError < astray) && (deceived && a.age >= 2 || a.Network.Wave && a.age >= 3)
+}
+
+// restart draws new weights. The best network and the wasted work are remembered.
+func (a *attempt) restart() {
+	a.close()
+	m := newModel(a.model.problem, a.first, a.window, nil)
+	a.learner = newLearner(m, withPoints(m, a.loss, a.density), a.rng, a.before)
+	a.optimizer, a.age, a.restarts = nil, 0, a.restarts+1
+}
+
 // review acts on a round that divided the loss by gain. A loss that is higher
-// between the points than on them asks for more points; slow progress, for more units.
+// between the points than on them asks for better points, and then for more;
+// slow progress asks for more units.
 func (a *attempt) review(gain float64) {
 	survey := a.survey()
 	overfit := a.unseenLoss(survey) / a.optimizer.Loss
 	if tune("LOG", 0) > 0 {
-		e, _ := a.quick.measure(a.piece(a.theta).eval)
-		fmt.Printf("%5.2fs work %5.2f step %4d %-40s w=%.3g n=%d loss %.1e gain %.1f overfit %.1f damping %.0e err %.1e\n", a.elapsed()*a.Budget.Seconds(), a.work, a.steps, a.Network, a.window.Max, a.loss.Residual.Points, a.optimizer.Loss, gain, overfit, a.optimizer.Damping, e)
+		fmt.Printf("%5.2fs work %5.2f step %4d %-30s w=%.3g n=%d loss %.1e gain %.1f overfit %.1f damping %.0e err %.1e\n", a.elapsed()*a.Budget.Seconds(), a.cost()*20, a.steps, a.Network, a.window.Max, a.loss.Residual.Points, a.optimizer.Loss, gain, overfit, a.optimizer.Damping, a.latestError)
 	}
 	network, wasRefined := a.Network, a.refined
-	a.refined = false
+	a.refined = !(overfit < tune("OVER", 2))
 	switch {
-	case !(overfit < tune("OVER", 2)):
-		if a.refined = true; wasRefined && a.density < 20 && !(overfit < tune("OVER2", 4)) {
+	case a.refined:
+		if wasRefined && a.density < 20 && !(overfit < tune("OVER2", 4)) {
 			a.density *= 1.3
 		}
 	case !(gain > tune("GAIN", 1.6)) && a.Options.Hidden == nil && a.net.Size() < maxSearchWeights:
@@ -145,26 +175,36 @@ func (a *attempt) review(gain float64) {
 
 // rebuild carries the function over to a network at least as wide, on new points.
 func (a *attempt) rebuild(network Network, survey survey) {
-	m := a.model
+	old, m := a.learner, a.model
 	if !slices.Equal(network.Hidden, m.Hidden) {
-		m = newModel(m.problem, network, m.window, a.learn)
+		m = newModel(m.problem, network, m.window, nil)
 	}
-	if loss := a.withPoints(m, a.loss); loss != a.loss || m != a.model {
-		old := a.learner
+	if loss := withPoints(m, a.loss, a.density); loss != a.loss {
+		a.close()
 		a.learner = newLearner(m, loss, old.rng, old.before)
 		a.theta = m.inherit(old.model, old.theta, old.rng)
-		a.refine(survey)
-		a.close()
-		return
 	}
-	a.refine(survey)
-	a.usePoints(a.objective)
+	if a.refine(survey); a.objective != nil {
+		a.usePoints(a.objective)
+	}
 }
 
-// close releases the device. The attempt can still advance.
+// close releases the device. The attempt can still go on.
 func (a *attempt) close() {
 	if a.objective != nil {
 		a.objective.Close()
 		a.objective = nil
 	}
+}
+
+// summary says what the attempt did.
+func (a *attempt) summary() string {
+	text := fmt.Sprintf("%s on %d points reached %.1e", a.Network, a.loss.Residual.Points, a.bestError)
+	if !slices.Equal(a.first.Hidden, a.Network.Hidden) {
+		text += ", having grown from " + a.first.shape()
+	}
+	if a.restarts > 0 {
+		text += fmt.Sprintf(", in %d starts", a.restarts+1)
+	}
+	return text + "."
 }

@@ -145,6 +145,25 @@ func (j *judge) measure(eval func(pde.Points) [][]float64) (relative, absolute f
 	return relative, math.Sqrt(absolute)
 }
 
+// pathLength returns the judged times, and the share of the reference's whole
+// change that has happened by each.
+func (j *judge) pathLength() (times, change []float64) {
+	column := j.points.Column(pde.T)
+	times = slices.Compact(slices.Sorted(slices.Values(column)))
+	change = make([]float64, len(times))
+	layer := slices.IndexFunc(column, func(t float64) bool { return t != column[0] }) // points at one time
+	for i := layer; i < len(column); i++ {
+		if k, _ := slices.BinarySearch(times, column[i]); k > 0 {
+			for s, values := range j.want {
+				change[k] += math.Abs(values[i]-values[i-layer]) / j.magnitude(s)
+			}
+		}
+	}
+	floats.CumSum(change, change)
+	floats.Scale(1/max(change[len(change)-1], 1e-300), change)
+	return times, change
+}
+
 // magnitude returns the largest size of species s, or 1 if it is always zero.
 func (j *judge) magnitude(s int) float64 {
 	if size := max(-j.ranges[s].Min, j.ranges[s].Max); size > 0 {

@@ -79,6 +79,9 @@ func (w lossWriter) measure(s int) pde.Expr {
 	return u
 }
 
+// singular reports whether the window starts at a corner.
+func (w lossWriter) singular() bool { return len(w.Corners) > 0 && w.window.Min == w.problem.Time.Min }
+
 // mismatch compares species s with a label.
 func (w lossWriter) mismatch(s int, label pde.Expr) pde.Expr {
 	measure := w.measure(s)
@@ -92,7 +95,7 @@ func (w lossWriter) weighted(s int, e pde.Expr, unit float64) pde.Expr {
 	if w.Dimensionless {
 		factor = factor.Mul(num(unit))
 	}
-	if len(w.Corners) > 0 { // derivatives are unbounded at the start
+	if w.singular() { // derivatives are unbounded at the start
 		factor = factor.Mul(fraction(w.window).Pow(num(tune("AGE", 0.5))))
 	}
 	return w.inOutputs(factor.Mul(e))
@@ -164,7 +167,7 @@ func (w lossWriter) place(a pde.Axis, q pde.Expr, t Term) pde.Expr {
 		return pde.Apply(pde.If, pde.Apply(pde.Less, q, num(0.5)), num(a.Min), num(a.Max))
 	case w.logarithmic(a):
 		return num(a.Min).Mul(pde.Apply(pde.Exp, q.Mul(num(math.Log(a.Max/a.Min)))))
-	case a == w.window && len(w.Corners) > 0: // a corner's layer widens as √t
+	case a == w.window && w.singular(): // a corner's layer widens as √t
 		q = q.Mul(q)
 	}
 	return num(a.Min).Add(num(a.Length()).Mul(q))

@@ -52,7 +52,7 @@ func newModel(p *pde.Problem, n Network, window pde.Axis, learn []pde.Param) *mo
 	}
 	m.net = &train.Net{
 		Inputs: inputs, Hidden: n.Hidden, Outputs: len(p.Species), Activation: cmp.Or(n.Activation, Tanh),
-		Squash: n.Bounded, Gain: cmp.Or(n.Gain, 1), Scalars: len(m.scalars),
+		Bypass: n.Bypass, Squash: n.Bounded, Gain: cmp.Or(n.Gain, 1), Scalars: len(m.scalars),
 	}
 	return m
 }
@@ -195,8 +195,8 @@ func (m *model) initialWeights(rng *rand.Rand) []float64 {
 	}
 	for i, l := range m.net.Layers() {
 		radius := math.Sqrt(6 / float64(l.In+l.Out))
-		if i == len(m.Hidden) {
-			radius /= m.net.Gain
+		if i == len(m.Hidden) && m.Bypass { // start from next to nothing, which the bypass can mend at once
+			radius *= tune("OUT", 0.01)
 		}
 		fill(theta[l.Matrix:l.Bias], 0, radius)
 		if i == 0 && m.Inputs == Centered {

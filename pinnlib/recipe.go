@@ -31,6 +31,9 @@ type Network struct {
 	Wave bool `json:",omitzero"`
 	// LearnPowers trains those powers of ρ, starting from 1/2 and 1.
 	LearnPowers bool `json:",omitzero"`
+	// Bypass adds a linear function of the inputs to the outputs. A front's tails
+	// are exponential, so the sigmoid of a bounded network needs just that there.
+	Bypass bool `json:",omitzero"`
 	// Corners adds an input for each jump or kink in the initial state.
 	Corners []Corner `json:",omitzero"`
 

@@ -11,140 +11,145 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A search is the solver that runs when there is no recipe. It races a few
-// kinds of network, drops or restarts those that fall behind, and turns to
-// windows of time if none gets near.
+// A search is the solver that runs when there is no recipe. It races a few kinds
+// of network, restarts those that settle on a wrong answer, and turns to windows
+// of time if none gets near.
 type search struct {
 	*job
 	record
 	seeds *rand.Rand
 }
 
-// A design is a kind of network with the loss that suits it.
-type design struct {
-	network Network
-	loss    Loss
+func (j *job) newSearch(seed int64) *search {
+	return &search{job: j, record: record{began: time.Now()}, seeds: seeded(seed)}
 }
 
 // elapsed returns the fraction of the budget that has been spent.
 func (s *search) elapsed() float64 { return float64(time.Since(s.job.began)) / float64(s.Budget) }
 
-// going reports whether training may go on, leaving time for the last check.
+// trainingShare of the budget leaves time for the last check.
+const trainingShare = 0.96
+
+// going reports whether training may go on.
 func (s *search) going() bool {
-	return s.ctx.Err() == nil && s.elapsed() < 0.96 && (s.Steps == 0 || s.steps < s.Steps)
+	return s.ctx.Err() == nil && s.elapsed() < trainingShare && (s.Steps == 0 || s.steps < s.Steps)
 }
 
-func (j *job) search(seed int64) (*Solution, error) {
-	s := &search{job: j, record: record{began: time.Now()}, seeds: seeded(seed)}
-	pieces := s.race()
+func (s *search) run() (*Solution, error) {
+	networks := designs(s.problem, s.judge.typicalRanges(), s.Options)
+	var pieces []*piece
+	if s.From != nil && len(s.From.pieces) > 1 && s.From.problem.Time == s.problem.Time {
+		pieces = s.march(s.From.pieces)
+	} else if leader := s.race(networks); leader.best != nil {
+		if pieces = []*piece{leader.best}; !leader.passed && s.going() {
+			s.notef("No network for the whole span came nearer than %.1e, so it was split into windows.", leader.bestError)
+			pieces = s.better(pieces, s.march(s.windows(networks[len(networks)-1])))
+		}
+	}
 	if pieces == nil {
-		return nil, cmp.Or(j.ctx.Err(), fmt.Errorf("%w: the loss is not finite for any network tried; are the equation and its conditions defined for all values near the solution's?", ErrDiverged))
+		return nil, cmp.Or(s.ctx.Err(), fmt.Errorf("%w: no network gave finite values; is the equation defined for all values near the solution's?", ErrDiverged))
 	}
 	detail := pieces[len(pieces)-1].Network.String() + ", Gauss-Newton"
 	if len(pieces) > 1 {
 		detail += fmt.Sprintf(", %d windows", len(pieces))
 	}
-	return j.conclude(&s.record, detail, "raise the budget or the tolerance, or use finite differences", pieces...), nil
+	return s.conclude(&s.record, detail, "raise the budget or the tolerance, or use finite differences", pieces...), nil
 }
 
-// designs returns what is worth trying, the most economical first.
-func (s *search) designs() (designs []design) {
-	p, ranges := s.problem, s.judge.typicalRanges()
-	plain := design{Network{Hidden: slices.Repeat([]int{int(tune("WIDTH", 10))}, int(tune("DEPTH", 3))), Ranges: ranges, Corners: findCorners(p, ranges)}, Loss{Dimensionless: true}}
-	if s.Lambda != nil {
-		plain.loss.Lambda = *s.Lambda
+// better returns the pieces nearer to the reference. The second may be nil.
+func (s *search) better(first, second []*piece) []*piece {
+	distance := func(pieces []*piece) float64 {
+		relative, _ := s.judge.sample().measure((&Solution{problem: s.problem, pieces: pieces}).Eval)
+		return relative
 	}
-	kinds := []design{plain}
-	if logit, ok := betweenBarriers(p, plain); ok {
-		kinds = []design{logit, plain}
+	if second != nil && distance(second) < distance(first) {
+		return second
 	}
-	if s.Wave || !periodic(p) && plain.network.Corners == nil {
-		for _, d := range kinds[:1] {
-			d.network.Hidden, d.network.Wave, d.network.Corners = []int{int(tune("WW", 8)), int(tune("WW", 8))}, true, nil
-			d.network.LearnPowers = !s.Wave && len(p.Family) > 0
-			designs = append(designs, d)
+	s.notef("The windows did no better.")
+	return first
+}
+
+// race gives each round to the most promising attempt, and returns the best. It
+// ends when one passes, or when a fifth of the budget has left all far off.
+func (s *search) race(networks []Network) (leader *attempt) {
+	var attempts []*attempt
+	if s.From != nil && len(s.From.pieces) == 1 {
+		attempts = append(attempts, s.newAttempt(s.From.pieces[0], s.problem.Time, nil))
+	}
+	for _, n := range networks {
+		attempts = append(attempts, s.newAttempt(&piece{Network: n}, s.problem.Time, nil))
+	}
+	leader = attempts[0]
+	for work := 0.0; leader.rounds == 0 || !leader.passed && s.going(); {
+		if work > tune("SPLIT", 0.2)*s.Budget.Seconds() && leader.bestError > max(tune("FAR", 3e-3), 10*s.Tol) && !s.Wave {
+			break
+		}
+		next := slices.MinFunc(attempts, func(a, b *attempt) int { return cmp.Compare(a.wait(leader), b.wait(leader)) })
+		if work += next.round(); next.passed || next.bestError < leader.bestError {
+			leader = next
+		}
+		if next.lost() {
+			next.restart()
 		}
 	}
-	if !s.Wave {
-		designs = append(designs, kinds...)
-	}
-	for i := range designs {
-		designs[i].network = s.constrain(designs[i].network)
-	}
-	if k := int(tune("ONLY", -1)); k >= 0 {
-		return designs[min(k, len(designs)-1):][:1]
-	}
-	return designs
-}
-
-// betweenBarriers returns the design for z = logit(u), if u stays strictly between
-// two steady states. Ahead of a front into an unstable state errors grow
-// exponentially, so only relative accuracy counts there, and z measures just that.
-func betweenBarriers(p *pde.Problem, d design) (design, bool) {
-	bounds, ok := barriers(p, d.network.Ranges[0])
-	if !ok {
-		return d, false
-	}
-	// Rounding hides the distance from a bound, unless that bound is 0.
-	margins := Range{tune("MARGIN", 1e-4), tune("MARGIN", 1e-4)}
-	given := givenValues(p)
-	lowest := (given.Min - bounds.Min) / (bounds.Max - bounds.Min)
-	if !(lowest > 0 && given.Max <= bounds.Max) {
-		return d, false
-	}
-	if bounds.Min == 0 {
-		margins.Min = 1e-280
-	}
-	d.network.Ranges, d.network.Bounded, d.loss.Margins = []Range{bounds}, true, &margins
-	d.network.Gain = max(1, -math.Log(lowest+margins.Min)*tune("GAINF", 0.25))
-	return d, true
-}
-
-// givenValues returns the range of a lone species' initial and Dirichlet values.
-func givenValues(p *pde.Problem) Range {
-	species, points := p.Species[0], p.Grid(max(3, int(math.Pow(2000, 1/float64(len(p.Axes()))))))
-	values := species.Initial.Eval(points.Len(), points.Column)
-	for _, c := range slices.Concat(species.Boundary[0][:], species.Boundary[1][:]) {
-		if c.Kind == pde.Dirichlet {
-			values = append(values, c.Value.Eval(points.Len(), points.Column)...)
+	for _, a := range attempts {
+		a.close()
+		if a.rounds > 0 {
+			s.notef("%s", a.summary())
 		}
 	}
-	return Range{slices.Min(values), slices.Max(values)}
+	return leader
 }
 
-func (s *search) begin(d design) *attempt {
-	return s.newAttempt(newModel(s.problem, d.network, s.problem.Time, nil), d.loss, nil)
+// wait ranks attempts, the lowest first: by the work since the error last halved,
+// and more gently by how far the attempt is behind. An untried one waits only
+// until the others have wasted a part of its first round.
+func (a *attempt) wait(leader *attempt) float64 {
+	switch {
+	case a.rounds == 0 && a == leader:
+		return 0
+	case a.rounds == 0:
+		return roundSteps * a.cost() / 3
+	}
+	behind := min(a.bestError, 10) / min(max(leader.bestError, 1e-300), 10)
+	return (a.idle + roundSteps*a.cost()) * math.Sqrt(math.Sqrt(behind))
 }
 
-// race returns the best pieces found, or nil if every loss was not finite.
-func (s *search) race() []*piece {
-	designs := s.designs()
-	attempts := make([]*attempt, len(designs))
-	var leader *attempt
-	defer func() {
-		for _, a := range attempts {
-			if a != nil {
-				a.close()
-			}
-		}
-	}()
-	for work := tune("WORK", 0.25); s.going(); work *= 2 {
-		for i, d := range designs {
-			if attempts[i] == nil {
-				attempts[i] = s.begin(d)
-			}
-			a := attempts[i]
-			if leader != nil && work > 0.6 && a.bestError > 10*leader.bestError {
-				continue
-			}
-			a.advance(work)
-			if leader == nil || a.bestError < leader.bestError || a.passed {
-				leader = a
-			}
-			if a.passed {
-				return []*piece{a.best}
-			}
+// windows cuts time into spans that are shorter where the solution changes fast.
+func (s *search) windows(n Network) (starts []*piece) {
+	count := int(tune("WINDOWS", 5))
+	times, change := s.judge.pathLength()
+	span, from := s.problem.Time, s.problem.Time.Min
+	for i, t := range times {
+		// Half of the measure is time itself.
+		progress := (change[i] + (t-span.Min)/span.Length()) / 2
+		if progress >= float64(len(starts)+1)/float64(count) || i == len(times)-1 {
+			starts, from = append(starts, &piece{Network: n, Window: pde.Axis{Name: span.Name, Min: from, Max: t}}), t
 		}
 	}
-	return []*piece{leader.best}
+	return starts
+}
+
+// march trains a network for each window in turn, from the end of the one before.
+// It returns nil if it is stopped before the last.
+func (s *search) march(starts []*piece) (pieces []*piece) {
+	var before *piece
+	for k, start := range starts {
+		window := start.Window
+		if start.Weights == nil && before != nil {
+			start = before // its fronts are as sharp as these will be
+		}
+		a, left := s.newAttempt(start, window, before), float64(len(starts)-k)
+		a.target /= left // what is wrong early grows later
+		a.deadline = s.elapsed() + (trainingShare-s.elapsed())/left
+		for a.round(); !a.passed && a.going(); {
+			a.round()
+		}
+		if a.close(); a.best == nil || s.ctx.Err() != nil {
+			return nil
+		}
+		s.notef("Up to t = %.4g: %s", window.Max, a.summary())
+		pieces, before = append(pieces, a.best), a.best
+	}
+	return pieces
 }

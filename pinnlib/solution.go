@@ -1,6 +1,7 @@
 package pinnlib
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,16 +145,17 @@ func (s *Solution) String() string {
 	return fmt.Sprintf("PINN (%s): %s, error about %.1e", r.Detail, r.Status, r.ErrorEstimate)
 }
 
+// shape writes the hidden layers as "2x20", or as "30,20,10" if they differ.
+func (n Network) shape() string {
+	if len(slices.Compact(slices.Clone(n.Hidden))) == 1 {
+		return fmt.Sprintf("%dx%d", len(n.Hidden), n.Hidden[0])
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Hidden), "[]"), " ", ",")
+}
+
 // String describes the network briefly, as in "2x20 tanh, wave layer".
 func (n Network) String() string {
-	shape := strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Hidden), "[]"), " ", "-")
-	if len(slices.Compact(slices.Clone(n.Hidden))) == 1 {
-		shape = fmt.Sprintf("%dx%d", len(n.Hidden), n.Hidden[0])
-	}
-	if n.Activation == "" {
-		n.Activation = Tanh
-	}
-	text := shape + " " + string(n.Activation)
+	text := n.shape() + " " + string(cmp.Or(n.Activation, Tanh))
 	if n.Wave {
 		text += ", wave layer"
 	}

@@ -129,7 +129,7 @@ func solveSeeds(ctx context.Context, p *pde.Problem, options Options, seeds []in
 			return err
 		}
 		for _, seed := range seeds {
-			solution, err := j.search(seed)
+			solution, err := j.newSearch(seed).run()
 			outcomes, j.began = append(outcomes, Outcome{solution, err}), time.Now()
 		}
 		return nil

@@ -50,15 +50,18 @@ func layouts(activation Activation) map[string]layout {
 	merged := term(fisher)
 	merged.Operator = Operator{{Output(0).Along(X).Along(X), diffusivity.Neg()}}
 	weighted := fisher.Div(pde.Apply(pde.Abs, growth).Add(num(1)))
+	bypassed := func(n Net) Net { n.Bypass = true; return n }
 	return map[string]layout{
-		"labels":   {net(1, 0, false, x, clock), term(u(0).Sub(pde.Apply(pde.Sin, x)))},
-		"plain":    {net(1, 0, false, x, clock), term(fisher)},
-		"merged":   {net(1, 0, false, x, clock), merged},
-		"bounded":  {net(1, 0, true, x, clock), term(weighted)},
-		"periodic": {net(1, 0, false, pde.Apply(pde.Cos, x), pde.Apply(pde.Sin, x), clock), merged},
-		"wave":     {net(1, 3, true, theta(0).Mul(x).Add(theta(1).Mul(clock)).Add(theta(2))), term(weighted)},
-		"powers":   {net(1, 2, true, theta(0).Mul(x).Mul(pde.Apply(pde.Exp, theta(1).Mul(y))).Sub(clock)), term(fisher)},
-		"unknown":  {net(1, 1, false, x, clock), term(u(0, T).Sub(theta(0).Mul(u(0, X, X))))},
+		"bypass":      {bypassed(net(1, 0, false, x, clock)), merged},
+		"wave bypass": {bypassed(net(1, 1, true, theta(0).Mul(x).Sub(clock))), term(fisher)},
+		"labels":      {net(1, 0, false, x, clock), term(u(0).Sub(pde.Apply(pde.Sin, x)))},
+		"plain":       {net(1, 0, false, x, clock), term(fisher)},
+		"merged":      {net(1, 0, false, x, clock), merged},
+		"bounded":     {net(1, 0, true, x, clock), term(weighted)},
+		"periodic":    {net(1, 0, false, pde.Apply(pde.Cos, x), pde.Apply(pde.Sin, x), clock), merged},
+		"wave":        {net(1, 3, true, theta(0).Mul(x).Add(theta(1).Mul(clock)).Add(theta(2))), term(weighted)},
+		"powers":      {net(1, 2, true, theta(0).Mul(x).Mul(pde.Apply(pde.Exp, theta(1).Mul(y))).Sub(clock)), term(fisher)},
+		"unknown":     {net(1, 1, false, x, clock), term(u(0, T).Sub(theta(0).Mul(u(0, X, X))))},
 		"system": {net(2, 0, false, x, y, clock), term(
 			u(0, T).Sub(u(1).Mul(u(0, X, X))).Sub(u(0, Y, Y)),
 			u(1, T).Sub(u(0, X, Y)).Add(pde.Apply(pde.Max, u(0), x).Mul(u(1, Y))))},

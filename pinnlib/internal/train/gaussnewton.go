@@ -25,6 +25,7 @@ type GaussNewton struct {
 	Damping float64 // λ; 0 starts it from the size of JᵀJ
 
 	objective *Objective
+	streak    int       // steps in a row that needed no second try
 	gram      []float64 // JᵀJ, lower triangle
 	gradient  []float64 // Jᵀr
 	linear    [][]*tensors.Tensor
@@ -53,25 +54,31 @@ func (gn *GaussNewton) Step() bool {
 	}
 	for gn.Damping = max(gn.Damping, 1e-19*largest); gn.Damping < 1e6*largest; {
 		if !gn.factor.factorize(gn.gram, gn.Damping) {
-			gn.Damping *= 4
+			gn.Damping, gn.streak = gn.Damping*4, 0
 			continue
 		}
 		velocity := gn.descend(gn.gradient)
 		acceleration := gn.descend(gn.curvature(velocity))
-		if !(floats.Norm(acceleration, 2) <= 1.5*floats.Norm(velocity, 2)) {
-			gn.Damping *= 2
+		if !(floats.Norm(acceleration, 2) <= tune("ALPHA", 1.5)*floats.Norm(velocity, 2)) {
+			gn.Damping, gn.streak = gn.Damping*2, 0
 			continue
 		}
 		trial := floats.AddTo(make([]float64, n), gn.Theta, velocity)
 		floats.AddScaled(trial, 0.5, acceleration)
 		if loss := gn.objective.Loss(trial); loss < gn.Loss {
-			gn.Theta, gn.Loss, gn.Damping = trial, loss, gn.Damping/3
+			gn.Theta, gn.Loss, gn.Damping = trial, loss, gn.Damping/gn.relief()
 			return true
 		}
-		gn.Damping *= 3
+		gn.Damping, gn.streak = gn.Damping*3, 0
 	}
 	gn.Damping = 0
 	return false
+}
+
+// relief returns what a success divides the damping by: more after a run of them.
+func (gn *GaussNewton) relief() float64 {
+	gn.streak++
+	return min(tune("DOWN", 1)+float64(gn.streak), tune("DMAX", 6))
 }
 
 // descend returns -A⁻¹b.

@@ -43,6 +43,9 @@ type bend struct {
 func forward(net *Net, w weights, h jet, pairs []pair[*graph.Node]) *pass {
 	p := &pass{net: net, weights: w, pairs: pairs}
 	for l, matrix := range w.matrices {
+		if l == len(net.Hidden) && net.Bypass {
+			h = p.inputs[0].above(h)
+		}
 		p.inputs = append(p.inputs, h)
 		a := h.times(matrix)
 		a[0] = graph.Add(a[0], w.biases[l])
@@ -89,8 +92,12 @@ func (p *pass) adjoint(dh jet) (layers []jet, inputs *graph.Node) {
 		layers[l] = da
 		// Left to itself, a backend would transpose the large operand.
 		dh = da.times(graph.Transpose(p.weights.matrices[l], 1, 2))
+		if width := len(p.net.Inputs); l == len(p.net.Hidden) && p.net.Bypass {
+			inputs = span(dh[0], 1, 0, width)
+			dh = mapped(dh, func(a *graph.Node) *graph.Node { return span(a, 1, width, width+p.net.Hidden[l-1]) })
+		}
 	}
-	return layers, dh[0]
+	return layers, sum(inputs, dh[0])
 }
 
 func (b bend) adjoint(dh jet, pairs []pair[*graph.Node]) jet {
@@ -130,6 +137,20 @@ func (h jet) scaled(factor float64) jet {
 		if result[c] = h[c]; h[c] != nil && factor != 1 {
 			result[c] = graph.MulScalar(h[c], factor)
 		}
+	}
+	return result
+}
+
+// above returns the units of h followed by those of g.
+func (h jet) above(g jet) jet {
+	result := make(jet, len(h))
+	for c := range h {
+		result[c] = graph.Concatenate(mapped([]jet{h, g}, func(part jet) *graph.Node {
+			if part[c] == nil {
+				return zeros(part[0], part[0].Shape().Dimensions...)
+			}
+			return filled(part[c], part[0].Shape().Dimensions...)
+		}), 1)
 	}
 	return result
 }

@@ -22,6 +22,8 @@ type Net struct {
 	Hidden     []int
 	Outputs    int
 	Activation Activation
+	// Bypass shows the inputs to the output layer, ahead of the last hidden units.
+	Bypass bool
 	// Squash passes the outputs through a sigmoid, after multiplying them by Gain.
 	Squash bool
 	Gain   float64
@@ -47,6 +49,8 @@ func (n *Net) Layers() []Layer {
 		out := n.Outputs
 		if i < len(n.Hidden) {
 			out = n.Hidden[i]
+		} else if n.Bypass {
+			in += len(n.Inputs)
 		}
 		layers[i] = Layer{In: in, Out: out, Matrix: at, Bias: at + in*out}
 		in, at = out, at+(in+1)*out
