@@ -12,7 +12,8 @@ import (
 	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
-// TestNotebooks runs each notebook of the checkout as an installed rdlab hands it out.
+// TestNotebooks runs each notebook of the checkout as an installed rdlab hands it out,
+// followed by the solutions of its exercises, and checks the figures that it prints.
 func TestNotebooks(t *testing.T) {
 	t.Parallel()
 	err := fs.WalkDir(os.DirFS(testenv.Root(t)), "notebooks", func(path string, entry fs.DirEntry, err error) error {
@@ -24,7 +25,11 @@ func TestNotebooks(t *testing.T) {
 			underBothKernels(t, func(t *testing.T, flag string) {
 				dir := folder(t)
 				run(t, dir, program, "notebooks")
-				run(t, dir, program, "run", path, flag)
+				shipped := addSolutions(t, filepath.Join(dir, path))
+				run(t, dir, program, "run", path, flag, "--static", "--out=done.ipynb")
+				cells := cellsOf(t, dir, "done.ipynb")
+				checkFigures(t, path, cells[:shipped])
+				checkVerdicts(t, cells[:shipped], cells[shipped:])
 			})
 		})
 		return nil
