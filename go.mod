@@ -12,6 +12,7 @@ require (
 	github.com/campoy/embedmd v1.0.0 // indirect
 	github.com/chromedp/cdproto v0.160.1 // indirect
 	github.com/chromedp/chromedp v0.24.0 // indirect
+	github.com/ebitengine/purego v0.11.3 // indirect
 	github.com/go-echarts/go-echarts/v2 v2.6.0 // indirect
 	github.com/go-json-experiment/json v0.0.0-20260213210345-44df1a37e875 // indirect
 	github.com/go-logr/logr v1.4.3 // indirect
@@ -20,6 +21,7 @@ require (
 	github.com/gofrs/flock v0.13.0 // indirect
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/gomlx/compute v0.1.47 // indirect
+	github.com/gomlx/compute-cuda v0.1.10 // indirect
 	github.com/gomlx/go-xla v0.4.47 // indirect
 	github.com/gomlx/gomlx v0.28.52 // indirect
 	github.com/google/renameio/v2 v2.0.2 // indirect

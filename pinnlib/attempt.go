@@ -162,7 +162,7 @@ func (a *attempt) review(gain float64) {
 		if wasRefined && a.density < 20 && !(overfit < tune("OVER2", 4)) {
 			a.density *= 1.3
 		}
-	case !(gain > tune("GAIN", 1.6)) && a.Options.Hidden == nil && a.net.Size() < maxSearchWeights:
+	case !(gain > tune("GAIN", 1.4)) && a.Options.Hidden == nil && a.net.Size() < maxSearchWeights:
 		network.Hidden = slices.Clone(network.Hidden)
 		for i, width := range network.Hidden {
 			network.Hidden[i] = width + (width+3)/4

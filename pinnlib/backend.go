@@ -24,8 +24,9 @@ var warnWithoutSIMD = sync.OnceFunc(func() {
 	}
 })
 
-// HasXLA reports whether this program was built with the tag xla, which links go-xla.
-const HasXLA = device.HasXLA
+// Linked reports whether this program has the backend "xla" or "cuda". The build
+// tag xla links both, and the tag cuda only the second, which needs no cgo.
+func Linked(kind string) bool { return device.Linked(kind) }
 
 // Plugins returns the names of the installed XLA plugins, such as "cpu" for the backend "xla:cpu".
 func Plugins() []string { return device.Plugins() }

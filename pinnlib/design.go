@@ -16,7 +16,13 @@ func designs(p *pde.Problem, ranges []Range, o Options) []Network {
 	}
 	// A travelling wave is a function of one variable, so trying for one costs little.
 	wave := all[0]
-	wave.Hidden, wave.Corners, wave.Wave, wave.LearnPowers = []int{8, 8}, nil, true, !o.Wave && len(p.Family) > 0
+	wave.Hidden, wave.Corners, wave.Wave, wave.LearnPowers = []int{6, 6, 6}, nil, true, !o.Wave && len(p.Family) > 0
+	if steepness := wave.Gain / 4; steepness > 1 { // a long tail means a narrow front
+		wave.Steepness, wave.Gain = steepness, 4
+	}
+	if slices.ContainsFunc(p.Species, func(s pde.Species) bool { return slices.Contains(pde.Symbols(s.Rate), pde.T) }) {
+		wave.Drift = 6
+	}
 	if o.Wave {
 		all = []Network{wave}
 	} else if !periodic(p) && all[0].Corners == nil {
@@ -50,9 +56,9 @@ func betweenBarriers(p *pde.Problem, n Network) (Network, bool) {
 // hides the distance from a bound, unless that bound is 0.
 func margins(bounds Range) *Range {
 	if bounds.Min == 0 {
-		return &Range{1e-280, 1e-4}
+		return &Range{1e-280, 1e-2}
 	}
-	return &Range{1e-4, 1e-4}
+	return &Range{1e-2, 1e-2}
 }
 
 // givenValues returns the range of a lone species' initial and Dirichlet values.

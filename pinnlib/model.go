@@ -14,6 +14,8 @@ import (
 type model struct {
 	Network
 	problem *pde.Problem
+	// typical is the problem with its unknown parameters at their guesses.
+	typical *pde.Problem
 	window  pde.Axis
 	net     *train.Net
 	// unknowns maps the parameters that are being learned to their formulas in
@@ -37,7 +39,7 @@ var (
 // trainable, starting from the given values and staying within their ranges.
 func newModel(p *pde.Problem, n Network, window pde.Axis, learn []pde.Param) *model {
 	n.Inputs = cmp.Or(n.Inputs, Centered)
-	m := &model{Network: n, problem: p, window: window, unknowns: map[pde.Symbol]pde.Expr{}}
+	m := &model{Network: n, problem: p, typical: p, window: window, unknowns: map[pde.Symbol]pde.Expr{}}
 	start := func(a pde.Axis) int {
 		return slices.IndexFunc(learn, func(l pde.Param) bool { return l.Name == a.Name })
 	}
@@ -131,10 +133,16 @@ func (m *model) wave() pde.Expr {
 		}
 	}
 	time = m.scalar(0, radius).Mul(time)
+	// The powers come as Chebyshev polynomials, which are nearly orthogonal.
+	s := num(2).Mul(fraction(m.window)).Sub(one)
+	for k, previous, current := 0, one, s; k < m.Drift; k++ {
+		previous, current = current, num(2).Mul(s).Mul(current).Sub(previous)
+		time = time.Add(m.scalar(0, 0).Mul(current))
+	}
 	for _, a := range m.family {
 		space, time = space.Mul(m.power(a, 0.5)), time.Mul(m.power(a, 1))
 	}
-	return space.Add(time).Add(m.scalar(0, biasRadius))
+	return space.Add(time).Mul(num(cmp.Or(m.Steepness, 1))).Add(m.scalar(0, biasRadius))
 }
 
 // power returns a wave layer's factor ρⁿ for the parameter ρ.
@@ -222,6 +230,15 @@ func (m *model) inherit(old *model, theta []float64, rng *rand.Rand) []float64 {
 			copy(row, theta[from.Matrix+unit*from.In:][:from.In])
 		}
 		copy(grown[to.Bias:], theta[from.Bias:][:from.Out])
+		// New units start near old ones, which have found the solution's scales.
+		for unit := from.Out; unit < to.Out && tune("COPY", 0.3) > 0; unit++ {
+			like, spread := rng.IntN(from.Out), tune("COPY", 0.3)
+			for k := range to.In {
+				at := to.Matrix + unit*to.In + k
+				grown[at] = grown[to.Matrix+like*to.In+k]*(1+spread*rng.NormFloat64()) + spread*grown[at]
+			}
+			grown[to.Bias+unit] = grown[to.Bias+like] + spread*rng.NormFloat64()
+		}
 	}
 	copy(grown[len(grown)-len(m.scalars):], theta[len(theta)-len(m.scalars):])
 	return grown

@@ -29,6 +29,10 @@ type Network struct {
 	// Wave makes the hidden layers see only z = θ₁x + θ₂t + θ₃. In a family,
 	// x is multiplied by √ρ and t by ρ, for each parameter ρ.
 	Wave bool `json:",omitzero"`
+	// Steepness multiplies z, for a front much narrower than the domain; default 1.
+	Steepness float64 `json:",omitzero"`
+	// Drift adds this many higher powers of t to z, for a front whose speed changes.
+	Drift int `json:",omitzero"`
 	// LearnPowers trains those powers of ρ, starting from 1/2 and 1.
 	LearnPowers bool `json:",omitzero"`
 	// Bypass adds a linear function of the inputs to the outputs. A front's tails
@@ -218,6 +222,8 @@ func (n Network) validate(p *pde.Problem) error {
 		return pde.InputErrorf("a range must have Min below Max: %v", n.Ranges)
 	case slices.ContainsFunc(n.Corners, func(c Corner) bool { return c.Axis < 0 || c.Axis >= len(p.Space) || !(c.Diffusivity > 0) }):
 		return pde.InputErrorf("a corner needs an axis of the problem and a positive diffusivity: %v", n.Corners)
+	case n.Drift < 0 || n.Drift > 30:
+		return pde.InputErrorf("a wave layer's drift takes 0 to 30 powers, not %d", n.Drift)
 	case n.Wave && periodic(p):
 		return pde.InputErrorf("a wave layer cannot be periodic: choose a network without one")
 	case n.Wave && !n.LearnPowers && slices.ContainsFunc(p.Family, func(a pde.Axis) bool { return a.Min <= 0 }):

@@ -69,7 +69,7 @@ func (m *model) ranges() []Range {
 // timeScale returns how long a residual of species s goes on adding to its
 // error: a part of the window, or less if transport carries it out sooner.
 func (m *model) timeScale(s int) float64 {
-	p, species := m.problem, m.problem.Species[s]
+	p, species := m.typical, m.typical.Species[s]
 	rate := tune("RATE", 4) / m.window.Length()
 	for axis, a := range p.Space {
 		diffusivity := largestCoefficient(p, m.ranges(), species.Rate, secondDerivative(p, s, axis))

@@ -27,7 +27,7 @@ type Checkpoint struct {
 	Seconds float64
 	Loss    float64
 	// Error is the absolute RMS error on about 1000 fixed points, against the
-	// exact solution or else a finite-difference one.
+	// exact solution or else a finite-difference one. [Learn] leaves it 0.
 	Error float64
 }
 

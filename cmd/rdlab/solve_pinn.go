@@ -32,7 +32,7 @@ func init() {
 	f.Float64Var(&f.lambda, "lambda", 0, "divide the residual by lambda*|F| + 1, for the reaction term F")
 	f.StringVar(&f.save, "save", "", "write the network to this `file`")
 	f.StringVar(&f.load, "load", "", "use the network in this `file`; with training flags or another problem, train it further")
-	f.StringVar(&f.options.Backend, "backend", "", "go, xla:cpu, xla:cuda or xla:/path/to/plugin.so (default GOMLX_BACKEND, or go)")
+	f.StringVar(&f.options.Backend, "backend", "", "go, xla:cpu, xla:cuda, xla:/path/to/plugin.so or cuda (default GOMLX_BACKEND, or go)")
 	addMethod("pinn", method{flags: f.FlagSet, solve: f.solve})
 }
 

@@ -60,6 +60,8 @@ func New(ctx context.Context, source, backend string) (*Toolchain, error) {
 	}
 	if strings.HasPrefix(backend, "xla") {
 		flags, cgo = flags+" -tags=xla", "1"
+	} else if strings.HasPrefix(backend, "cuda") {
+		flags += " -tags=cuda"
 	}
 	env = append(env, "GOFLAGS="+strings.TrimSpace(flags), "CGO_ENABLED="+cgo, "GOROOT="+root,
 		"PATH="+filepath.Join(root, "bin")+string(filepath.ListSeparator)+os.Getenv("PATH"))

@@ -44,6 +44,12 @@ var Host = sync.OnceValue(func() *Device {
 // GOMLX_BACKEND, or else "go".
 func Resolve(name string) string { return cmp.Or(name, os.Getenv(compute.ConfigEnvVar), "go") }
 
+// openers holds the compiled backends that build tags have linked in.
+var openers = map[string]func(config string) (compute.Backend, error){}
+
+// Linked reports whether this program has the backend "xla" or "cuda".
+func Linked(kind string) bool { return openers[kind] != nil }
+
 // idle holds the compiled devices that no solve is using.
 var idle = struct {
 	sync.Mutex
@@ -58,8 +64,10 @@ func Open(name string) (*Device, error) {
 	switch {
 	case name == "go":
 		return Host(), nil
-	case kind != "xla" || config == "":
-		return nil, pde.InputErrorf("unknown backend %q: use go, xla:cpu, xla:cuda or xla:/path/to/plugin.so", name)
+	case kind != "cuda" && (kind != "xla" || config == ""):
+		return nil, pde.InputErrorf("unknown backend %q: use go, xla:cpu, xla:cuda, xla:/path/to/plugin.so or cuda", name)
+	case openers[kind] == nil:
+		return nil, fmt.Errorf("backend %s is not in this program: use bin/rdlab-xla from `make xla`, or build with -tags %s", name, kind)
 	}
 	idle.Lock()
 	defer idle.Unlock()
@@ -67,7 +75,7 @@ func Open(name string) (*Device, error) {
 		idle.devices[name] = free[1:]
 		return free[0], nil
 	}
-	backend, err := openXLA(config)
+	backend, err := openers[kind](config)
 	if err != nil {
 		return nil, fmt.Errorf("backend %s is not available: %w", name, err)
 	}

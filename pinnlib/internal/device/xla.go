@@ -15,8 +15,7 @@ import (
 	"github.com/gomlx/go-xla/pjrt"
 )
 
-// HasXLA reports whether go-xla is linked into this program.
-const HasXLA = true
+func init() { openers["xla"] = openXLA }
 
 func openXLA(config string) (compute.Backend, error) {
 	xla.EnableAutoInstall(false)

@@ -59,7 +59,7 @@ func (gn *GaussNewton) Step() bool {
 		}
 		velocity := gn.descend(gn.gradient)
 		acceleration := gn.descend(gn.curvature(velocity))
-		if !(floats.Norm(acceleration, 2) <= tune("ALPHA", 1.5)*floats.Norm(velocity, 2)) {
+		if !(floats.Norm(acceleration, 2) <= 1.5*floats.Norm(velocity, 2)) {
 			gn.Damping, gn.streak = gn.Damping*2, 0
 			continue
 		}
@@ -78,7 +78,7 @@ func (gn *GaussNewton) Step() bool {
 // relief returns what a success divides the damping by: more after a run of them.
 func (gn *GaussNewton) relief() float64 {
 	gn.streak++
-	return min(tune("DOWN", 1)+float64(gn.streak), tune("DMAX", 6))
+	return float64(min(1+gn.streak, 6))
 }
 
 // descend returns -A⁻¹b.
