@@ -23,7 +23,7 @@ type Options struct {
 	// problem's own, if it has one.
 	Cells int `json:",omitzero"`
 	// Order is that of the stencils: 2, 4 or 6. The default is 6, but 2 with
-	// fixed steps and for solutions with corners, and 4 for pure advection.
+	// fixed steps and where a wider stencil gains nothing, as at a degenerate front.
 	Order int `json:",omitzero"`
 	// Scheme steps in time. By default the solver changes between RK45 and BDF,
 	// whichever is cheaper; with Dt alone it is Euler.

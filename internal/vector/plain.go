@@ -1,8 +1,9 @@
-//go:build !(goexperiment.simd && amd64)
+//go:build !goexperiment.simd || !amd64 || race
 
 package vector
 
-// Without SIMD, the vectorised twins leave everything to the plain loops.
+// Without SIMD, the vectorised twins leave everything to the plain loops. So they
+// do under the race detector, whose checks would slow them a hundredfold.
 
 func mulAdd(a, b, c float64) float64 { return a*b + c }
 
