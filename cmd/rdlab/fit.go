@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/rdlab-go/rdlab/fit"
+	"github.com/rdlab-go/rdlab/fit/pinnfit"
 	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib"
 	"github.com/spf13/cobra"
 )
 
@@ -45,6 +47,8 @@ func init() {
 func (s *fitFlags) run(cmd *cobra.Command, problem, table string) error {
 	switch s.method {
 	case "fdm":
+	case "pinn":
+		s.Estimator = pinnfit.Estimator(pinnlib.Options{Seed: int64(s.seed)})
 	default:
 		return pde.InputErrorf("there is no method %q; there are fdm and pinn", s.method)
 	}
