@@ -113,6 +113,15 @@ func Prepare(ctx context.Context, c Config, packages ...string) error {
 	return nil
 }
 
+// FindGo returns the GOROOT of the release that builds cells.
+func FindGo(ctx context.Context, c Config) (string, error) {
+	tool, err := gotool.New(ctx, c.Source, c.Backend)
+	if err != nil {
+		return "", err
+	}
+	return tool.Root, nil
+}
+
 // A Spec is how a front end starts a kernel.
 type Spec struct {
 	Kind Kind

@@ -37,3 +37,12 @@ func InstallPlugin(name string) error { return device.InstallPlugin(name) }
 
 // Backend returns the backend that an Options.Backend of name selects.
 func Backend(name string) string { return device.Resolve(name) }
+
+// CheckBackend opens that backend, and says why if it cannot.
+func CheckBackend(name string) error {
+	d, err := device.Open(name)
+	if err == nil {
+		d.Release()
+	}
+	return err
+}
