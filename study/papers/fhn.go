@@ -62,13 +62,13 @@ func FHNWeights() study.Study {
 		variant{"boundary × 10", func(r *pinnlib.Recipe) { r.Loss.Boundary.Weight = 10 }})
 }
 
-// fhnVariants returns the baseline's 10 runs, and 3 for each variant.
+// fhnVariants returns the baseline's 10 runs, and 5 for each variant.
 func fhnVariants(name, table string, variants ...variant) study.Study {
 	s, p := study.Study{Name: name}, FHNProblem1()
 	for _, v := range append([]variant{baseline}, variants...) {
 		r := pinnlib.FHNPaper()
 		v.change(r)
-		s.Cases = append(s.Cases, study.Case{Table: table, Row: v.name, Column: RMSEColumn, Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: 3})
+		s.Cases = append(s.Cases, study.Case{Table: table, Row: v.name, Column: RMSEColumn, Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: 5})
 	}
 	s.Cases[0].Seeds = 10
 	return s

@@ -162,7 +162,7 @@ func families(name, table string, seeds int, edgesAtEnds bool) study.Study {
 			r := m.Recipe(p)
 			r.Loss.Edges.AtEnds = edgesAtEnds
 			s.Cases = append(s.Cases, study.Case{Table: table, Row: string(m), Column: RangeColumn(span),
-				Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: seeds, Keep: span == RhoRanges[2]})
+				Problem: p, PINN: &pinnlib.Options{Recipe: r}, Seeds: seeds, Keep: span == RhoRanges[2] && !edgesAtEnds})
 		}
 	}
 	return s
