@@ -59,7 +59,7 @@ func (r *Result) observed() (names []string) {
 
 // Page returns the problem, the table, and both charts for each fitted species.
 func (r *Result) Page() chart.Page {
-	page := chart.Page{Title: "Fit", Items: []chart.Item{chart.Problem(r.Solution.Problem()), r.Table()}}
+	page := chart.Page{Title: "Fit", Items: []chart.Item{chart.Problem(r.Problem), r.Table()}}
 	for _, species := range r.observed() {
 		page.Add(r.Chart(species), r.ResidualChart(species))
 	}

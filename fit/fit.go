@@ -67,7 +67,10 @@ func Fit(ctx context.Context, p *pde.Problem, data Data, o Options) (*Result, er
 	if err != nil {
 		return nil, err
 	}
-	r := m.result(best)
+	if p, err = m.with(best.values); err != nil {
+		return nil, err
+	}
+	r := m.result(best, p)
 	r.Notes = append(r.Notes, data.Notes...)
 	r.Seconds = time.Since(began).Seconds()
 	if r.Status == pde.Inaccurate {

@@ -36,7 +36,8 @@ type Result struct {
 	Noise       map[string]float64 // the estimated standard deviation of one measurement
 	Residuals   []Residual
 	Initial     []Observation // the mean measurements that make the initial state
-	Solution    pde.Solution  // at the estimates, which its Problem holds
+	Problem     *pde.Problem  // with the estimates as its values
+	Solution    pde.Solution  // at the estimates
 	Status      pde.Status    // OK, or Inaccurate if the search did not settle
 	Message     string        // if Inaccurate, what to change
 	Notes       []string      // what the data cannot determine, and other cautions
@@ -52,9 +53,9 @@ func (r *Result) Param(name string) Estimate {
 	return Estimate{Name: name, Value: math.NaN(), StdErr: math.NaN()}
 }
 
-func (m *model) result(o *optimum) *Result {
+func (m *model) result(o *optimum, p *pde.Problem) *Result {
 	r := &Result{
-		Solution: o.solution, Status: pde.OK, Message: o.doubt, Solves: int(m.solves.Load()),
+		Problem: p, Solution: o.solution, Status: pde.OK, Message: o.doubt, Solves: int(m.solves.Load()),
 		RMS: map[string]float64{}, Noise: map[string]float64{},
 	}
 	if o.doubt != "" {

@@ -181,7 +181,7 @@ func (b *builder) domain() {
 	axis := func(name string) Axis {
 		s := b.ranges[name]
 		if s == nil {
-			b.places[0].equation.failf("%s has no range; add one, as in %s in [0, 1]", name, name)
+			b.places[0].equation.failf("%s has no range; add one, as in %s in [0, 1] (the coordinates are always x, y and t)", name, name)
 		}
 		a := Axis{Name: name, Min: b.number(s.terms[0], "the start of a range"), Max: b.number(s.terms[1], "the end of a range")}
 		if !(a.Length() > 1e-12*max(math.Abs(a.Min), math.Abs(a.Max))) || !finite(a.Length()) {

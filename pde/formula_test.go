@@ -129,3 +129,14 @@ func TestData(t *testing.T) {
 	plane := parsed(t, "u_t = -u; u(x,y,0) = data; y in [0, 1]; data u = [0, 0, 0], [1, 0, 1], [0, 1, 2], [1, 1, 7]"+unit)
 	closeTo(t, "bilinear", sample(plane.Species[0].Initial, Points{"x": {0.5}, "y": {0.25}, "t": {0}})[0], 1.5, 1e-14)
 }
+
+func TestSmoothDataKeepsOnlyLongWaves(t *testing.T) {
+	xs := Linspace(0, 1, 401)
+	values := sample(formula(t, "1 + cos(2*pi*x) + cos(40*pi*x)"), Points{"x": xs, "t": xs})
+	for _, sides := range []string{"", "periodic x"} {
+		p := Must(parsed(t, "u_t = -u; u(x,0) = 2*data;"+sides+unit).WithData("u", Points{"x": xs}, values))
+		smooth := Must(p.SmoothData(8))
+		requireRoundTrip(t, smooth)
+		closeTo(t, "u", valueAt(smooth.Species[0].Initial, 0.1), 2+2*math.Cos(0.2*math.Pi), 1e-3)
+	}
+}

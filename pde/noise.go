@@ -11,9 +11,26 @@ const (
 	maxNoiseModes   = 1500 // more are thinned at random
 )
 
+// fundamental returns the least wavenumber of the axis' modes.
+func (a Axis) fundamental() float64 {
+	if a.Periodic {
+		return 2 * (math.Pi / a.Length())
+	}
+	return math.Pi / a.Length()
+}
+
+// modes returns the Fourier modes of wavenumber k: a cosine, which suits no-flux
+// sides, and on a periodic axis a sine too.
+func (a Axis) modes(k float64) []Expr {
+	phase := Num(k).Mul(Var(a.Symbol()).Sub(Num(a.Min)))
+	if a.Periodic {
+		return []Expr{Apply(Cos, phase), Apply(Sin, phase)}
+	}
+	return []Expr{Apply(Cos, phase)}
+}
+
 // noiseField returns a random Fourier series with mean 0, RMS 1 and correlation
-// about exp(-r²/length²). Its modes are periodic on periodic axes, and
-// otherwise cosines, which suit no-flux sides.
+// about exp(-r²/length²).
 func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
 	const cutoff = 4 // in wavenumber times length
 	type wave struct {
@@ -23,16 +40,11 @@ func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
 	waves := [2][]wave{{{one, 0, 1}}, {{one, 0, 1}}}
 	lowest := math.Inf(1)
 	for i, a := range space {
-		step := math.Pi / a.Length()
-		if a.Periodic {
-			step *= 2
-		}
+		step := a.fundamental()
 		lowest = min(lowest, step)
 		for n := 1.0; n == 1 || n*step*length <= cutoff; n++ {
-			phase := Num(n * step).Mul(Var(a.Symbol()).Sub(Num(a.Min)))
-			waves[i] = append(waves[i], wave{Apply(Cos, phase), n * step, 0.5})
-			if a.Periodic {
-				waves[i] = append(waves[i], wave{Apply(Sin, phase), n * step, 0.5})
+			for _, shape := range a.modes(n * step) {
+				waves[i] = append(waves[i], wave{shape, n * step, 0.5})
 			}
 		}
 	}

@@ -138,6 +138,11 @@ func (e Expr) String() string {
 	if !e.Given() {
 		return ""
 	}
+	return e.term().String()
+}
+
+// term returns e as it would be written.
+func (e Expr) term() *term {
 	return Fold(func(e Expr, args []*term) *term {
 		name := e.Op().String()
 		switch v, constant := e.Number(); {
@@ -149,5 +154,5 @@ func (e Expr) String() string {
 			return &term{kind: operatorTerm, text: name, args: args}
 		}
 		return &term{kind: callTerm, text: name, args: args}
-	}, e)[0].String()
+	}, e)[0]
 }

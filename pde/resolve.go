@@ -82,6 +82,8 @@ func (b *builder) name(t *term, in scope) Expr {
 		return b.data(t.position, in.species)
 	case t.text == "y":
 		t.failf("y has no range; for two dimensions add y in [0, 1]")
+	case slices.Contains([]string{"inf", "infinity", "infty", "oo"}, strings.ToLower(t.text)):
+		t.failf("numbers and domains must be finite; for an unbounded domain, put the end far from where the solution changes")
 	case t.text == "e":
 		t.failf("e is not defined; give it a value, or write exp(1)")
 	case function, t.text == "noise", t.text == "lap":
@@ -95,6 +97,15 @@ func (b *builder) name(t *term, in scope) Expr {
 			t.failf("write derivatives as %s_t and %s_xx", s.Name, s.Name)
 		case found && b.known(before, in):
 			t.failf("%s is not defined; for a product write %s*%s", t.text, before, s.Name)
+		}
+		for _, suffix := range []string{"x", "xx", "y", "yy"} {
+			derivative := s.Name + "_" + suffix
+			if t.text == s.Name+suffix {
+				t.failf("%s is not defined; for the derivative write %s", t.text, derivative)
+			}
+			if before, found := strings.CutSuffix(t.text, derivative); found && b.known(before, in) {
+				t.failf("%s is not defined; for a product write %s*%s", t.text, before, derivative)
+			}
 		}
 	}
 	names := slices.Sorted(maps.Keys(b.definitions))
@@ -201,6 +212,9 @@ func (b *builder) call(t *term, in scope) Expr {
 		base, _ := splitSuffix(t.text)
 		t.failf("%s is neither a function nor a species; a species needs an equation, as in %s_t = ...", t.text, base)
 	}
+	if t.text == "delta" || strings.EqualFold(t.text, "dirac") {
+		t.failf("unknown function %s; for a point mass define a narrow peak, as in %s(z) = exp(-(z/w)^2)/(w*sqrt(pi)); w = 0.01", t.text, t.text)
+	}
 	t.failf("unknown function %s%s; define it, as in %s(u) = u^2", t.text, suggestion(t.text, slices.Sorted(maps.Keys(functions))), t.text)
 	return Expr{}
 }
@@ -279,6 +293,8 @@ func (b *builder) locate(t *term, in scope) {
 		v, constant := e.Number()
 		side := slices.IndexFunc([]float64{axis.Min, axis.Max}, func(end float64) bool { return math.Abs(v-end) <= 1e-9*axis.Length() })
 		switch {
+		case !constant && i == 0 && e == Var(T), !constant && axis == b.Time && e == Var(X):
+			t.args[i].failf("position comes first and time last, as in %s(x,0) and %s(0,t)", t.text, t.text)
 		case !constant:
 			t.args[i].failf("this argument must be %s or an end of its range; shifts and delays are not supported", axis.Name)
 		case axis == b.Time && side != 0:

@@ -294,6 +294,11 @@ func (p *parser) missingProduct() {
 	if _, ok := functions[before.text]; ok || before.text == "lap" {
 		t.failf("%s needs brackets: write %s(%s)", before.text, before.text, t.text)
 	}
+	if p.next >= 3 && p.peek(-2).is("^") && t.is("(") {
+		if _, ok := functions[p.peek(-3).text]; ok {
+			t.failf("write the power after the bracket, as in %s(x)^%s", p.peek(-3).text, before.text)
+		}
+	}
 	if before.line != t.line {
 		t.failf("missing operator before %s; the line above continues here, because a bracket is open", t.text)
 	}

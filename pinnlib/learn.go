@@ -16,7 +16,8 @@ import (
 // starting values. The problem of the result has them at the learned values.
 //
 // The result is unchecked, because it also follows the noise in the data. Of the
-// options, Learn uses Budget, Seed, Hidden, Backend and Workers.
+// options, Learn uses Budget, Seed, Hidden, Backend and Workers. A rough initial
+// state biases a diffusivity low; see [pde.Problem.SmoothData].
 func Learn(ctx context.Context, p *pde.Problem, data Data, guesses []pde.Param, options Options) (solution *Solution, err error) {
 	for _, a := range p.Family {
 		i := slices.IndexFunc(guesses, func(g pde.Param) bool { return g.Name == a.Name })
@@ -64,7 +65,7 @@ func (s *search) learn(p *pde.Problem, data *Data, guesses []pde.Param) (*Soluti
 	loss := withPoints(m, Loss{Dimensionless: true, Data: data}, pointsPerWeight)
 	loss.Initial.Points *= 2 // measured initial states are rough
 	l := newLearner(m, loss, s.seeds, nil)
-	for _, weight := range []float64{10, 1, 0.1, 0.03} {
+	for _, weight := range []float64{1, 0.01, 1e-3, 1e-4} {
 		l.loss.DataWeight = weight
 		o := objective(s.machine, true, l)
 		gn := train.NewGaussNewton(o, l.theta)
@@ -76,9 +77,6 @@ func (s *search) learn(p *pde.Problem, data *Data, guesses []pde.Param) (*Soluti
 		}
 		l.theta = gn.Theta
 		o.Close()
-		if tune("LOG", 0) > 0 {
-			fmt.Println(weight, gn.Loss, l.unseenLoss(l.survey()), m.learned(gn.Theta))
-		}
 		l.refine(l.survey())
 	}
 	if len(s.history) == 0 || s.ctx.Err() != nil {

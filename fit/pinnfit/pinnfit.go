@@ -9,7 +9,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"time"
 
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/fit"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
@@ -36,13 +40,18 @@ func Estimator(options pinnlib.Options) fit.Estimator {
 			ranges = append(ranges, fmt.Sprintf("%s=%g:%g", q.Name, low, high))
 			start = append(start, pde.Param{Name: q.Name, Value: min(max(q.Start, low+margin), high-margin)})
 		}
-		family, err := task.Problem.Set(ranges...)
+		data := columns(task)
+		p, err := smoothed(ctx, task.Problem, data.Points)
+		if err != nil {
+			return nil, nil, err
+		}
+		family, err := p.Set(ranges...)
 		if err != nil {
 			return nil, nil, err
 		}
 		options := options
 		options.Budget = cmp.Or(options.Budget, task.Budget)
-		net, err := pinnlib.Learn(ctx, family, columns(task), start, options)
+		net, err := pinnlib.Learn(ctx, family, data, start, options)
 		if net == nil {
 			return nil, nil, err
 		}
@@ -52,6 +61,39 @@ func Estimator(options pinnlib.Options) fit.Estimator {
 		}
 		return values, net, err
 	}
+}
+
+// smoothed rids a measured initial state of the short waves that have died out
+// by the time of the other measurements. A network follows such waves poorly,
+// and would lower its loss by choosing less diffusion.
+func smoothed(ctx context.Context, p *pde.Problem, measured pde.Points) (*pde.Problem, error) {
+	const harmless = 0.02 // RMS change at the measurements, relative to their size
+	if p.Measured() == nil {
+		return p, nil
+	}
+	predict := func(p *pde.Problem) ([][]float64, error) {
+		s, err := fdm.Solve(display.Quiet(ctx), p, fdm.Options{Tol: harmless / 10, Budget: time.Second})
+		if s == nil {
+			return nil, err
+		}
+		return s.Eval(measured), nil
+	}
+	want, err := predict(p)
+	if err != nil {
+		return nil, fmt.Errorf("at the starting guess: %w", err)
+	}
+	for _, modes := range []int{8, 12, 16, 24} {
+		q, err := p.SmoothData(modes)
+		if err != nil {
+			continue
+		}
+		if got, _ := predict(q); slices.EqualFunc(got, want, func(a, b []float64) bool {
+			return floats.Distance(a, b, 2) <= harmless*floats.Norm(b, 2)
+		}) {
+			return q, nil
+		}
+	}
+	return p, ctx.Err()
 }
 
 // bounds returns a finite range for a parameter.

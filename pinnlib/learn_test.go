@@ -1,0 +1,34 @@
+package pinnlib_test
+
+import (
+	"errors"
+	"math"
+	"testing"
+
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib"
+)
+
+func TestLearnFindsBothRates(t *testing.T) {
+	truth := pde.MustParse(`u_t = D*u_xx - k*u; D = 0.05; k = 0.4
+		x in [0, 1]; t in [0, 1]; u(x,0) = 1 + cos(pi*x); u_x(0,t) = 0; u_x(1,t) = 0
+		exact u = exp(-k*t)*(1 + exp(-D*pi^2*t)*cos(pi*x))`)
+	points := truth.Grid(8)
+	data := pinnlib.Data{Points: points, Values: pde.Exact(truth).Eval(points)}
+	data.Values[0][20] = math.NaN()
+	family, options := truth.MustSet("D=0.001:1", "k=-2:2"), pinnlib.Options{Hidden: []int{8, 8}}
+
+	net, err := pinnlib.Learn(t.Context(), family, data, []pde.Param{{Name: "k", Value: -1}, {Name: "D", Value: 0.5}}, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range truth.Params {
+		if got, _ := net.Problem().Param(want.Name); !(math.Abs(got/want.Value-1) < 0.01) {
+			t.Errorf("%s = %g, want %g", want.Name, got, want.Value)
+		}
+	}
+	_, err = pinnlib.Learn(t.Context(), family, data, []pde.Param{{Name: "k", Value: 2}, {Name: "D", Value: 0.5}}, options)
+	if !errors.Is(err, pde.ErrInput) {
+		t.Errorf("a guess on its bound gave %v", err)
+	}
+}
