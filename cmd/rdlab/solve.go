@@ -152,6 +152,9 @@ func checkFolder(paths ...string) error {
 		if folder, err := os.Stat(filepath.Dir(path)); err != nil || !folder.IsDir() {
 			return pde.InputErrorf("cannot write %s: there is no folder %s", path, filepath.Dir(path))
 		}
+		if file, err := os.Stat(path); err == nil && file.IsDir() {
+			return pde.InputErrorf("cannot write %s: it is a folder; name a file", path)
+		}
 	}
 	return nil
 }

@@ -74,6 +74,9 @@ func (f *pinnFlags) resolve(r request) (options pinnlib.Options, err error) {
 	if err := checkFolder(f.save); err != nil {
 		return options, err
 	}
+	if _, err := pde.ParseFile(f.save); err == nil {
+		return options, pde.InputErrorf("--save %s would overwrite a problem; name another file for the network", f.save)
+	}
 	if f.Changed("layers") {
 		if options.Hidden, err = parseLayers(f.layers); err != nil {
 			return options, err

@@ -74,6 +74,8 @@ func TestSolveExitCodes(t *testing.T) {
 		{"rod.pde --out u.txt", 2, ".csv or .npz"},
 		{"rod.pde --out nowhere/u.csv", 2, "no folder"},
 		{"rod.pde --steps 10", 2, "--method pinn"},
+		{"rod.pde --method pinn --steps 1 --save rod.pde", 2, "overwrite a problem"},
+		{"rod.pde --method pinn --steps 1 --save .", 2, "is a folder"},
 		{"rod.pde --cells 0", 2, "positive"},
 		{"missing.pde", 2, "missing.pde"},
 		{"fisher-kpp --set u_t=u_xx+u^2+1", 1, "blows up"},
