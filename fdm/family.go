@@ -32,13 +32,15 @@ type sweep struct {
 	*Solution
 	axis pde.Axis
 	gaps []gap
+	// surveys are of the formulas in the parameter alone.
+	surveys []*survey
 }
 
 // A gap lies between two members, with the error that interpolation may leave in it.
 type gap struct{ lo, hi, err float64 }
 
 func (j job) sweep(p *pde.Problem) (*Solution, error) {
-	s := &sweep{job: j, Solution: &Solution{problem: p}, axis: p.Family[0]}
+	s := &sweep{job: j, Solution: &Solution{problem: p}, axis: p.Family[0], surveys: parameterSurveys(p)}
 	to, _ := scale(s.axis)
 	knots := pde.Linspace(to(s.axis.Min), to(s.axis.Max), 5)
 	members, err := s.solveAt(knots)
@@ -52,8 +54,13 @@ func (j job) sweep(p *pde.Problem) (*Solution, error) {
 	tol, r := cmp.Or(j.Options.Tol, 1e-4), &s.report // interpolation needs one, even on a fixed grid
 	between := 0.0
 	for {
-		between = slices.MaxFunc(s.gaps, func(g, h gap) int { return cmp.Compare(g.err, h.err) }).err
 		allowed := max(tol-r.ErrorEstimate, r.ErrorEstimate/2)
+		if s.worst() <= allowed {
+			if err := s.spotCheck(); err != nil {
+				return nil, err
+			}
+		}
+		between, allowed = s.worst(), max(tol-r.ErrorEstimate, r.ErrorEstimate/2)
 		late := j.Options.Cells == 0 && time.Now().After(j.deadline)
 		if between <= allowed || late || len(s.members) >= maxMembers || s.bytes() > 2*j.memory {
 			break
@@ -90,24 +97,86 @@ func (s *sweep) halve(allowed float64) error {
 	if err != nil {
 		return err
 	}
-	_, from := scale(s.axis)
-	points := members[0].problem.Grid([]int{64, 24, 10, 7}[min(len(s.problem.Axes())-3, 3)])
 	for i, m := range members {
-		g := s.gaps[i]
-		points[s.axis.Name] = slices.Repeat([]float64{from(middles[i])}, points.Len())
-		miss := mismatch(s.interpolate(points), m.interpolate(points), points[pde.T.Name])
+		g, miss := s.gaps[i], s.miss(middles[i], m)
 		// Halving a gap gains 2^8 once the errors are seen to fall fast, but 2 at a kink.
 		if g.err < 0.1 && miss < g.err/16 {
 			miss /= 8
 		}
-		s.gaps[i] = gap{g.lo, middles[i], miss}
-		s.gaps = append(s.gaps, gap{middles[i], g.hi, miss})
+		s.gaps[i] = s.newGap(g.lo, middles[i], miss)
+		s.gaps = append(s.gaps, s.newGap(middles[i], g.hi, miss))
 	}
 	for i, m := range members {
 		at, _ := slices.BinarySearch(s.knots, middles[i])
 		s.knots, s.members = slices.Insert(s.knots, at, middles[i]), slices.Insert(s.members, at, m)
 	}
 	return nil
+}
+
+// worst returns the largest error of a gap.
+func (s *sweep) worst() float64 {
+	return slices.MaxFunc(s.gaps, func(g, h gap) int { return cmp.Compare(g.err, h.err) }).err
+}
+
+// miss returns how far interpolation is from a member that it has not seen.
+func (s *sweep) miss(knot float64, member *Solution) float64 {
+	_, from := scale(s.axis)
+	points := member.problem.Grid([]int{64, 24, 10, 7}[min(len(s.problem.Axes())-3, 3)])
+	points[s.axis.Name] = slices.Repeat([]float64{from(knot)}, points.Len())
+	return mismatch(s.interpolate(points), member.interpolate(points), points[pde.T.Name])
+}
+
+// spotCheck tests the widest gap off its middle, since evenly spaced members can
+// agree through a period or a symmetry. Every gap that wide answers for the miss.
+func (s *sweep) spotCheck() error {
+	widest := slices.MaxFunc(s.gaps, func(g, h gap) int { return cmp.Compare(g.hi-g.lo, h.hi-h.lo) })
+	width := widest.hi - widest.lo
+	knot := widest.lo + width/math.Phi
+	members, err := s.solveAt([]float64{knot})
+	if err != nil {
+		return err
+	}
+	miss := s.miss(knot, members[0])
+	for i, g := range s.gaps {
+		if g.hi-g.lo > 0.9*width {
+			s.gaps[i].err = max(g.err, miss)
+		}
+	}
+	return nil
+}
+
+// newGap returns a gap with the given error, unless a formula swings inside it.
+// Then the members at its ends say nothing of those between.
+func (s *sweep) newGap(lo, hi, err float64) gap {
+	_, from := scale(s.axis)
+	if slices.ContainsFunc(s.surveys, func(v *survey) bool { return v.swingsIn(from(lo), from(hi)) }) {
+		err = unknownError
+	}
+	return gap{lo, hi, err}
+}
+
+// parameterSurveys surveys the first few subexpressions that depend on a family's
+// first parameter alone. It takes the place of x in them.
+func parameterSurveys(p *pde.Problem) (surveys []*survey) {
+	const most = 64
+	type uses struct{ parameter, other bool }
+	a, exprs := p.Family[0], formulas(p.Species)
+	for _, s := range p.Species {
+		exprs = append(exprs, s.Initial)
+	}
+	pde.Fold(func(e pde.Expr, args []uses) (u uses) {
+		if e.Op() == pde.Variable {
+			return uses{e.Symbol() == a.Symbol(), e.Symbol() != a.Symbol()}
+		}
+		for _, arg := range args {
+			u = uses{u.parameter || arg.parameter, u.other || arg.other}
+		}
+		if u.parameter && !u.other && len(surveys) < most {
+			surveys = append(surveys, newSurvey(e, box{{lo: a.Min, hi: a.Max}}))
+		}
+		return u
+	}, exprs...)
+	return surveys
 }
 
 // solveAt solves members side by side, and adds their work and errors to the report.

@@ -88,7 +88,7 @@ func (s *survey) seenBy(g *grid) bool {
 	if !s.uses[0] && !s.uses[1] {
 		return true
 	}
-	slack := swing*(s.hi-s.lo) + 1e-12*max(s.hi, -s.lo)
+	slack := s.slack()
 	for _, w := range s.points {
 		lo, hi := math.Inf(1), math.Inf(-1)
 		for corner := 0; corner < 1<<len(g.axes) && (w.value < lo-slack || w.value > hi+slack); corner++ {
@@ -105,6 +105,18 @@ func (s *survey) seenBy(g *grid) bool {
 	}
 	return true
 }
+
+// swingsIn reports whether a formula of one variable, between two values of it,
+// stands far outside what it is at both.
+func (s *survey) swingsIn(from, to float64) bool {
+	a, b := s.at([3]float64{from}), s.at([3]float64{to})
+	return slices.ContainsFunc(s.points, func(w witness) bool {
+		return from < w.at[0] && w.at[0] < to && (w.value < min(a, b)-s.slack() || w.value > max(a, b)+s.slack())
+	})
+}
+
+// slack is the least change of value that counts as a swing.
+func (s *survey) slack() float64 { return swing*(s.hi-s.lo) + 1e-12*max(s.hi, -s.lo) }
 
 type ranked struct {
 	box         box

@@ -41,7 +41,7 @@ func point(p [3]float64) box {
 	return box{{lo: p[0], hi: p[0]}, {lo: p[1], hi: p[1]}, {lo: p[2], hi: p[2]}}
 }
 
-// An enclosure bounds one formula in x, y and t.
+// An enclosure bounds one formula in x, y and t. Any other variable counts as x.
 type enclosure struct {
 	nodes []enclosed // arguments before their users
 	uses  [3]bool

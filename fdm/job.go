@@ -113,10 +113,10 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		return outcome{result: r}, err
 	}
 	defer func() { j.seconds = r.seconds }() // without the checks
-	o := outcome{r, unknownError, "use more cells"}
-	if p.dt > 0 {
-		o.remedy += " and a shorter step"
+	if p.dt > 0 || j.StepTol > 0 {
+		return j.judgeSteps(r)
 	}
+	o := outcome{r, unknownError, "use more cells"}
 	if !j.seenBy(r.grid) {
 		o.remedy = "the data have a feature narrower than a cell; " + o.remedy
 		return o, nil
@@ -126,14 +126,9 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		q := p
 		q.sizes, q.averaged = r.peak, true
 		n := int(float64(p.cells[0]) * factor)
-		q.cells, q.dt = [2]int{n, n}, p.dt/factor
+		q.cells, q.tol = [2]int{n, n}, 4*p.tol
 		if factor > 1 {
 			q.tol = max(p.tol/16, MinTol)
-		} else if p.dt == 0 {
-			q.tol *= 4
-		}
-		if factor > 1 && p.scheme != CrankNicolson {
-			q.dt /= factor
 		}
 		if n < fewestCells(p.order) || math.Pow(float64(n), float64(len(j.Space)))*float64(len(j.Species)) > MaxValues {
 			return nil
@@ -149,12 +144,38 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 	}
 	if double := other(2); double != nil {
 		margin := 1.5 // for the finer run's own error
-		if p.order > 2 && p.dt == 0 && j.smooth() {
+		if p.order > 2 && j.smooth() {
 			margin = 1.15
 		}
 		o.estimate = min(margin*distance(r, double), unknownError)
 	}
 	return o, j.ctx.Err()
+}
+
+// judgeSteps checks steps that the user chose against accurate ones on the same
+// grid, and adds the error of that grid. Twice the user's step would not do: two
+// long steps can err alike, or both skip a pulse.
+func (j job) judgeSteps(r *result) (o outcome, err error) {
+	shorter := "a shorter step"
+	if r.dt == 0 {
+		shorter = "a smaller tolerance for the steps"
+	}
+	j.Scheme, j.Dt, j.StepTol, j.Order, j.Options.Tol = Auto, 0, 0, r.grid.order, j.Options.Tol/2
+	if j.model, err = newModel(j.Problem, false); err != nil {
+		return outcome{}, err
+	}
+	adaptive, err := j.solve()
+	if err != nil {
+		return outcome{r, unknownError, "with accurate steps, " + err.Error()}, j.ctx.Err()
+	}
+	steps := distance(r, adaptive.result)
+	o = outcome{r, min(adaptive.estimate+steps, unknownError), adaptive.remedy}
+	if adaptive.estimate <= j.Options.Tol {
+		o.remedy = "use " + shorter
+	} else if steps > j.Options.Tol {
+		o.remedy += " and " + shorter
+	}
+	return o, nil
 }
 
 // stepTolerance returns the tolerance of a step that suits an error for the whole run.

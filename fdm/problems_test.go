@@ -188,6 +188,28 @@ func TestFixedGridIsChecked(t *testing.T) {
 	}
 }
 
+func TestLongStepsAreNotTrusted(t *testing.T) {
+	const rod = "u_t = u_xx; x in [0, 1]; t in [0, 1]; exact u = exp(-pi^2*t)*sin(pi*x)"
+	const forced = "u_t = u_xx + sin(20*pi*t)^2; x in [0, 1]; t in [0, 1]; periodic x; exact u = 1 + t/2 - sin(40*pi*t)/(80*pi)"
+	for _, c := range []struct {
+		text string
+		Options
+	}{
+		{rod, Options{Cells: 20, Scheme: CrankNicolson, Dt: 1, Tol: 1e-2}},
+		{forced, Options{Cells: 20, Scheme: CrankNicolson, Dt: 0.1, Tol: 1e-2}},
+		{rod, Options{Cells: 200, StepTol: 0.1, Tol: 1e-5}},
+	} {
+		p := pde.MustParse(c.text)
+		s, err := Solve(t.Context(), p, c.Options)
+		if !errors.Is(err, pde.ErrInaccurate) {
+			t.Fatalf("%+v: %v", c, err)
+		}
+		if ratio := trueError(s, pde.Exact(p)) / s.Report().ErrorEstimate; ratio < 0.3 || ratio > 1.05 {
+			t.Errorf("%+v: the error is %.2g times the estimate", c, ratio)
+		}
+	}
+}
+
 // Two runs can agree by missing the same thing, so these are held to the mass that they must gain.
 func TestNarrowSourcesAreNotMissed(t *testing.T) {
 	for source, want := range map[string]float64{
@@ -229,6 +251,21 @@ func TestFamily(t *testing.T) {
 	s := solved(t, p, Options{Tol: 1e-5})
 	if got, want := pde.At(s, 1, 0.7, 0.37, 0.61), math.Exp(-0.98*0.7)*math.Sin(1); math.Abs(got-want) > 1e-5 {
 		t.Errorf("two parameters: got %v, want %v", got, want)
+	}
+}
+
+// The first nine members of each of these families are alike.
+func TestFamilyFindsNarrowFeatures(t *testing.T) {
+	for rate, gain := range map[string]string{
+		"exp(-((k - 0.437)/0.005)^2)": "t*exp(-((k - 0.437)/0.005)^2)",
+		"sin(8*pi*k)^2":               "t*sin(8*pi*k)^2",
+		"cos(16*pi*k + t)":            "sin(16*pi*k + t)",
+	} {
+		p := pde.MustParse("u_t = 0.01*u_xx + " + rate + "; k in [0, 1]; x in [0, 1]; t in [0, 1]; periodic x; exact u = 1 + " + gain)
+		s, points := solved(t, p, Options{Tol: 1e-3}), pde.Points{"k": pde.Linspace(0, 1, 1000), "x": make([]float64, 1000), "t": pde.Linspace(0, 1, 1000)}
+		if got := mismatch(s.Eval(points), pde.Exact(p).Eval(points), points["t"]); !(got < 1e-3) {
+			t.Errorf("%s: %v, but the error is %.2g", rate, s, got)
+		}
 	}
 }
 
