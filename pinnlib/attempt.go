@@ -49,7 +49,7 @@ const (
 func (s *search) newAttempt(start *piece, window pde.Axis, before *piece) *attempt {
 	a := &attempt{
 		search: s, first: start.Network, deadline: trainingShare, judge: s.judge.within(window), optimism: 1,
-		density: tune("DENS", pointsPerWeight), bestError: math.Inf(1), milestone: math.Inf(1),
+		density: pointsPerWeight, bestError: math.Inf(1), milestone: math.Inf(1),
 		// The margin leaves room for the initial time, which the estimate leaves out.
 		target: 0.8 * max(s.Tol-s.judge.doubt, s.judge.doubt/2),
 	}
@@ -100,8 +100,12 @@ func (a *attempt) round() (work float64) {
 		a.check()
 	}
 	steps := 0
-	for ; steps < roundSteps && !a.passed && a.going() && a.optimizer.Step(); steps++ {
-		a.theta = a.optimizer.Theta
+	for ; steps < roundSteps && !a.passed && a.going(); steps++ {
+		began := a.elapsed()
+		if !a.optimizer.Step() {
+			break
+		}
+		a.theta, a.pace = a.optimizer.Theta, a.elapsed()-began
 		a.steps++
 		a.check()
 	}
@@ -152,17 +156,14 @@ func (a *attempt) restart() {
 func (a *attempt) review(gain float64) {
 	survey := a.survey()
 	overfit := a.unseenLoss(survey) / a.optimizer.Loss
-	if tune("LOG", 0) > 0 {
-		fmt.Printf("%5.2fs work %5.2f step %4d %-30s w=%.3g n=%d loss %.1e gain %.1f overfit %.1f damping %.0e err %.1e\n", a.elapsed()*a.Budget.Seconds(), a.cost()*20, a.steps, a.Network, a.window.Max, a.loss.Residual.Points, a.optimizer.Loss, gain, overfit, a.optimizer.Damping, a.latestError)
-	}
 	network, wasRefined := a.Network, a.refined
-	a.refined = !(overfit < tune("OVER", 2))
+	a.refined = !(overfit < 2)
 	switch {
 	case a.refined:
-		if wasRefined && a.density < 20 && !(overfit < tune("OVER2", 4)) {
+		if wasRefined && a.density < 20 && !(overfit < 4) {
 			a.density *= 1.3
 		}
-	case !(gain > tune("GAIN", 1.4)) && a.Options.Hidden == nil && a.net.Size() < maxSearchWeights:
+	case !(gain > 1.4) && a.mayGrow():
 		network.Hidden = slices.Clone(network.Hidden)
 		for i, width := range network.Hidden {
 			network.Hidden[i] = width + (width+3)/4
@@ -171,6 +172,13 @@ func (a *attempt) review(gain float64) {
 		return
 	}
 	a.rebuild(network, survey)
+}
+
+// mayGrow reports whether more units could help. One widening is enough to show
+// that they do not, for a network that is still quite wrong.
+func (a *attempt) mayGrow() bool {
+	hopeless := a.latestError > 5*astray && !slices.Equal(a.first.Hidden, a.Network.Hidden)
+	return a.Options.Hidden == nil && a.net.Size() < maxSearchWeights && !hopeless
 }
 
 // rebuild carries the function over to a network at least as wide, on new points.

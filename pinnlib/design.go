@@ -10,7 +10,7 @@ import (
 // designs returns the kinds of network worth trying, the most economical first
 // and the most general last.
 func designs(p *pde.Problem, ranges []Range, o Options) []Network {
-	all := []Network{{Hidden: slices.Repeat([]int{int(tune("WIDTH", 10))}, int(tune("DEPTH", 3))), Bypass: true, Ranges: ranges, Corners: findCorners(p, ranges)}}
+	all := []Network{{Hidden: []int{10, 10, 10}, Bypass: true, Ranges: ranges, Corners: findCorners(p, ranges)}}
 	if bounded, ok := betweenBarriers(p, all[0]); ok {
 		all = slices.Insert(all, 0, bounded)
 	}
@@ -30,9 +30,6 @@ func designs(p *pde.Problem, ranges []Range, o Options) []Network {
 	}
 	for i := range all {
 		all[i] = o.constrain(all[i])
-	}
-	if k := int(tune("ONLY", -1)); k >= 0 {
-		return all[min(k, len(all)-1):][:1]
 	}
 	return all
 }

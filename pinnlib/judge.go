@@ -43,7 +43,7 @@ func newJudge(ctx context.Context, p *pde.Problem, tol float64, budget time.Dura
 	if disagreement, _ := grid.measure(pde.Exact(p).Eval); disagreement > 10*max(rough, grid.doubt) {
 		return gridJudge(ctx, p, tol/10, budget, familyValues, 100)
 	}
-	points := p.ScoringGrid()
+	points := withEarlyTimes(p.ScoringGrid())
 	j := &judge{points: points, want: pde.Exact(p).Eval(points)}
 	return j.finish(p), nil
 }
@@ -75,7 +75,7 @@ func gridJudge(ctx context.Context, p *pde.Problem, tol float64, budget time.Dur
 		if err != nil && !errors.Is(err, pde.ErrInaccurate) {
 			return nil, err
 		}
-		points := q.Grid(n)
+		points := withEarlyTimes(q.Grid(n))
 		for s, column := range reference.Eval(points) {
 			j.want[s] = append(j.want[s], column...)
 		}
@@ -89,6 +89,29 @@ func gridJudge(ctx context.Context, p *pde.Problem, tol float64, budget time.Dur
 		j.doubt = max(j.doubt, reference.Report().ErrorEstimate)
 	}
 	return j.finish(p), nil
+}
+
+// withEarlyTimes adds points inside a grid's first interval of time, in which a
+// quick transient could hide. Half as many lie at each halving of the interval.
+func withEarlyTimes(grid pde.Points) pde.Points {
+	times := grid.Column(pde.T)
+	start := times[0]
+	interval := times[slices.IndexFunc(times, func(t float64) bool { return t != start })] - start
+	var initial []int
+	for i, t := range times {
+		if t == start {
+			initial = append(initial, i)
+		}
+	}
+	for _, stride := range []int{2, 4, 8} {
+		for k := stride / 2; k < len(initial); k += stride {
+			for name, column := range grid {
+				grid[name] = append(column, column[initial[k]])
+			}
+			grid[pde.T.Name][grid.Len()-1] += interval / float64(stride)
+		}
+	}
+	return grid
 }
 
 // finish takes the ranges, and then drops the initial time.
@@ -145,23 +168,30 @@ func (j *judge) measure(eval func(pde.Points) [][]float64) (relative, absolute f
 	return relative, math.Sqrt(absolute)
 }
 
-// pathLength returns the judged times, and the share of the reference's whole
-// change that has happened by each.
-func (j *judge) pathLength() (times, change []float64) {
-	column := j.points.Column(pde.T)
-	times = slices.Compact(slices.Sorted(slices.Values(column)))
-	change = make([]float64, len(times))
-	layer := slices.IndexFunc(column, func(t float64) bool { return t != column[0] }) // points at one time
-	for i := layer; i < len(column); i++ {
-		if k, _ := slices.BinarySearch(times, column[i]); k > 0 {
-			for s, values := range j.want {
-				change[k] += math.Abs(values[i]-values[i-layer]) / j.magnitude(s)
-			}
+// times returns the judged times, in order.
+func (j *judge) times() []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(j.points.Column(pde.T))))
+}
+
+// pathLength returns the judged times, and how far the species' means have
+// moved by each, as a share of their whole path.
+func (j *judge) pathLength() (times, path []float64) {
+	times = j.times()
+	path = make([]float64, len(times))
+	for s, values := range j.want {
+		sums, counts := make([]float64, len(times)), make([]float64, len(times))
+		for i, t := range j.points.Column(pde.T) {
+			k, _ := slices.BinarySearch(times, t)
+			sums[k], counts[k] = sums[k]+math.Abs(values[i])/j.magnitude(s), counts[k]+1
+		}
+		floats.Div(sums, counts)
+		for k := 1; k < len(times); k++ {
+			path[k] += math.Abs(sums[k] - sums[k-1])
 		}
 	}
-	floats.CumSum(change, change)
-	floats.Scale(1/max(change[len(change)-1], 1e-300), change)
-	return times, change
+	floats.CumSum(path, path)
+	floats.Scale(1/max(path[len(path)-1], 1e-300), path)
+	return times, path
 }
 
 // magnitude returns the largest size of species s, or 1 if it is always zero.

@@ -96,7 +96,7 @@ func (w lossWriter) weighted(s int, e pde.Expr, unit float64) pde.Expr {
 		factor = factor.Mul(num(unit))
 	}
 	if w.singular() { // derivatives are unbounded at the start
-		factor = factor.Mul(fraction(w.window).Pow(num(tune("AGE", 0.5))))
+		factor = factor.Mul(pde.Apply(pde.Sqrt, fraction(w.window)))
 	}
 	return w.inOutputs(factor.Mul(e))
 }
@@ -148,7 +148,7 @@ func (w lossWriter) sides() (faces []face) {
 				case pde.Dirichlet:
 					return w.mismatch(s, c.Value)
 				case pde.Slope:
-					return w.weighted(s, pde.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), a.Length()/tune("SLOPE", 4))
+					return w.weighted(s, pde.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), w.lengthScale(s, axis, side))
 				}
 				return num(0)
 			})

@@ -204,7 +204,7 @@ func (m *model) initialWeights(rng *rand.Rand) []float64 {
 	for i, l := range m.net.Layers() {
 		radius := math.Sqrt(6 / float64(l.In+l.Out))
 		if i == len(m.Hidden) && m.Bypass { // start from next to nothing, which the bypass can mend at once
-			radius *= tune("OUT", 0.01)
+			radius *= 0.01
 		}
 		fill(theta[l.Matrix:l.Bias], 0, radius)
 		if i == 0 && m.Inputs == Centered {
@@ -218,7 +218,7 @@ func (m *model) initialWeights(rng *rand.Rand) []float64 {
 }
 
 // inherit returns weights for m that compute the same function as theta does in
-// the narrower model old. The new units are random, and nothing reads them yet.
+// the narrower model old. Nothing reads the new units yet.
 func (m *model) inherit(old *model, theta []float64, rng *rand.Rand) []float64 {
 	grown := m.initialWeights(rng)
 	layers := m.net.Layers()
@@ -231,8 +231,9 @@ func (m *model) inherit(old *model, theta []float64, rng *rand.Rand) []float64 {
 		}
 		copy(grown[to.Bias:], theta[from.Bias:][:from.Out])
 		// New units start near old ones, which have found the solution's scales.
-		for unit := from.Out; unit < to.Out && tune("COPY", 0.3) > 0; unit++ {
-			like, spread := rng.IntN(from.Out), tune("COPY", 0.3)
+		for unit := from.Out; unit < to.Out; unit++ {
+			const spread = 0.3
+			like := rng.IntN(from.Out)
 			for k := range to.In {
 				at := to.Matrix + unit*to.In + k
 				grown[at] = grown[to.Matrix+like*to.In+k]*(1+spread*rng.NormFloat64()) + spread*grown[at]

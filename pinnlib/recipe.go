@@ -283,7 +283,7 @@ func (r *Recipe) validate(p *pde.Problem) error {
 func fitsGaussNewton(weights, points int) error {
 	const maxJacobian = 500_000_000
 	if weights > MaxGaussNewtonWeights || weights*points > maxJacobian {
-		return pde.InputErrorf("Gauss-Newton takes at most %d weights and %d weights times points, not %d weights on %d points: use a smaller network, or Adam",
+		return pde.InputErrorf("Gauss-Newton takes at most %d weights and %d weights times points, not %d weights on %d points: use a smaller network, or a recipe that trains by Adam",
 			MaxGaussNewtonWeights, maxJacobian, weights, points)
 	}
 	return nil

@@ -49,13 +49,18 @@ func overDomain(p *pde.Problem, ranges []Range, e pde.Expr) []float64 {
 }
 
 // largestCoefficient returns the largest |∂e/∂s| over the domain.
-func largestCoefficient(p *pde.Problem, ranges []Range, e pde.Expr, s pde.Symbol) (largest float64) {
-	for _, v := range overDomain(p, ranges, e.Diff(s)) {
-		if math.Abs(v) > largest && !math.IsInf(v, 0) {
-			largest = math.Abs(v)
+func largestCoefficient(p *pde.Problem, ranges []Range, e pde.Expr, s pde.Symbol) float64 {
+	return largest(overDomain(p, ranges, e.Diff(s)))
+}
+
+// largest returns the largest magnitude among the finite values.
+func largest(values []float64) (size float64) {
+	for _, v := range values {
+		if finite(v) {
+			size = max(size, math.Abs(v))
 		}
 	}
-	return largest
+	return size
 }
 
 // ranges returns the network's ranges, or [-1, 1] for outputs used as they are.
@@ -70,7 +75,7 @@ func (m *model) ranges() []Range {
 // error: a part of the window, or less if transport carries it out sooner.
 func (m *model) timeScale(s int) float64 {
 	p, species := m.typical, m.typical.Species[s]
-	rate := tune("RATE", 4) / m.window.Length()
+	rate := 4 / m.window.Length()
 	for axis, a := range p.Space {
 		diffusivity := largestCoefficient(p, m.ranges(), species.Rate, secondDerivative(p, s, axis))
 		speed := largestCoefficient(p, m.ranges(), species.Rate, species.Symbol().Along(a.Symbol()))
@@ -81,6 +86,13 @@ func (m *model) timeScale(s int) float64 {
 	return 1 / rate
 }
 
+// lengthScale returns the distance over which an error in the slope of species s
+// acts: a part of the axis, or less where the condition itself makes it steep.
+func (m *model) lengthScale(s, axis, side int) float64 {
+	r, slope := m.ranges()[s], m.typical.Species[s].Boundary[axis][side].Value
+	return 1 / (4/m.typical.Space[axis].Length() + largest(overDomain(m.typical, m.ranges(), slope))/(r.Max-r.Min))
+}
+
 // barriers returns the uniform steady states next below and above the values of
 // a lone species. By the maximum principle it stays between them.
 func barriers(p *pde.Problem, values Range) (Range, bool) {
@@ -89,7 +101,7 @@ func barriers(p *pde.Problem, values Range) (Range, bool) {
 	}
 	rate, size := reaction(p.Species[0]), values.Max-values.Min
 	everywhere := func(u float64) []float64 { return overDomain(p, []Range{{u, u}}, rate) }
-	typical := max(slices.Max(overDomain(p, []Range{values}, rate)), -slices.Min(overDomain(p, []Range{values}, rate)))
+	typical := largest(overDomain(p, []Range{values}, rate))
 	somewhere := map[pde.Symbol]pde.Expr{}
 	for _, a := range p.Axes() {
 		somewhere[a.Symbol()] = num(a.Min + 0.382*a.Length())

@@ -149,7 +149,7 @@ func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job)
 	defer j.machine.Release()
 	j.machine = train.Machine{Device: j.machine.Device, DType: dtypes.Float64, Workers: cmp.Or(j.Workers, runtime.GOMAXPROCS(0))}
 	// Jacobians are large, and come in smaller tiles than gradients do.
-	if j.machine.Tile = int(tune("GNTILE", 384)); j.Recipe != nil {
+	if j.machine.Tile = 384; j.Recipe != nil {
 		j.machine.Tile = 1024
 		if j.Recipe.Float32 {
 			j.machine.DType = dtypes.Float32
@@ -186,6 +186,9 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	o.Budget = cmp.Or(o.Budget, time.Minute)
 	if o.Recipe == nil {
 		o.Tol = cmp.Or(o.Tol, p.Tol, 1e-5)
+		if from := o.From; from != nil && !o.constrain(from.Network()).sameAs(from.Network()) {
+			return o, pde.InputErrorf("the loaded network (%s) does not have the layers asked for", from.Network())
+		}
 		n := o.constrain(Network{Hidden: []int{1}})
 		if err := n.validate(p); err != nil {
 			return o, err

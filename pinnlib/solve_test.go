@@ -229,3 +229,11 @@ func TestAMissingBackendIsAnError(t *testing.T) {
 		t.Errorf("got %v and %v", s, err)
 	}
 }
+
+// The whole decay happens before the first of the grid's 100 times.
+func TestAQuickTransientIsJudged(t *testing.T) {
+	s, _ := Solve(t.Context(), pde.MustParse("u_t = u_xx; x in [0, 1]; t in [0, 100]; exact u = exp(-pi^2*t)*sin(pi*x)"), Options{Tol: 1e-3, Steps: 150})
+	if u := pde.At(s, 0.5, 0.125); s.Report().Status == pde.OK && math.Abs(u-math.Exp(-math.Pi*math.Pi/8)) > 0.05 {
+		t.Errorf("%v, but u = %g", s, u)
+	}
+}
