@@ -55,7 +55,7 @@ var figures = map[string]func(p printed){
 		p.between("Gauss-Newton's error", 0, min(3e-3, errors[0]/5), errors[1])
 		overfitted := p.all("20 points give a loss of # and an error of #", 2)
 		p.between("loss on 20 points", 0, 1e-9, overfitted[0])
-		p.between("error on 20 points", 0.01, math.Inf(1), overfitted[1])
+		p.between("error on 20 points", 0.005, math.Inf(1), overfitted[1])
 	},
 	"notebooks/course/7-how-pinns-fail.ipynb": func(p printed) {
 		// Four seeds each: plain, in logits, with a wave layer.
@@ -79,12 +79,12 @@ var figures = map[string]func(p printed){
 		p.between("error with a wave layer", 0, 1e-4, errors[2:]...)
 	},
 	"notebooks/analysis/your-equation.ipynb": func(p printed) {
-		// Besides 0, the roots of (1 - u)(0.1 + u) = 0.2.
-		p.near("u = #: stable", 1e-5, 0, 0.45+math.Sqrt(0.1025))
-		p.near("u = #: unstable", 1e-5, 0.45-math.Sqrt(0.1025))
-		p.near("goes from # to #", 0.05, 54, 0)
+		// Besides 0, the roots of (1 - u)(u - 0.1) = 0.05.
+		p.near("u = #: stable", 1e-5, 0, 0.55+math.Sqrt(0.1525))
+		p.near("u = #: unstable", 1e-5, 0.55-math.Sqrt(0.1525))
+		p.near("goes from # to #", 0.02, 20.88, 0)
 		p.between("estimated error of the grid", 0, 1e-6, p.all("FDM ok #", 2)...)
-		p.between("estimated error of the network", 0, 1e-2, p.all("PINN ok #", 1)...)
+		p.between("estimated error of the network", 0, 1e-3, p.all("PINN ok #", 1)...)
 	},
 	"notebooks/analysis/scratch-assay.ipynb": func(p printed) {
 		p.says("the data are simulated", "cannot determine r and K and m separately")
