@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/rdlab-go/rdlab/kernel"
@@ -22,9 +21,7 @@ const cellProblem = "var front = pde.MustParse(`u_t = u_xx + u*(u - 0.75)*(1 - u
 // "go build" and a run of the same program with the go command's defaults. Only
 // the cell draws its chart, and only the cell can find its solve in the cache.
 func cells() {
-	dir, err := os.MkdirTemp("", "cells-")
-	check(err)
-	defer os.RemoveAll(dir)
+	dir := scratch
 	self, err := filepath.Abs(*rdlab)
 	check(err)
 	ctx := context.Background()
@@ -67,19 +64,5 @@ func buildAndRun(dir, solver string) {
 		if out, err := cmd.CombinedOutput(); err != nil {
 			log.Fatalf("%v: %v\n%s", cmd, err, out)
 		}
-	}
-}
-
-func seconds(work func()) float64 {
-	start := time.Now()
-	work()
-	return time.Since(start).Seconds()
-}
-
-func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
-
-func check(err error) {
-	if err != nil {
-		log.Fatal(err)
 	}
 }

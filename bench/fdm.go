@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"log"
 	"math"
-	"os"
-	"path/filepath"
 	"runtime"
 
 	"github.com/rdlab-go/rdlab/fdm"
@@ -22,17 +20,8 @@ func init() {
 
 // solveOnGrid returns the fastest of three runs of rdlab solve.
 func solveOnGrid(cores string, p *pde.Problem, flags ...string) (best outcome) {
-	folder, err := os.MkdirTemp("", "rdlab-bench")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(folder)
-	path := filepath.Join(folder, "problem.pde")
-	if err := os.WriteFile(path, []byte(p.String()), 0o666); err != nil {
-		log.Fatal(err)
-	}
 	for range 3 {
-		o := run(cores, append([]string{*rdlab, "solve", path, "--json"}, flags...)...)
+		o := solve(cores, p, flags...)
 		if best.fields == nil || o.number("solve_seconds") < best.number("solve_seconds") {
 			best = o
 		}

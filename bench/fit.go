@@ -21,15 +21,12 @@ u(x,0) = data; u_x(25,t) = 0; u_x(1875,t) = 0`
 // fitAssay fits a simulated scratch assay, beside SciPy finding the same
 // estimates and standard errors.
 func fitAssay() {
-	dir, err := os.MkdirTemp("", "fit-")
-	check(err)
-	defer os.RemoveAll(dir)
 	truth := pde.MustParse(assay).MustSet("D=1000", "r=0.06", "u(x,0) = 8e-4*(1 - 0.9*exp(-((x - 950)/250)^4))")
 	table := "x,t,u\n"
 	for _, o := range pde.Must(fit.Simulate(fdm.MustSolve(truth), 3e-5, 1, pde.Linspace(25, 1875, 38), pde.Linspace(0, 48, 5))).Observations {
 		table += fmt.Sprintf("%g,%g,%g\n", o.X, o.T, o.Value)
 	}
-	problem, data := filepath.Join(dir, "assay.pde"), filepath.Join(dir, "assay.csv")
+	problem, data := filepath.Join(scratch, "assay.pde"), filepath.Join(scratch, "assay.csv")
 	check(os.WriteFile(problem, []byte(assay), 0o600))
 	check(os.WriteFile(data, []byte(table), 0o600))
 

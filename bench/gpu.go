@@ -52,18 +52,9 @@ func benchGPU() {
 		}
 	}
 
-	folder, err := os.MkdirTemp("", "rdlab-bench")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(folder)
-	problem := filepath.Join(folder, "problem.pde")
-	if err := os.WriteFile(problem, []byte(papers.FHNProblem1().String()), 0o666); err != nil {
-		log.Fatal(err)
-	}
-	report("fhn-paper, whole process", "s", timed(*rdlab, "solve", problem, "--method", "pinn", "--recipe", "fhn-paper"))
+	report("fhn-paper, whole process", "s", timed(*rdlab, "solve", fileOf(papers.FHNProblem1()), "--method", "pinn", "--recipe", "fhn-paper"))
 	if *store == "" {
-		*store = filepath.Join(folder, "store")
+		*store = filepath.Join(scratch, "store")
 	}
 	report("Fisher's Table 2, 300 runs, whole process", "s", timed(*rdlab, "study", "fisher-table2", "--store", *store))
 }

@@ -13,9 +13,12 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/rdlab-go/rdlab/pde"
 )
 
 var (
@@ -26,6 +29,9 @@ var (
 // subjects holds the benchmarks by name. Each file adds its own.
 var subjects = map[string]func(){}
 
+// scratch is a folder for the files that benchmarks write.
+var scratch string
+
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
@@ -33,6 +39,10 @@ func main() {
 	if len(names) == 0 {
 		names = slices.Sorted(maps.Keys(subjects))
 	}
+	var err error
+	scratch, err = os.MkdirTemp("", "rdlab-bench")
+	check(err)
+	defer os.RemoveAll(scratch)
 	fmt.Println("| work | rdlab | peer | ratio |\n| --- | --- | --- | --- |")
 	for _, name := range names {
 		if subjects[name] == nil {
@@ -82,4 +92,30 @@ func run(cores string, command ...string) outcome {
 		log.Fatalf("%s: %v", strings.Join(command, " "), err)
 	}
 	return result
+}
+
+// fileOf writes a problem's text, and returns its path.
+func fileOf(p *pde.Problem) string {
+	path := filepath.Join(scratch, "problem.pde")
+	check(os.WriteFile(path, []byte(p.String()), 0o666))
+	return path
+}
+
+// solve runs rdlab solve on the given cores.
+func solve(cores string, p *pde.Problem, flags ...string) outcome {
+	return run(cores, append([]string{*rdlab, "solve", fileOf(p), "--json"}, flags...)...)
+}
+
+func seconds(work func()) float64 {
+	start := time.Now()
+	work()
+	return time.Since(start).Seconds()
+}
+
+func middle(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }

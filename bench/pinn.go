@@ -2,10 +2,6 @@ package main
 
 import (
 	"fmt"
-	"log"
-	"os"
-	"path/filepath"
-	"slices"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/study/papers"
@@ -23,22 +19,14 @@ var recipes = []struct {
 	{"fhn-paper", "fhn", papers.FHNProblem1(), 300},
 }
 
+func train(cores string, p *pde.Problem, flags ...string) outcome {
+	return solve(cores, p, append([]string{"--method", "pinn", "--backend", "go"}, flags...)...)
+}
+
 func benchPINN() {
-	folder, err := os.MkdirTemp("", "rdlab-bench")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer os.RemoveAll(folder)
-	solve := func(cores string, p *pde.Problem, flags ...string) outcome {
-		path := filepath.Join(folder, "problem.pde")
-		if err := os.WriteFile(path, []byte(p.String()), 0o666); err != nil {
-			log.Fatal(err)
-		}
-		return run(cores, append([]string{*rdlab, "solve", path, "--method", "pinn", "--backend", "go", "--json"}, flags...)...)
-	}
 	for _, r := range recipes {
 		for _, cores := range []string{"0", "0,1"} {
-			ours := solve(cores, r.problem, "--recipe", r.name, "--steps", fmt.Sprint(r.steps))
+			ours := train(cores, r.problem, "--recipe", r.name, "--steps", fmt.Sprint(r.steps))
 			theirs := run(cores, *python, "bench/peers/adam_jax.py", r.peer, fmt.Sprint(r.steps))
 			compare(fmt.Sprintf("%s, an Adam step, cores %s", r.name, cores), "ms",
 				1e3*ours.number("solve_seconds")/ours.number("steps"), "JAX", theirs.number("ms_per_step"))
@@ -47,13 +35,12 @@ func benchPINN() {
 
 	var process, training [2][]float64 // ours, then theirs
 	for seed := range 5 {
-		ours := solve("0", papers.FHNProblem1(), "--tol", "1e-9", "--seed", fmt.Sprint(seed))
+		ours := train("0", papers.FHNProblem1(), "--tol", "1e-9", "--seed", fmt.Sprint(seed))
 		theirs := run("0", *python, "bench/peers/gauss_newton_jax.py", "1e-9", fmt.Sprint(seed))
 		for i, seconds := range []float64{ours.number("solve_seconds"), theirs.number("solve_s")} {
 			process[i], training[i] = append(process[i], []outcome{ours, theirs}[i].seconds), append(training[i], seconds)
 		}
 	}
-	middle := func(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 	compare("Nagumo to 1e-9, whole process, median of 5 seeds", "s", middle(process[0]), "JAX", middle(process[1]))
 	compare("the same, training alone", "s", middle(training[0]), "JAX, compiled already,", middle(training[1]))
 }
