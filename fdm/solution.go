@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -109,11 +110,28 @@ func (s *Solution) interpolate(points pde.Points) [][]float64 {
 	for k := range values {
 		values[k] = make([]float64, points.Len())
 	}
-	if s.history != nil {
-		s.history.eval(values, points)
-	} else {
+	if s.history == nil {
 		s.evalFamily(values, points)
+		return values
 	}
+	const share = 1 << 16 // points in one core's turn
+	var turns sync.WaitGroup
+	for from := 0; from < points.Len(); from += share {
+		to := min(from+share, points.Len())
+		part, out := pde.Points{}, slices.Clone(values)
+		for _, a := range append([]pde.Axis{s.problem.Time}, s.problem.Space...) {
+			part[a.Name] = points[a.Name][from:to]
+		}
+		for k := range out {
+			out[k] = out[k][from:to]
+		}
+		if to == points.Len() {
+			s.history.eval(out, part)
+		} else {
+			turns.Go(func() { s.history.eval(out, part) })
+		}
+	}
+	turns.Wait()
 	return values
 }
 
