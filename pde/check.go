@@ -127,7 +127,14 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
-		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) || len(speciesIn(c.Value)) > 0 {
+		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) {
+			continue
+		}
+		if len(speciesIn(c.Value)) > 0 {
+			slope, _ := b.inState(c.Value, func(s Species) Expr { return s.Initial })
+			if slices.ContainsFunc(sample(slope.Substitute(b.pin(site{axis.Name, side})), points), func(v float64) bool { return math.IsInf(v, 0) }) {
+				b.places[i].boundary[k][side].failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
+			}
 			continue
 		}
 		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, sample(c.Value, points))

@@ -207,6 +207,10 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = u_xx; x in [0, inf]; t in [0, 1]; u(x,0) = 0", "must be finite"},
 	{"u_t = -u; x in [0, 1]; t in [0, 1]; u(0,x) = 1", "position comes first"},
 	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "always x, y and t"},
+	{"u_t = lap(D*u); D = if(x < 0.37, 1, 5)" + sealed, "jumps at x = 0.37"},
+	{"u_t = u_xx + u*lap(abs(x - 0.5))" + sealed, "jumps at x = 0.5"},
+	{"u_t = u_xx + dx(floor(2*x))*u_x" + sealed, "jumps at x = 0.5"},
+	{"u_t = dx(u*u_x); x in [0, 1]; t in [0, 1]; u(x,0) = 0; u*u_x(0,t) = -1; u(1,t) = 0", "infinite slope"},
 	{"u_t = u_xx + sin x" + sealed, "sin needs brackets"},
 	{"u_t = u_xx + Exp(x)" + sealed, "did you mean exp"},
 	{"u_t = u_xx + (1 - u" + sealed, "line 1, column 14: this ( is never closed"},
@@ -286,6 +290,7 @@ func TestPiecewiseExactSolutionsAreAccepted(t *testing.T) {
 	parsed(t, "u_t = dx(if(x < 0.5, 1, 2)*u_x); exact u = min(2*x, x + 0.5)"+unit)
 	parsed(t, "u_t = if(x < 0.5, 1, 2)*u_xx; exact u = x"+unit)
 	parsed(t, "u_t = u_xx - 2*sign(x - 0.5); exact u = (x - 0.5)*abs(x - 0.5)"+unit)
+	parsed(t, "u_t = dx(u_x + u*dx(abs(x - 0.5))) + lap(if(x < 0.3, 0, (x - 0.3)^2)) + dx(tanh(1e4*(x - 0.6))*(t < 0.5))"+sealed)
 	parsed(t, "u_t = lap(u^2); x in [-6, 6]; t in [1, 2]; exact u = max(0, 1 - x^2/(12*t^(2/3)))/t^(1/3)")
 	parsed(t, "u_t = u_xx; x in [-3, 3]; t in [0, 1]; exact u = erfc(x/(2*sqrt(t)))")
 	parsed(t, "u_t = u_xx - u + 2*u^3; x in [-1e4, 3e4]; t in [0, 1]; exact u = sech(x)")

@@ -247,6 +247,12 @@ func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
 	if b.ranges[coordinate.Name] == nil {
 		t.failf("%s needs a second dimension; add y in [0, 1]", t.text)
 	}
+	Fold(func(inner Expr, _ []struct{}) struct{} { // only the outermost flux stays whole
+		if op := inner.Op(); op == Dx || op == Dy {
+			b.refuseJump(t.position, inner.Args()[0].Expand(), int(op-Dx))
+		}
+		return struct{}{}
+	}, e)
 	e = e.Expand()
 	if slices.ContainsFunc(b.measured, func(m measurement) bool { return slices.Contains(Symbols(e), m.symbol()) }) {
 		t.failf("measured data cannot be differentiated; measure the slope as a species of its own")
@@ -260,6 +266,10 @@ func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
 	species := speciesIn(e)
 	for _, s := range species {
 		b.derivative(t.position, s.Along(coordinate))
+	}
+	across := func(s Symbol) bool { return coordinate == X && s.Dy > 0 || coordinate == Y && s.Dx > 0 }
+	if len(species) == 0 || slices.ContainsFunc(species, across) {
+		b.refuseJump(t.position, e, int(truth(coordinate == Y)))
 	}
 	switch {
 	case len(species) == 0, e.Op() == Variable:

@@ -96,3 +96,41 @@ func (p *Problem) seams(switches []Expr) Points {
 	line[0] = places
 	return Mesh(axes, line...)
 }
+
+// refuseJump fails if e jumps along axis k. The chain rule would lose the point
+// mass that its derivative has there.
+func (b *builder) refuseJump(at position, e Expr, k int) {
+	const lines, samples, rounds = 16, 500, 4
+	stepped := Fold(func(e Expr, args []bool) bool {
+		return slices.Contains([]Op{Less, LessEqual, Sign, Floor}, e.Op()) || slices.Contains(args, true)
+	}, e)[0]
+	if !stepped || k >= len(b.Space) {
+		return
+	}
+	axis, inside := b.Space[k], b.scatter()
+	for n := range lines {
+		margin := 1e-6 * axis.Length()
+		from, to := axis.Min+margin, axis.Max-margin
+		var size, change, before float64
+		for range rounds { // close in on the largest change
+			line := Linspace(from, to, samples)
+			values := e.Eval(samples, func(s Symbol) []float64 {
+				if s == axis.Symbol() {
+					return line
+				} else if column := inside[s.Name]; column != nil {
+					return slices.Repeat(column[n:n+1], samples)
+				}
+				return slices.Repeat([]float64{1 / math.Phi}, samples) // any state
+			})
+			size, before, change = max(size, largest(values)), change, 0
+			for j := range samples - 1 {
+				if d := math.Abs(values[j+1] - values[j]); d > change {
+					from, to, change = line[j], line[j+1], d
+				}
+			}
+		}
+		if change > max(0.9*before, 1e-6*size) {
+			at.failf("this differentiates a formula that jumps at %s = %.4g, where the result is infinite; smooth the jump with tanh, or keep it in a flux, as in dx(D*u_x)", axis.Name, to)
+		}
+	}
+}
