@@ -95,6 +95,25 @@ func TestHopelessWorkIsInaccurate(t *testing.T) {
 	}
 }
 
+// Coarse grids agree on a wrong speed for this shock. A jump that is only carried,
+// and a fan, converge slowly but surely.
+func TestShocksAreNotTrusted(t *testing.T) {
+	const burgers = "u_t + u*u_x = 0; x in [0, 2]; t in [0, 1]; "
+	const shock = "exact u = if(x < 0.25 + t/2, 1, 0)"
+	p := pde.MustParse(burgers + shock)
+	for _, o := range []Options{{Tol: 0.05, Budget: 300 * time.Millisecond}, {Tol: 0.05, Cells: 128}} {
+		for _, q := range []*pde.Problem{p, pde.MustParse(strings.Replace(burgers, "u*u_x", "dx(u^2/2)", 1) + shock)} {
+			if _, err := Solve(t.Context(), q, o); !errors.Is(err, pde.ErrInaccurate) {
+				t.Errorf("%v%+v: %v", q, o, err)
+			}
+		}
+	}
+	jump := pde.MustParse(strings.Replace(burgers, "u*u_x", "u_x/2", 1) + shock)
+	requireHonest(t, solved(t, jump, Options{Tol: 0.05}), pde.Exact(jump))
+	fan := pde.MustParse(burgers + "exact u = min(1, max(0, (x - 0.5)/(t + 1e-9)))")
+	requireHonest(t, solved(t, fan, Options{Tol: 0.01}), pde.Exact(fan))
+}
+
 func TestCancellation(t *testing.T) {
 	p := pde.MustParse("u_t = lap(u) + sin(t); x in [0, 1]; y in [0, 1]; t in [0, 1e4]; periodic x, y; u(x,y,0) = noise()")
 	for _, o := range []Options{{Budget: time.Hour}, {Cells: 200}, {Cells: 64, Dt: 2e-5}, {Cells: 200, Scheme: CrankNicolson, Dt: 1}} {

@@ -121,6 +121,10 @@ func (j *job) onFixedGrid(p plan) (outcome, error) {
 		o.remedy = "the data have a feature narrower than a cell; " + o.remedy
 		return o, nil
 	}
+	if j.shocked(r) {
+		o.remedy = shock + o.remedy
+		return o, nil
+	}
 	// other runs on a grid that is finer by a factor. It is nil if that fails.
 	other := func(factor float64) *result {
 		q := p

@@ -30,6 +30,7 @@ const converging = 1e-3
 // Remedies.
 const (
 	longerBudget = "allow a longer budget or a larger tolerance"
+	shock        = "a shock is as narrow as the cells, so its place is in doubt; add diffusion, or "
 	rounding     = "rounding errors allow no better; ask for a larger tolerance"
 )
 
@@ -111,6 +112,10 @@ func (l *ladder) accept(r *result) bool {
 		l.best.remedy = "the data have a feature narrower than the cells; widen it, or "
 		return false
 	}
+	if l.shocked(r) {
+		l.best.remedy = shock
+		return false
+	}
 	tol, n := l.Options.Tol, len(l.gaps)
 	gap := l.gaps[n-1]
 	// The runs must be seen to converge, or agree far better than they need.
@@ -142,6 +147,9 @@ func (l *ladder) gridError(fine *result) float64 {
 	if !l.smooth {
 		// Two runs may agree by chance when a corner falls differently in each.
 		gap, limit = max(gap, l.gaps[n-2]/ideal), min(ideal, 6)
+		if l.carriesJump(fine) {
+			limit = math.Sqrt2 // the RMS error of a smeared jump is the root of its width
+		}
 	}
 	return 1.25 * gap / max(min(l.gaps[n-2]/gap, limit)-1, 0.25)
 }

@@ -152,3 +152,34 @@ func (m *model) smooth() bool {
 			m.known.of(l.species[i].Initial)&onSwitch != 0
 	})
 }
+
+// shocked reports whether r has a front as narrow as its cells, in a species that
+// carries itself. The stencil then decides where that front goes, and successive
+// grids can agree on the wrong place.
+func (m *model) shocked(r *result) bool {
+	return m.any(func(l *laws, i, k int) bool {
+		return l.upwinded(i, k) && slices.Contains(speciesIn(l.coupling[i][i].advection[k]), l.species[i].Symbol()) && m.steep(r, i, k)
+	})
+}
+
+// carriesJump reports whether r has a front as narrow as its cells in any species
+// that is carried with too little diffusion to widen it.
+func (m *model) carriesJump(r *result) bool {
+	return m.any(func(l *laws, i, k int) bool { return l.upwinded(i, k) && m.steep(r, i, k) })
+}
+
+// steep reports whether species i changes by a tenth of its largest magnitude
+// between two nodes along axis k, after the first tenth of the time.
+func (m *model) steep(r *result, i, k int) bool {
+	nodes := [2]int{r.axes[0].nodes, r.across(0).nodes}
+	nodes[k]--
+	for n := len(r.frames) - 1; n >= 0 && r.stamps[n] > m.Time.Min+m.Time.Length()/10; n -= 1 + len(r.frames)/32 {
+		field := r.field(r.frames[n], i)
+		for j := range nodes[0] * nodes[1] {
+			if at := r.offset([2]int{j % nodes[0], j / nodes[0]}); math.Abs(field[at+r.axes[k].stride]-field[at]) > r.peak[i]/10 {
+				return true
+			}
+		}
+	}
+	return false
+}
