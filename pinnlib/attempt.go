@@ -25,11 +25,13 @@ type attempt struct {
 	objective *train.Objective
 	optimizer *train.GaussNewton
 	density   float64 // interior points for each weight
+	cold      bool    // the weights are random, and want a warm-up
 	refined   bool    // by the last review
 
 	best             *piece
 	bestError        float64
 	latestError      float64
+	gain             float64 // what the last round divided the loss by
 	passed           bool
 	rounds, restarts int
 	age              int     // rounds since the last start
@@ -56,7 +58,7 @@ func (s *search) newAttempt(start *piece, window pde.Axis, before *piece) *attem
 	a.quick = a.judge.sample()
 	m := newModel(s.problem, start.Network, window, nil)
 	a.learner = newLearner(m, withPoints(m, s.lossFor(m.Network), a.density), rand.New(rand.NewPCG(s.seeds.Uint64(), 0)), before)
-	if len(start.Weights) == len(a.theta) {
+	if a.cold = len(start.Weights) != len(a.theta); !a.cold {
 		a.theta = start.Weights
 	}
 	return a
@@ -87,6 +89,9 @@ func (a *attempt) going() bool { return a.search.going() && a.elapsed() < a.dead
 
 // round takes some iterations and reviews them. It returns their cost.
 func (a *attempt) round() (work float64) {
+	if a.cold && !a.Network.Wave {
+		a.warmUp()
+	}
 	if a.objective == nil {
 		previous := a.optimizer
 		a.objective = objective(a.machine, true, a.learner)
@@ -113,8 +118,12 @@ func (a *attempt) round() (work float64) {
 	if a.idle += work; a.bestError < a.milestone/2 {
 		a.idle, a.milestone = 0, a.bestError
 	}
-	if !a.passed && a.going() && !a.lost() {
-		a.review(before / a.optimizer.Loss)
+	if a.gain = before / a.optimizer.Loss; !a.passed && a.going() {
+		if a.lost() {
+			a.restart()
+		} else {
+			a.review()
+		}
 	}
 	return work
 }
@@ -136,10 +145,11 @@ func (a *attempt) check() {
 }
 
 // lost reports whether more of the same is pointless: the answer is wrong though
-// the loss is small or not finite, or a wave has had time to find its direction.
+// the loss is small, stuck or not finite, or a wave has had time to find its direction.
 func (a *attempt) lost() bool {
 	deceived := !(a.optimizer.Loss > 1e-6*a.latestError*a.latestError)
-	return !(a.latestError < astray) && (deceived && a.age >= 2 || a.Network.Wave && a.age >= 3)
+	stuck := a.gain < 1.1 && a.latestError > 5*astray
+	return !(a.latestError < astray) && ((deceived || stuck) && a.age >= 2 || a.Network.Wave && a.age >= 3)
 }
 
 // restart draws new weights. The best network and the wasted work are remembered.
@@ -148,12 +158,30 @@ func (a *attempt) restart() {
 	m := newModel(a.model.problem, a.first, a.window, nil)
 	a.learner = newLearner(m, withPoints(m, a.loss, a.density), a.rng, a.before)
 	a.optimizer, a.age, a.restarts = nil, 0, a.restarts+1
+	a.cold = a.restarts%2 == 0 // every other start goes without, for variety
 }
 
-// review acts on a round that divided the loss by gain. A loss that is higher
+// warmUp fits the initial and boundary values with next to no regard for the
+// equation. The network then sets out from plausible values, and is less likely
+// to be caught beyond a pole of the equation or on a trivial solution.
+func (a *attempt) warmUp() {
+	gentle := *a.learner
+	gentle.parts = slices.Clone(a.parts)
+	gentle.parts[0].Weight = 1e-4
+	o := objective(a.machine, true, &gentle)
+	defer o.Close()
+	optimizer := train.NewGaussNewton(o, a.theta)
+	for step := 0; step < roundSteps/2 && a.going() && optimizer.Step(); step++ {
+		a.theta = optimizer.Theta
+		a.steps++
+	}
+	a.cold = false
+}
+
+// review acts on the last round. A loss that is higher
 // between the points than on them asks for better points, and then for more;
 // slow progress asks for more units.
-func (a *attempt) review(gain float64) {
+func (a *attempt) review() {
 	survey := a.survey()
 	overfit := a.unseenLoss(survey) / a.optimizer.Loss
 	network, wasRefined := a.Network, a.refined
@@ -163,12 +191,12 @@ func (a *attempt) review(gain float64) {
 		if wasRefined && a.density < 20 && !(overfit < 4) {
 			a.density *= 1.3
 		}
-	case !(gain > 1.4) && a.mayGrow():
+	case !(a.gain > 1.4) && a.mayGrow():
 		network.Hidden = slices.Clone(network.Hidden)
 		for i, width := range network.Hidden {
 			network.Hidden[i] = width + (width+3)/4
 		}
-	case gain > 1.2:
+	case a.gain > 1.2:
 		return
 	}
 	a.rebuild(network, survey)

@@ -93,9 +93,6 @@ func (s *search) race(networks []Network) (leader *attempt) {
 		if work += next.round(); next.passed || next.bestError < leader.bestError {
 			leader = next
 		}
-		if next.lost() {
-			next.restart()
-		}
 	}
 	for _, a := range attempts {
 		a.close()

@@ -56,6 +56,7 @@ func TestKindsOfProblem(t *testing.T) {
 		"system":    `u_t = u_xx - v; v_t = u - v; x in [0, 3]; t in [1, 2]; u(x,1) = cos(pi*x/3); v(x,1) = 0; u_x(0,t) = 0; u_x(3,t) = 0`,
 		"plane":     `u_t = lap(u)/10; x in [0, 1]; y in [0, 1]; t in [0, 1]; exact u = exp(-t/2)*sin(x)*cos(2*y)`,
 		"family":    `u_t = D*u_xx; D in [0.1, 0.3]; x in [0, 1]; t in [0, 1]; u(x,0) = sin(pi*x); u(0,t) = 0; u(1,t) = 0`,
+		"pole":      `u_t = u_xx + u*(1 - u) - 0.2*u/(0.1 + u); x in [0, 40]; t in [0, 15]; u(x,0) = (1 - tanh(x - 15))/2; u_x(0,t) = 0; u_x(40,t) = 0`,
 		"zero":      `u_t = u_xx; x in [0, 1]; t in [0, 1]; u(x,0) = 0; u(0,t) = 0; u(1,t) = 0`,
 	} {
 		t.Run(name, func(t *testing.T) {
