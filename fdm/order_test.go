@@ -127,6 +127,23 @@ func TestSymmetryIsKept(t *testing.T) {
 	}
 }
 
+// A mirror image in other units is the same problem, and must get the same answer.
+func TestMirrorAndRescaling(t *testing.T) {
+	const text = `T*u_t = L^2*u_xx - c*L*u_x + u - u^2/U; x in [%s]; t in [0, T]
+		u(x,0) = U*sin(pi*x/(4*L)); u(0,t) = 0; L*u_x(2*L,t) = -t/T*u(2*L,t); c = %g; L = %g; T = %g; U = %g`
+	rng := rand.New(rand.NewPCG(5, 6))
+	unit := func() float64 { return math.Pow(10, 12*rng.Float64()-6) }
+	for range 5 {
+		c, length, duration, size := 4*rng.Float64(), -unit(), unit(), unit()
+		plain := solved(t, pde.MustParse(fmt.Sprintf(text, "0, 2*L", c, 1.0, 1.0, 1.0)), Options{})
+		image := solved(t, pde.MustParse(fmt.Sprintf(text, "2*L, 0", c, length, duration, size)), Options{})
+		x, at := 2*rng.Float64(), 0.1+0.9*rng.Float64()
+		if got, want := pde.At(image, x*length, at*duration)/size, pde.At(plain, x, at); math.Abs(got-want) > 2e-6 {
+			t.Errorf("L = %g, T = %g, U = %g: got %v, want %v", length, duration, size, got, want)
+		}
+	}
+}
+
 // The banded Jacobian must hold every entry, whatever the stencil and boundary.
 func TestJacobianInvertsDifferences(t *testing.T) {
 	const system = `u_t = dx((1 + u^2)*u_x - u*v_x) + u*v; v_t = v_xx + sin(u)*v_x; w_t = -(2 + u)*w_x + v; x in [0, 1]; t in [0, 1]
