@@ -53,6 +53,9 @@ func child(t *testing.T, dir string, env ...string) *exec.Cmd {
 }
 
 func TestKillsLoseNothingFinished(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts 50 processes")
+	}
 	dir, rng, finished := t.TempDir(), rand.New(rand.NewPCG(1, 2)), map[string]bool{}
 	for range 50 {
 		cmd := child(t, dir)
