@@ -3,8 +3,8 @@
 //
 // With no options, [Solve] chooses and grows a network, trains it by
 // Gauss-Newton, and stops when it agrees with an independent solution. A small
-// loss alone proves nothing: a network can satisfy the equation everywhere and
-// put the front in the wrong place. A [Recipe] instead fixes every choice, as
+// loss alone proves nothing: a network can satisfy the equation at all of its
+// points and put the front in the wrong place. A [Recipe] instead fixes every choice, as
 // [FisherPaper] and [FHNPaper] do.
 package pinnlib
 
