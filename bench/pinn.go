@@ -16,7 +16,7 @@ var recipes = []struct {
 	steps      int // enough to time on one core
 }{
 	{"fisher-paper", "fisher", papers.FisherProblem(1e3), 3000},
-	{"fhn-paper", "fhn", papers.FHNProblem1(), 300},
+	{"fhn-paper", "fhn", papers.FHNProblem1(), 1000},
 }
 
 func train(cores string, p *pde.Problem, flags ...string) outcome {

@@ -16,7 +16,7 @@ func designs(p *pde.Problem, ranges []Range, o Options) []Network {
 	}
 	// A travelling wave is a function of one variable, so trying for one costs little.
 	wave := all[0]
-	wave.Hidden, wave.Corners, wave.Wave, wave.LearnPowers = []int{6, 6, 6}, nil, true, !o.Wave && len(p.Family) > 0
+	wave.Hidden, wave.Corners, wave.Wave, wave.LearnPowers = []int{4, 4, 4}, nil, true, !o.Wave && len(p.Family) > 0
 	if steepness := wave.Gain / 4; steepness > 1 { // a long tail means a narrow front
 		wave.Steepness, wave.Gain = steepness, 4
 	}

@@ -31,9 +31,10 @@ type Device struct {
 }
 
 // Host returns the go backend. Each call into it keeps to one core: its
-// operations are too short to share, so callers spread tiles instead.
+// operations are too short to share, so callers spread tiles instead. Buffers
+// then come from each core's own pool, which a shared arena would undo.
 var Host = sync.OnceValue(func() *Device {
-	backend, err := gobackend.New("intra_call_parallelism=1,ops_sequential,no_probe")
+	backend, err := gobackend.New("intra_call_parallelism=1,ops_sequential,no_probe,activation_arena=false")
 	if err != nil {
 		panic(err)
 	}
