@@ -34,13 +34,13 @@ func benchPINN() {
 	}
 
 	var process, training [2][]float64 // ours, then theirs
-	for seed := range 5 {
+	for seed := range 10 {
 		ours := train("0", papers.FHNProblem1(), "--tol", "1e-9", "--seed", fmt.Sprint(seed))
 		theirs := run("0", *python, "bench/peers/gauss_newton_jax.py", "1e-9", fmt.Sprint(seed))
 		for i, seconds := range []float64{ours.number("solve_seconds"), theirs.number("solve_s")} {
 			process[i], training[i] = append(process[i], []outcome{ours, theirs}[i].seconds), append(training[i], seconds)
 		}
 	}
-	compare("Nagumo to 1e-9, whole process, median of 5 seeds", "s", middle(process[0]), "JAX", middle(process[1]))
+	compare("Nagumo to 1e-9, whole process, median of 10 seeds", "s", middle(process[0]), "JAX", middle(process[1]))
 	compare("the same, training alone", "s", middle(training[0]), "JAX, compiled already,", middle(training[1]))
 }
