@@ -38,6 +38,7 @@ lab: .env/ready build
 
 test: export PATH := $(PATH):/usr/sbin
 test: .env/ready chromium slurm build
+	go mod download # the tests run cells with no network
 	go test -timeout 20m ./...
 
 lint: go

@@ -10,11 +10,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/rdlab-go/rdlab/internal/browser"
 	"github.com/rdlab-go/rdlab/internal/testenv"
+	"github.com/rdlab-go/rdlab/kernel"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -43,8 +45,9 @@ func TestSavedNotebooksAreSmall(t *testing.T) {
 
 func TestReopenedInJupyterLab(t *testing.T) {
 	t.Parallel()
-	if _, err := exec.LookPath("jupyter-lab"); err != nil {
-		testenv.Missing(t, "jupyter-lab on PATH")
+	lab, err := kernel.FindLab(testenv.Root(t))
+	if err != nil {
+		testenv.Missing(t, `Jupyter, which "make test" installs`)
 	}
 	b, dir, token := browser.New(t), t.TempDir(), rand.Text()
 	if err := os.CopyFS(filepath.Join(dir, "data", "labextensions", ExtensionName), Extension()); err != nil {
@@ -61,7 +64,7 @@ func TestReopenedInJupyterLab(t *testing.T) {
 		}
 	}
 	jupyter := func(name string, args ...string) *exec.Cmd {
-		cmd := exec.Command(name, args...)
+		cmd := exec.Command(filepath.Join(filepath.Dir(lab), name), args...)
 		cmd.Dir, cmd.Env = dir, append(os.Environ(), "JUPYTER_TOKEN="+token, "JUPYTER_DATA_DIR="+filepath.Join(dir, "data"),
 			"JUPYTER_CONFIG_DIR="+filepath.Join(dir, "config"), "JUPYTER_RUNTIME_DIR="+filepath.Join(dir, "run"))
 		return cmd
@@ -80,6 +83,12 @@ func TestReopenedInJupyterLab(t *testing.T) {
 		b.Open("about:blank")
 		server.Process.Signal(syscall.SIGTERM)
 		server.Wait()
+		for _, fault := range b.Faults() {
+			// JupyterLab's own toolbar can still be measuring a notebook that was just closed.
+			if !strings.Contains(fault, "computing the ReactiveToolbar") {
+				t.Error("browser:", fault)
+			}
+		}
 	}()
 	address, lines := "", bufio.NewScanner(log)
 	for address == "" && lines.Scan() {
