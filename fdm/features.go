@@ -210,5 +210,3 @@ func switchTimes(steps []pde.Expr, span pde.Axis) ([]float64, error) {
 		return false
 	}), nil
 }
-
-func finite(v float64) bool { return v-v == 0 }

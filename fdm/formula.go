@@ -116,3 +116,12 @@ func pin(e pde.Expr, s pde.Symbol, v float64) pde.Expr {
 func abs(e pde.Expr) pde.Expr          { return pde.Apply(pde.Abs, e) }
 func sqrt(e pde.Expr) pde.Expr         { return pde.Apply(pde.Sqrt, e) }
 func positivePart(e pde.Expr) pde.Expr { return pde.Apply(pde.Max, e, pde.Num(0)) }
+
+func finite(v float64) bool { return v-v == 0 }
+
+func truth(b bool) float64 {
+	if b {
+		return 1
+	}
+	return 0
+}

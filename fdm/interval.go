@@ -132,13 +132,6 @@ var increasing = [...]func(float64) float64{
 	pde.Sign: func(v float64) float64 { return truth(v > 0) - truth(v < 0) },
 }
 
-func truth(b bool) float64 {
-	if b {
-		return 1
-	}
-	return 0
-}
-
 func boundUnary(op pde.Op, a interval) interval {
 	switch op {
 	case pde.Neg:

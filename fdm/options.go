@@ -29,7 +29,7 @@ type Options struct {
 	// whichever is cheaper; with Dt alone it is Euler.
 	Scheme Scheme `json:",omitzero"`
 	// Dt is the step of Euler, RK4 or CrankNicolson. The first two default to
-	// 0.9 of their stable step.
+	// at most 0.9 of their stable step, and take at least 100 steps.
 	Dt float64 `json:",omitzero"`
 	// StepTol bounds the error of each adaptive step on a fixed grid. The default
 	// follows Tol. Without that it is 1e-7 in two dimensions, and in one it is 1e-8,

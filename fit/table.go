@@ -197,14 +197,11 @@ func (t *table) readRows() error {
 	var skipped []int
 	numeric := make([]bool, len(t.headings)) // for the columns without a role
 	width := 0                               // up to the last column with a role or a number
-	for i := range t.headings {
-		if t.taken(i) {
-			width = i + 1
-		}
-	}
 	roles := make([]bool, len(t.headings))
 	for i := range roles {
-		roles[i] = t.taken(i)
+		if roles[i] = t.taken(i); roles[i] {
+			width = i + 1
+		}
 	}
 	err := split(t.body, t.delimiter, t.headerLine, func(r row) error {
 		for _, f := range r.fields {

@@ -255,17 +255,3 @@ func sample(e Expr, points Points) []float64 {
 		return []float64{0}
 	})
 }
-
-func allFinite(values []float64) bool {
-	return !slices.ContainsFunc(values, func(v float64) bool { return !finite(v) })
-}
-
-// largest returns the largest magnitude among the finite values.
-func largest(values []float64) (m float64) {
-	for _, v := range values {
-		if finite(v) {
-			m = max(m, math.Abs(v))
-		}
-	}
-	return m
-}

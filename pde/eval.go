@@ -1,6 +1,9 @@
 package pde
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // apply computes op on numbers. Unused arguments are ignored.
 func (op Op) apply(a, b, c float64) float64 {
@@ -84,4 +87,20 @@ func (e Expr) Eval(n int, column func(Symbol) []float64) []float64 {
 	program.Set(values...)
 	program.Run([][]float64{result}, columns)
 	return result
+}
+
+func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+
+func allFinite(values []float64) bool {
+	return !slices.ContainsFunc(values, func(v float64) bool { return !finite(v) })
+}
+
+// largest returns the largest magnitude among the finite values.
+func largest(values []float64) (m float64) {
+	for _, v := range values {
+		if finite(v) {
+			m = max(m, math.Abs(v))
+		}
+	}
+	return m
 }

@@ -2,6 +2,7 @@ package pde
 
 import (
 	"math"
+	"slices"
 	"unique"
 )
 
@@ -225,4 +226,15 @@ func Symbols(exprs ...Expr) []Symbol {
 		return struct{}{}
 	}, exprs...)
 	return symbols
+}
+
+// size counts the distinct subexpressions of exprs.
+func size(exprs ...Expr) (n int) {
+	Fold(func(Expr, []struct{}) struct{} { n++; return struct{}{} }, exprs...)
+	return n
+}
+
+// speciesIn returns the species and their derivatives that occur in e.
+func speciesIn(e Expr) []Symbol {
+	return slices.DeleteFunc(Symbols(e), func(s Symbol) bool { return !s.Species })
 }

@@ -32,8 +32,9 @@ func Nullclines(p *Problem, horizontal, vertical Axis) ([]Nullcline, error) {
 				return nil, err
 			}
 		}
-		if a.Name = p.Species[i].Name; !(a.Length() > 0) || !finite(a.Length()) {
-			return nil, InputErrorf("the range of %s must be finite, with Min below Max", a.Name)
+		a.Name = p.Species[i].Name
+		if err := a.requireRange(); err != nil {
+			return nil, err
 		}
 	}
 	if axes[0].Name == axes[1].Name {

@@ -356,16 +356,3 @@ func (b *builder) noise(t *term, in scope) Expr {
 	b.spend(t.position, size(e)/2)
 	return e
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-// size counts the distinct subexpressions of exprs.
-func size(exprs ...Expr) (n int) {
-	Fold(func(Expr, []struct{}) struct{} { n++; return struct{}{} }, exprs...)
-	return n
-}
-
-// speciesIn returns the species and their derivatives that occur in e.
-func speciesIn(e Expr) []Symbol {
-	return slices.DeleteFunc(Symbols(e), func(s Symbol) bool { return !s.Species })
-}

@@ -57,6 +57,14 @@ func (a Axis) require(v float64) error {
 	return nil
 }
 
+// requireRange refuses an axis that is empty or endless.
+func (a Axis) requireRange() error {
+	if !(a.Length() > 0) || !finite(a.Length()) {
+		return InputErrorf("the range of %s must be finite, with Min below Max", a.Name)
+	}
+	return nil
+}
+
 // find returns the index of a species, where "" is the first.
 func (p *Problem) find(species string) (int, error) {
 	if species == "" {

@@ -135,9 +135,10 @@ func SteadyStates(p *Problem, within ...Axis) ([]SteadyState, error) {
 		if err != nil {
 			return nil, err
 		}
-		if ranges[i] = a; !(a.Length() > 0) || !finite(a.Length()) {
-			return nil, InputErrorf("the range of %s must be finite, with Min below Max", a.Name)
+		if err := a.requireRange(); err != nil {
+			return nil, err
 		}
+		ranges[i] = a
 	}
 	scales := k.scales()
 	var roots [][]float64
