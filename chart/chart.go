@@ -19,9 +19,9 @@ type Chart struct {
 	err     error
 }
 
-func failure(format string, args ...any) *Chart {
-	return &Chart{err: pde.InputErrorf("chart: "+format, args...)}
-}
+func errorf(format string, args ...any) error { return pde.InputErrorf("chart: "+format, args...) }
+
+func failure(format string, args ...any) *Chart { return &Chart{err: errorf(format, args...)} }
 
 // Err returns the reason why the chart cannot be drawn, or nil.
 func (c *Chart) Err() error {
@@ -34,11 +34,11 @@ func (c *Chart) resolve() (*figure.Figure, error) {
 		return nil, c.err
 	}
 	if len(c.fig.Panels) == 0 && c.fig.Drawing == nil {
-		return nil, failure("nothing to draw").err
+		return nil, errorf("nothing to draw")
 	}
 	f, err := c.fig.Resolve()
 	if err != nil {
-		return nil, failure("%v", err).err
+		return nil, errorf("%v", err)
 	}
 	return f, nil
 }

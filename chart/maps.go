@@ -50,7 +50,7 @@ func (s *scene) residuals() *scene {
 		if r, ok := v.Solution.(Residualer); ok {
 			s.sources[i].eval = s.selecting(v.Problem(), r.Residual)
 		} else {
-			s.err = failure("%s has no residual; a network has one", v.name).err
+			s.err = errorf("%s has no residual; a network has one", v.name)
 		}
 	}
 	return s
@@ -110,10 +110,8 @@ func resolution(surface, plane bool, frames int) (nx, ny int) {
 	switch {
 	case frames > 30:
 		return 80, 80
-	case surface && plane:
-		return 113, 113
 	case surface:
-		return 241, 61
+		return figure.SurfaceSize(plane)
 	case plane && frames > 1:
 		return 144, 144
 	case plane:

@@ -42,13 +42,11 @@ func (c *Chart) Show() {
 	f, err := c.resolve()
 	if err != nil {
 		display.Fail(err)
-		return
 	}
 	bundle := map[string]any{"text/plain": f.Summary()}
 	if display.InNotebook() {
 		if bundle, err = c.bundle(f, os.Getenv(Env)); err != nil {
 			display.Fail(err)
-			return
 		}
 	}
 	display.ShowWithMetadata(bundle, map[string]any{"image/png": map[string]any{"width": int(f.Width)}})
@@ -128,7 +126,7 @@ func save(path string, formats map[string]func() ([]byte, error)) (err error) {
 	}()
 	encode := formats[strings.ToLower(filepath.Ext(path))]
 	if encode == nil {
-		return failure("%q must end in one of %s", path, strings.Join(slices.Sorted(maps.Keys(formats)), ", ")).err
+		return errorf("%q must end in one of %s", path, strings.Join(slices.Sorted(maps.Keys(formats)), ", "))
 	}
 	data, err := encode()
 	if err != nil {

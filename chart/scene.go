@@ -49,7 +49,7 @@ func (s *scene) findSpecies() error {
 	for _, v := range s.views {
 		for _, name := range s.species {
 			if v.Problem().Index(name) < 0 {
-				return failure("%s has no species %q", v.name, name).err
+				return errorf("%s has no species %q", v.name, name)
 			}
 		}
 	}
@@ -64,7 +64,7 @@ func (s *scene) findDomain() error {
 			return err
 		}
 		if len(v.Problem().Space) != len(s.views[0].Problem().Space) {
-			return failure("%s and %s differ in their number of dimensions", s.views[0].name, v.name).err
+			return errorf("%s and %s differ in their number of dimensions", s.views[0].name, v.name)
 		}
 		for _, a := range axes {
 			if k := indexOf(common, a.Name); k < 0 {
@@ -83,7 +83,7 @@ func (s *scene) findDomain() error {
 		}
 		switch {
 		case a.Min > a.Max:
-			return failure("the solutions have no value of %s in common", a.Name).err
+			return errorf("the solutions have no value of %s in common", a.Name)
 		case a.Min == a.Max:
 			s.fixed = append(s.fixed, a)
 		default:
@@ -138,7 +138,7 @@ func (s *scene) errors() *scene {
 	for i := 0; s.err == nil && i < len(s.views); i++ {
 		exact, ok := s.exactOf(s.views[i])
 		if !ok {
-			s.err = failure("%s has no exact solution to measure its error by; compare it with a finer one by chart.Difference", s.views[i].name).err
+			s.err = errorf("%s has no exact solution to measure its error by; compare it with a finer one by chart.Difference", s.views[i].name)
 		}
 		s.sources[i] = s.sources[i].minus(exact)
 	}

@@ -109,13 +109,13 @@ func convert(series []Series) ([]figure.Series, error) {
 		case s.err != nil:
 			return nil, s.err
 		case len(s.Y) != n:
-			return nil, failure("the series %q has %d x values and %d y values", s.Name, n, len(s.Y)).err
+			return nil, errorf("the series %q has %d x values and %d y values", s.Name, n, len(s.Y))
 		case (s.Low != nil || s.High != nil) && (len(s.Low) != n || len(s.High) != n):
-			return nil, failure("the series %q has %d points, but %d low and %d high bounds", s.Name, n, len(s.Low), len(s.High)).err
+			return nil, errorf("the series %q has %d points, but %d low and %d high bounds", s.Name, n, len(s.Low), len(s.High))
 		case !isRGB && s.Color != "" && s.Color != Ink:
-			return nil, failure("the colour %q of the series %q is not of the form #rrggbb", s.Color, s.Name).err
+			return nil, errorf("the colour %q of the series %q is not of the form #rrggbb", s.Color, s.Name)
 		case s.Style < 0 || int(s.Style) >= len(styles):
-			return nil, failure("the series %q has the unknown style %d", s.Name, s.Style).err
+			return nil, errorf("the series %q has the unknown style %d", s.Name, s.Style)
 		}
 		d := styles[s.Style]
 		d.Name, d.Color = s.Name, s.Color

@@ -39,8 +39,8 @@ type cell struct {
 	number bool // written as by strconv
 }
 
-// cells returns the header, if any, and the rows, all of one length, and which
-// columns hold only numbers. Floats get the given digits, or all for -1.
+// cells returns the header, blank if there is none, and the rows, all of one length,
+// and which columns hold only numbers. Floats get the given digits, or all for -1.
 func (t Table) cells(digits int) (rows [][]cell, numeric []bool) {
 	width := len(t.Header)
 	for _, row := range t.Rows {
@@ -83,14 +83,11 @@ func formatFloat(v float64, digits, bits int) string {
 	if digits < 0 || v == 0 || math.IsInf(v, 0) {
 		return strconv.FormatFloat(v, 'g', -1, bits)
 	}
-	text := strconv.FormatFloat(v, 'e', digits-1, 64)
 	if size := math.Abs(v); size >= 1e-3 && size < 1e5 || digits > 5 && size >= 1e-4 && size < 1e6 {
-		rounded, _ := strconv.ParseFloat(text, 64)
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
+		return figure.Decimal(v, digits)
 	}
-	mantissa, exponent, _ := strings.Cut(text, "e")
-	n, _ := strconv.Atoi(exponent)
-	return fmt.Sprintf("%se%d", strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."), n)
+	mantissa, exponent := figure.Scientific(v, digits)
+	return fmt.Sprintf("%se%d", mantissa, exponent)
 }
 
 // shown returns the cells for reading, each on one line.

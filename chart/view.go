@@ -66,11 +66,11 @@ func (v view) axes() ([]pde.Axis, error) {
 		k, r := indexOf(axes, name), v.ranges[name]
 		switch {
 		case k < 0:
-			return nil, failure("the solution has no axis %q, only %s", name, names(axes)).err
+			return nil, errorf("the solution has no axis %q, only %s", name, names(axes))
 		case !figure.Finite(r[0]) || !figure.Finite(r[1]) || r[0] > r[1]:
-			return nil, failure("%s cannot run from %g to %g", name, r[0], r[1]).err
+			return nil, errorf("%s cannot run from %g to %g", name, r[0], r[1])
 		case k <= len(p.Space) && !(axes[k].Contains(r[0]) && axes[k].Contains(r[1])):
-			return nil, failure("%s must stay in [%g, %g], where the problem was solved", name, axes[k].Min, axes[k].Max).err
+			return nil, errorf("%s must stay in [%g, %g], where the problem was solved", name, axes[k].Min, axes[k].Max)
 		}
 		axes[k].Min, axes[k].Max = r[0], r[1]
 	}
@@ -93,14 +93,14 @@ func names(axes []pde.Axis) string {
 // one method are told apart by their parameters, their details or their order.
 func viewsOf(solutions []pde.Solution) ([]view, error) {
 	if len(solutions) == 0 {
-		return nil, failure("no solution was given").err
+		return nil, errorf("no solution was given")
 	}
 	views := make([]view, len(solutions))
 	groups := map[string][]*view{}
 	for i, s := range solutions {
 		v := &views[i]
 		if *v = viewOf(s); v.Solution == nil {
-			return nil, failure("solution %d is nil", i+1).err
+			return nil, errorf("solution %d is nil", i+1)
 		}
 		v.name = cmp.Or(v.name, v.Report().Method, "solution")
 		groups[v.name] = append(groups[v.name], v)

@@ -19,8 +19,8 @@ import (
 const sizeLimit = 2 << 30 // bytes
 
 // Solve returns the stored result for key, or else calls compute and stores its
-// result. It only calls compute outside a notebook, and for a solve that is a
-// part of larger work (see [display.Quiet]).
+// result. The cache is neither read nor written outside a notebook, or for a
+// solve that is a part of larger work (see [display.Quiet]).
 //
 // The key must hold everything the result depends on, apart from the solvers'
 // source. Nothing is stored when compute returns an error or ctx has ended, so a

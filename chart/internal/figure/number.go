@@ -24,19 +24,28 @@ func format(v float64, digits int, scientific bool) string {
 		return "∞"
 	case math.IsNaN(v):
 		return "NaN"
+	case !scientific:
+		return Decimal(v, digits)
 	}
-	text := strconv.FormatFloat(v, 'e', digits-1, 64)
-	if !scientific {
-		rounded, _ := strconv.ParseFloat(text, 64)
-		return strconv.FormatFloat(rounded, 'f', -1, 64)
-	}
-	mantissa, exponent, _ := strings.Cut(text, "e")
-	n, _ := strconv.Atoi(exponent)
-	power := "10" + superscripts.Replace(strconv.Itoa(n))
-	if mantissa = strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."); mantissa == "1" {
+	mantissa, exponent := Scientific(v, digits)
+	power := "10" + superscripts.Replace(strconv.Itoa(exponent))
+	if mantissa == "1" {
 		return power
 	}
 	return mantissa + "×" + power
+}
+
+// Decimal writes v to at most the given significant digits, without a power of ten.
+func Decimal(v float64, digits int) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits-1, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// Scientific splits a finite v that is not 0 into at most the given significant digits and a power of ten.
+func Scientific(v float64, digits int) (mantissa string, exponent int) {
+	mantissa, power, _ := strings.Cut(strconv.FormatFloat(v, 'e', digits-1, 64), "e")
+	exponent, _ = strconv.Atoi(power)
+	return strings.TrimSuffix(strings.TrimRight(mantissa, "0"), "."), exponent
 }
 
 // digitsToTell returns how many digits tell neighbouring values apart, and at least 4.

@@ -12,11 +12,16 @@ type Raster struct {
 	Levels        []float32 // fractions of the Z axis from 0 to 1, or NaN
 }
 
-// The largest rasters.
-const (
-	maxWidth, maxHeight         = 480, 320
-	surfaceWidth, surfaceHeight = 241, 61
-)
+// The largest raster of a map.
+const maxWidth, maxHeight = 480, 320
+
+// SurfaceSize returns the largest raster of a surface, over a plane or over any other two axes.
+func SurfaceSize(plane bool) (width, height int) {
+	if plane {
+		return 113, 113
+	}
+	return 241, 61
+}
 
 // span returns the coordinates, with the outer edges of cells added.
 func (f *Field) span(coords []float64, a *Axis) []float64 {
@@ -104,10 +109,7 @@ func (t tap) read(line []float64, stride int, usual float64) float64 {
 func (p *Panel) rasterize(f *Field) *Raster {
 	width, height := maxWidth, maxHeight
 	if p.Surface {
-		width, height = surfaceWidth, surfaceHeight
-		if p.Aspect > 0 {
-			width, height = 113, 113
-		}
+		width, height = SurfaceSize(p.Aspect > 0)
 	}
 	across, up := f.taps(f.X, &p.X, width), f.taps(f.Y, &p.Y, height)
 	usual := 0.0
