@@ -1,6 +1,7 @@
 package pinnlib
 
 import (
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -38,7 +39,15 @@ func InstallPlugin(name string) error { return device.InstallPlugin(name) }
 // Backend returns the backend that an Options.Backend of name selects.
 func Backend(name string) string { return device.Resolve(name) }
 
-// CheckBackend opens that backend, and says why if it cannot.
+// PublicBackend returns a backend's name as results record it: without a plugin's folder.
+func PublicBackend(name string) string {
+	if kind, plugin, ok := strings.Cut(name, ":"); ok {
+		return kind + ":" + filepath.Base(plugin)
+	}
+	return name
+}
+
+// CheckBackend opens the backend that name selects, and says why if it cannot.
 func CheckBackend(name string) error {
 	d, err := device.Open(name)
 	if err == nil {

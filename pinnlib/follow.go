@@ -73,12 +73,6 @@ func (j *job) follow(seeds []int64) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-// sameAs reports whether the same weights mean the same function in both.
-func (n Network) sameAs(other Network) bool {
-	type fields Network // without its String method
-	return fmt.Sprint(fields(n)) == fmt.Sprint(fields(other))
-}
-
 func (c *cohort) run(stage Stage) {
 	if stage.Refine {
 		for _, f := range c.members {
@@ -107,7 +101,7 @@ func (c *cohort) run(stage Stage) {
 			return going
 		}
 		if stage.Optimizer == LBFGS {
-			train.LBFGS(o, f.theta, 0, more)
+			train.LBFGS(o, f.theta, more)
 		} else {
 			for gn := train.NewGaussNewton(o, f.theta); gn.Step() && more(gn.Theta, gn.Loss); {
 			}

@@ -48,7 +48,7 @@ func (j *job) conclude(r *record, detail, advice string, pieces ...*piece) *Solu
 	s := &Solution{problem: j.problem, history: r.history, pieces: pieces, report: pde.Report{
 		Method: "PINN", Detail: detail, Status: pde.Unchecked, Notes: append(r.notes, j.problem.Notes...),
 		Steps: r.steps, Seconds: time.Since(r.began).Seconds(),
-		Backend: j.machine.Kind(), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
+		Backend: PublicBackend(j.machine.Label), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
 	}}
 	if j.Tol == 0 {
 		return s

@@ -1,7 +1,10 @@
 package pinnlib
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
@@ -45,6 +48,35 @@ type Network struct {
 	Bounded bool `json:",omitzero"`
 	// Gain multiplies the argument of that sigmoid; default 1.
 	Gain float64 `json:",omitzero"`
+}
+
+// sameAs reports whether the same weights mean the same function in both.
+func (n Network) sameAs(other Network) bool {
+	type fields Network // without its String method
+	return fmt.Sprint(fields(n)) == fmt.Sprint(fields(other))
+}
+
+// shape writes the hidden layers as "2x20", or as "30,20,10" if they differ.
+func (n Network) shape() string {
+	if len(slices.Compact(slices.Clone(n.Hidden))) == 1 {
+		return fmt.Sprintf("%dx%d", len(n.Hidden), n.Hidden[0])
+	}
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Hidden), "[]"), " ", ",")
+}
+
+// String describes the network briefly, as in "2x20 tanh, wave layer".
+func (n Network) String() string {
+	text := n.shape() + " " + string(cmp.Or(n.Activation, Tanh))
+	if n.Wave {
+		text += ", wave layer"
+	}
+	if n.Bounded {
+		text += ", bounded"
+	}
+	if len(n.Corners) > 0 {
+		text += ", corner inputs"
+	}
+	return text
 }
 
 // A Range is an interval of values.

@@ -1,10 +1,8 @@
 package pinnlib
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rdlab-go/rdlab/pde"
@@ -143,27 +141,4 @@ func (s *Solution) String() string {
 		return fmt.Sprintf("PINN (%s): unchecked", r.Detail)
 	}
 	return fmt.Sprintf("PINN (%s): %s, error about %.1e", r.Detail, r.Status, r.ErrorEstimate)
-}
-
-// shape writes the hidden layers as "2x20", or as "30,20,10" if they differ.
-func (n Network) shape() string {
-	if len(slices.Compact(slices.Clone(n.Hidden))) == 1 {
-		return fmt.Sprintf("%dx%d", len(n.Hidden), n.Hidden[0])
-	}
-	return strings.ReplaceAll(strings.Trim(fmt.Sprint(n.Hidden), "[]"), " ", ",")
-}
-
-// String describes the network briefly, as in "2x20 tanh, wave layer".
-func (n Network) String() string {
-	text := n.shape() + " " + string(cmp.Or(n.Activation, Tanh))
-	if n.Wave {
-		text += ", wave layer"
-	}
-	if n.Bounded {
-		text += ", bounded"
-	}
-	if len(n.Corners) > 0 {
-		text += ", corner inputs"
-	}
-	return text
 }

@@ -27,7 +27,7 @@ func TestXLARecipes(t *testing.T) {
 			options.Backend = backend
 			got := solve(t, c.problem, options)
 			sameWeights(t, got, want, c.tol)
-			if r := got.Report(); r.Backend != devicetest.XLA(t).Kind() || r.Precision != want.Report().Precision {
+			if r := got.Report(); r.Backend != PublicBackend(devicetest.XLA(t).Label) || r.Precision != want.Report().Precision {
 				t.Errorf("the report says %s and %s", r.Backend, r.Precision)
 			}
 		})

@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
+
+	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
 // An Origin says what computed a record. It holds no folder or host name, so
@@ -24,10 +25,7 @@ type Origin struct {
 }
 
 func newOrigin(o Options) Origin {
-	origin := Origin{Backend: o.Backend, Machine: processor(), Workers: o.Workers, Commit: commit(), Command: o.Command}
-	if kind, plugin, ok := strings.Cut(o.Backend, ":"); ok {
-		origin.Backend = kind + ":" + filepath.Base(plugin)
-	}
+	origin := Origin{Backend: pinnlib.PublicBackend(o.Backend), Machine: processor(), Workers: o.Workers, Commit: commit(), Command: o.Command}
 	if strings.Contains(origin.Backend, "cuda") {
 		origin.Machine = graphicsCard() + ", " + origin.Machine
 	}

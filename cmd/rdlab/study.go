@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib"
 	"github.com/rdlab-go/rdlab/study"
 	"github.com/rdlab-go/rdlab/study/papers"
 	"github.com/spf13/cobra"
@@ -173,9 +174,7 @@ func publicCommand(flags *pflag.FlagSet, names []string) string {
 	flags.Visit(func(f *pflag.Flag) {
 		switch value := f.Value.String(); f.Name {
 		case "backend":
-			if kind, plugin, ok := strings.Cut(value, ":"); ok {
-				value = kind + ":" + filepath.Base(plugin)
-			}
+			value = pinnlib.PublicBackend(value)
 			fallthrough
 		case "seeds", "steps", "workers", "shard":
 			words = append(words, "--"+f.Name, value)

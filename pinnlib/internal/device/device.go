@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 
@@ -20,7 +19,7 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A Device is an open backend with the sizes that suit it.
+// A Device is an open backend.
 type Device struct {
 	compute.Backend
 	Label string // the name it was asked for by
@@ -83,14 +82,6 @@ func Open(name string) (*Device, error) {
 	return &Device{Backend: backend, Label: name, Compiled: true}, nil
 }
 
-// Kind returns the label as results record it: without a plugin's folder.
-func (d *Device) Kind() string {
-	if kind, plugin, ok := strings.Cut(d.Label, ":"); ok {
-		return kind + ":" + filepath.Base(plugin)
-	}
-	return d.Label
-}
-
 // Release hands d on to the next Open.
 func (d *Device) Release() {
 	if d.Compiled {
@@ -125,7 +116,7 @@ func (p *Program) Close() { p.exec.Finalize() }
 // them at once lets concurrent calls share the tensor; a first use would race.
 func (d *Device) Tensor(dtype dtypes.DType, values []float64, dimensions ...int) (t *tensors.Tensor) {
 	if dtype == dtypes.Float32 {
-		t = tensors.FromFlatDataAndDimensions(convert[float32](values), dimensions...)
+		t = tensors.FromFlatDataAndDimensions(single(values), dimensions...)
 	} else {
 		t = tensors.FromFlatDataAndDimensions(values, dimensions...)
 	}
@@ -174,10 +165,10 @@ func Free(all ...*tensors.Tensor) {
 	}
 }
 
-func convert[To, From float32 | float64](values []From) []To {
-	converted := make([]To, len(values))
+func single(values []float64) []float32 {
+	rounded := make([]float32, len(values))
 	for i, v := range values {
-		converted[i] = To(v)
+		rounded[i] = float32(v)
 	}
-	return converted
+	return rounded
 }

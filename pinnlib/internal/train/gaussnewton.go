@@ -88,24 +88,6 @@ func (gn *GaussNewton) descend(b []float64) []float64 {
 	return x
 }
 
-// residuals returns a tile's formulas as one row, in the order of its Jacobian.
-func (t *tile) residuals() *graph.Node { return graph.Reshape(t.values(), t.members, 1, -1) }
-
-// Loss returns the loss of one member on fixed points.
-func (o *Objective) Loss(theta []float64) float64 {
-	weights := o.tensor(theta)
-	defer device.Free(weights)
-	parts := make([]float64, len(o.jobs()))
-	o.run("loss", func(t *term, in []*graph.Node) []*graph.Node {
-		return []*graph.Node{graph.ReduceAllSum(graph.Square(t.evaluate(in[0], in[1]).values()))}
-	}, func(i int, j job, p *device.Program) {
-		out := p.Run(weights, j.columns)
-		parts[i] = device.Floats(out[0])[0]
-		device.Free(out...)
-	})
-	return floats.Sum(parts)
-}
-
 // bands cuts the rows of JᵀJ, so that little above its diagonal is computed.
 func (gn *GaussNewton) bands() (edges []int) {
 	n := len(gn.Theta)

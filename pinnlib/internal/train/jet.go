@@ -124,11 +124,7 @@ func (b bend) adjoint(dh jet, pairs []pair[*graph.Node]) jet {
 }
 
 func (h jet) times(matrix *graph.Node) jet {
-	result := make(jet, len(h))
-	for c := range h {
-		result[c] = times(matrix, h[c])
-	}
-	return result
+	return mapped(h, func(a *graph.Node) *graph.Node { return times(matrix, a) })
 }
 
 func (h jet) scaled(factor float64) jet {

@@ -6,17 +6,17 @@ import (
 	"gonum.org/v1/gonum/optimize"
 )
 
-// LBFGS minimises the loss of one member by gonum's L-BFGS, on the points of
-// the given step. It calls more after each iteration, and returns when that is
-// false or the line search can gain nothing further.
-func LBFGS(o *Objective, theta []float64, step int, more func(theta []float64, loss float64) bool) {
+// LBFGS minimises the loss of one member by gonum's L-BFGS, on fixed points.
+// It calls more after each iteration, and returns when that is false or the
+// line search can gain nothing further.
+func LBFGS(o *Objective, theta []float64, more func(theta []float64, loss float64) bool) {
 	// gonum asks for the value and the gradient separately; one pass gives both.
 	var at, loss, gradient []float64
 	var failure any
 	evaluate := func(x []float64) {
 		defer func() { failure = recover() }() // gonum calls this on a goroutine of its own
 		if !slices.Equal(x, at) {
-			loss, gradient = o.LossAndGradient(x, step)
+			loss, gradient = o.LossAndGradient(x, 0)
 			at = slices.Clone(x)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
@@ -187,6 +188,21 @@ func (t *term) draw(arguments []*graph.Node, steps int, dtype dtypes.DType) *gra
 	}
 	columns := mapped(t.columns, func(e pde.Expr) pde.Expr { return e.Substitute(r.Region) })
 	return graph.ConvertDType(l.rows(columns, unit.Shape().Dim(0), r.Count), dtype)
+}
+
+// Loss returns the loss of one member on fixed points.
+func (o *Objective) Loss(theta []float64) float64 {
+	weights := o.tensor(theta)
+	defer device.Free(weights)
+	parts := make([]float64, len(o.jobs()))
+	o.run("loss", func(t *term, in []*graph.Node) []*graph.Node {
+		return []*graph.Node{graph.ReduceAllSum(graph.Square(t.evaluate(in[0], in[1]).values()))}
+	}, func(i int, j job, p *device.Program) {
+		out := p.Run(weights, j.columns)
+		parts[i] = device.Floats(out[0])[0]
+		device.Free(out...)
+	})
+	return floats.Sum(parts)
 }
 
 // LossAndGradient returns each member's loss and gradient, on the points of the

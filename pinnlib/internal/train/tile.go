@@ -56,6 +56,9 @@ func (t *tile) sparseRows(formulas []pde.Expr, points int) *graph.Node {
 // values returns the formulas as [member, formula, point].
 func (t *tile) values() *graph.Node { return t.rows(t.formulas, t.members, t.points) }
 
+// residuals returns a tile's formulas as one row, in the order of its Jacobian.
+func (t *tile) residuals() *graph.Node { return graph.Reshape(t.values(), t.members, 1, -1) }
+
 // pullBack differentiates the pointwise formula f with respect to the weights.
 // A matrix's derivative is a sum over channels of outer(adjoint, input), and a
 // bias's or a scalar's is gather(adjoint). The two decide whether points are
