@@ -14,7 +14,11 @@ func LBFGS(o *Objective, theta []float64, more func(theta []float64, loss float6
 	var at, loss, gradient []float64
 	var failure any
 	evaluate := func(x []float64) {
-		defer func() { failure = recover() }() // gonum calls this on a goroutine of its own
+		defer func() { // gonum calls this on a goroutine of its own
+			if cause := recover(); cause != nil {
+				failure = cause
+			}
+		}()
 		if !slices.Equal(x, at) {
 			loss, gradient = o.LossAndGradient(x, 0)
 			at = slices.Clone(x)
