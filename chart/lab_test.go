@@ -1,15 +1,12 @@
 package chart
 
 import (
-	"bufio"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -72,7 +69,7 @@ func TestReopenedInJupyterLab(t *testing.T) {
 	if out, err := jupyter("jupyter-trust", "trusted.ipynb", "html.ipynb").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	server := jupyter("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=28888", "--expose-app-in-browser", "--LabApp.news_url=",
+	server := jupyter("jupyter-lab", "--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0", "--expose-app-in-browser", "--LabApp.news_url=",
 		"--LabApp.extension_manager=readonly", "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate")
 	log := pde.Must(server.StderrPipe())
 	if err := server.Start(); err != nil {
@@ -90,11 +87,8 @@ func TestReopenedInJupyterLab(t *testing.T) {
 			}
 		}
 	}()
-	address, lines := "", bufio.NewScanner(log)
-	for address == "" && lines.Scan() {
-		address = regexp.MustCompile(`http://127\.0\.0\.1:\d+/lab`).FindString(lines.Text())
-	}
-	go io.Copy(io.Discard, log)
+	address, _ := testenv.AwaitLab(t, log)
+	address, _, _ = strings.Cut(address, "?") // the log hides a token that was given to it
 
 	b.Open(address + "?token=" + token)
 	b.Wait(`window.jupyterapp`)

@@ -9,21 +9,12 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"github.com/go-zeromq/zmq4"
+	"github.com/rdlab-go/rdlab/internal/testenv"
 	"github.com/rdlab-go/rdlab/kernel/internal/wire"
 )
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("never true: ", what)
-		}
-	}
-}
 
 // send sends a cell without waiting for it.
 func send(t *testing.T, channel wire.Channel, code string) string {
@@ -60,7 +51,7 @@ child := exec.Command("sleep", "600")
 child.Start()
 os.WriteFile("pids", fmt.Appendln(nil, os.Getpid(), child.Process.Pid), 0o600)
 child.Wait()`)
-	eventually(t, "the cell has started", func() bool {
+	testenv.Eventually(t, "the cell has started", func() bool {
 		text, _ := os.ReadFile(filepath.Join(c.process.Dir, "pids"))
 		for field := range strings.FieldsSeq(string(text)) {
 			pid, _ := strconv.Atoi(field)
@@ -84,7 +75,7 @@ func TestInterruptAlwaysWorks(t *testing.T) {
 	if status := statusOf(t, c, request); status != "error" {
 		t.Errorf("an interrupted cell's status is %q", status)
 	}
-	eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
+	testenv.Eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
 
 	// A build that never ends, interrupted by signal as some front ends do.
 	stall := filepath.Join(c.process.Dir, "stall")
@@ -92,7 +83,7 @@ func TestInterruptAlwaysWorks(t *testing.T) {
 		t.Fatal(err)
 	}
 	request = send(t, c.shell, "%goflags -toolexec="+stall+"\nvar lost = 1")
-	eventually(t, "the build has started", func() bool { _, err := os.Stat(stall + ".started"); return err == nil })
+	testenv.Eventually(t, "the build has started", func() bool { _, err := os.Stat(stall + ".started"); return err == nil })
 	c.process.Process.Signal(os.Interrupt)
 	if status := statusOf(t, c, request); status != "error" {
 		t.Errorf("an interrupted build's status is %q", status)
@@ -163,9 +154,9 @@ func TestKernelLeavesNothingBehind(t *testing.T) {
 				c := start(t, kind, "TMPDIR="+temp)
 				_, processes := startStubborn(t, c)
 				end(c)
-				eventually(t, "the kernel has ended", func() bool { return c.alive.Err() != nil })
-				eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
-				eventually(t, "the temporary files are gone", func() bool { left, _ := os.ReadDir(temp); return len(left) == 0 })
+				testenv.Eventually(t, "the kernel has ended", func() bool { return c.alive.Err() != nil })
+				testenv.Eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
+				testenv.Eventually(t, "the temporary files are gone", func() bool { left, _ := os.ReadDir(temp); return len(left) == 0 })
 			})
 		}
 	}

@@ -1,24 +1,19 @@
 package endtoend
 
 import (
-	"bufio"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/rdlab-go/rdlab/internal/browser"
+	"github.com/rdlab-go/rdlab/internal/testenv"
 )
-
-var labAddress = regexp.MustCompile(`http://127\.0\.0\.1:[1-9]\d*/\S*token=\w+`)
 
 // startLab runs "rdlab lab" in dir, and returns the address that it prints and a function that ends it.
 func startLab(t *testing.T, dir, kernelFlag string) (address string, stop func()) {
@@ -47,32 +42,21 @@ func startLab(t *testing.T, dir, kernelFlag string) (address string, stop func()
 		os.RemoveAll(temp)
 	}
 	t.Cleanup(stop)
-	var log strings.Builder
-	for lines := bufio.NewScanner(messages); lines.Scan(); {
-		log.WriteString(lines.Text() + "\n")
-		if address = labAddress.FindString(lines.Text()); address != "" {
-			wantText(t, log.String(), "rdlab: using")
-			go io.Copy(io.Discard, messages)
-			return address, stop
-		}
-	}
-	t.Fatalf("rdlab lab printed no address:\n%s", &log)
-	return "", nil
+	address, log := testenv.AwaitLab(t, messages)
+	wantText(t, log, "rdlab: using")
+	return address, stop
 }
 
-// statusWithoutToken asks for the list of files, once the server listens.
+// statusWithoutToken asks for the list of files.
 func statusWithoutToken(t *testing.T, address string) int {
 	t.Helper()
 	server, _ := url.Parse(address)
-	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		response, err := http.Get("http://" + server.Host + "/api/contents")
-		if err == nil {
-			response.Body.Close()
-			return response.StatusCode
-		} else if time.Now().After(deadline) {
-			t.Fatal(err)
-		}
+	response, err := http.Get("http://" + server.Host + "/api/contents")
+	if err != nil {
+		t.Fatal(err)
 	}
+	response.Body.Close()
+	return response.StatusCode
 }
 
 const panel = "window.jupyterapp?.shell.currentWidget"

@@ -79,7 +79,7 @@ func TestStudyOnSlurm(t *testing.T) {
 	// The job has its own copy of the study.
 	write(t, filepath.Join(dir, "grids.json"), "edited while the job waits")
 	run(t, dir, cluster, "scontrol", "release", "name=rdlab")
-	eventually(t, "the job ends", func() bool { return run(t, dir, cluster, "squeue", "--noheader") == "" })
+	testenv.Eventually(t, "the job ends", func() bool { return run(t, dir, cluster, "squeue", "--noheader") == "" })
 	if states := run(t, dir, cluster, "squeue", "--noheader", "--states=all", "--array", "--format=%T"); states != strings.Repeat("COMPLETED\n", 3) {
 		t.Errorf("the tasks ended as\n%s", states)
 	}
@@ -150,10 +150,10 @@ func startSlurm(t *testing.T) string {
 		})
 	}
 	daemon("munged", "--foreground", "--force", "--key-file", dir+"/munge.key", "--socket", dir+"/munge.socket", "--pid-file", dir+"/munge.pid", "--seed-file", dir+"/munge.seed")
-	eventually(t, "munged listens", func() bool { _, err := os.Stat(dir + "/munge.socket"); return err == nil })
+	testenv.Eventually(t, "munged listens", func() bool { _, err := os.Stat(dir + "/munge.socket"); return err == nil })
 	daemon("slurmctld", "-D", "-i")
 	daemon("slurmd", "-D")
-	eventually(t, "the node is idle", func() bool { out, _ := try(t, dir, conf, "sinfo", "--noheader", "--format=%T"); return out == "idle\n" })
+	testenv.Eventually(t, "the node is idle", func() bool { out, _ := try(t, dir, conf, "sinfo", "--noheader", "--format=%T"); return out == "idle\n" })
 	return conf
 }
 
@@ -161,13 +161,4 @@ func unusedPort() int {
 	listener := pde.Must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close()
 	return listener.Addr().(*net.TCPAddr).Port
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !done(); time.Sleep(100 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
 }
