@@ -12,6 +12,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/compute/gobackend"
 	"github.com/gomlx/compute/shapes"
+	"github.com/gomlx/compute/support/envutil"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/floats"
@@ -30,9 +31,14 @@ type Device struct {
 }
 
 // Host returns the go backend. Each call into it keeps to one core: its
-// operations are too short to share, so callers spread tiles instead. Buffers
-// then come from each core's own pool, which a shared arena would undo.
+// operations are too short to share, so callers spread tiles instead.
 var Host = sync.OnceValue(func() *Device {
+	// GoMLX would bind its caller to the first core, in every process alike. Only
+	// this variable turns that off, and it is read when a backend is made.
+	if _, chosen := os.LookupEnv(envutil.GoBackendPinWorkers); !chosen {
+		os.Setenv(envutil.GoBackendPinWorkers, "false")
+		defer os.Unsetenv(envutil.GoBackendPinWorkers)
+	}
 	backend, err := gobackend.New("intra_call_parallelism=1,ops_sequential,no_probe,activation_arena=false")
 	if err != nil {
 		panic(err)
