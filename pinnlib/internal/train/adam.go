@@ -128,8 +128,8 @@ func (r *AdamRun) Advance(ctx context.Context, steps int) (loss []float64, taken
 			}
 			in = append(in, o.Tensor(o.DType, sizes, r.group), tensors.FromScalar(int32(count)))
 			all := in
-			for _, j := range o.jobs() {
-				all = append(all, j.arguments(r.step)...)
+			for _, t := range o.terms {
+				all = append(all, t.arguments(r.step)...)
 			}
 			out := r.program.Run(all...)
 			r.state, loss, in = out[:3], device.Floats(out[3]), append(in, out[3])

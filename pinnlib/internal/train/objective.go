@@ -2,7 +2,6 @@ package train
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/gomlx/compute/dtypes"
@@ -25,14 +24,6 @@ type Term struct {
 	Redraw *Redraw
 }
 
-// A Redraw describes points that are drawn inside the graph.
-type Redraw struct {
-	Count, Dimensions int
-	Sampling          Sampling
-	Region            map[pde.Symbol]pde.Expr // the coordinates, in terms of Unit
-	Keys              []uint64                // one for each member
-}
-
 // A Machine says where and how graphs run.
 type Machine struct {
 	*device.Device
@@ -51,9 +42,9 @@ type Objective struct {
 
 type term struct {
 	*plan
-	redraw   *Redraw
+	redraw   *drawing // nil for fixed points
 	weight   float64
-	tiles    []*tensors.Tensor // columns; for redrawn points, the pattern
+	tiles    []*tensors.Tensor // columns
 	programs map[string]*device.Program
 }
 
@@ -76,16 +67,12 @@ func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 		}
 		o.terms = append(o.terms, &term{
 			plan:   newPlan(net, mapped(t.Residuals, factor.Mul), t.Operator),
-			redraw: t.Redraw, weight: t.Weight, programs: map[string]*device.Program{},
+			weight: t.Weight, programs: map[string]*device.Program{},
 		})
-		if r := t.Redraw; r == nil {
+		if t.Redraw == nil {
 			o.SetPoints(i, t.Points)
 		} else {
-			var patterns []float64
-			for _, key := range r.Keys {
-				patterns = append(patterns, slices.Concat(r.Sampling.pattern(rand.New(rand.NewPCG(key, 0)), r.Dimensions, r.Count)...)...)
-			}
-			o.terms[i].tiles = []*tensors.Tensor{o.Tensor(dtypes.Float64, patterns, members, r.Dimensions, r.Count)}
+			o.terms[i].redraw = o.newDrawing(t.Redraw)
 		}
 	}
 	return o
@@ -155,39 +142,27 @@ func (o *Objective) jobs() []job {
 	return jobs
 }
 
-// run executes the named program on every job, spread over the workers.
-func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *device.Program)) {
+// program returns the term's named program, which build describes.
+func (o *Objective) program(t *term, name string, build func(t *term, in []*graph.Node) []*graph.Node) *device.Program {
+	if t.programs[name] == nil {
+		t.programs[name] = o.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
+	}
+	return t.programs[name]
+}
+
+// run executes the named program on every job, spread over the workers, and then any chores.
+func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *device.Program), chores ...func()) {
 	for _, t := range o.terms {
-		if t.programs[name] == nil {
-			t.programs[name] = o.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
-		}
+		o.program(t, name, build)
 	}
 	jobs := o.jobs()
-	parallel(o.Workers, len(jobs), func(i int) { use(i, jobs[i], jobs[i].programs[name]) })
-}
-
-// arguments returns what a graph needs to make the job's columns at a step.
-func (j job) arguments(step int) []*tensors.Tensor {
-	if r := j.redraw; r != nil {
-		return []*tensors.Tensor{j.columns, philoxStates(r.Keys, step, r.Dimensions, r.Count)}
-	}
-	return []*tensors.Tensor{j.columns}
-}
-
-// draw turns a job's arguments into its columns. Redrawn points give them for
-// several steps, stacked along the first axis.
-func (t *term) draw(arguments []*graph.Node, steps int, dtype dtypes.DType) *graph.Node {
-	r := t.redraw
-	if r == nil {
-		return arguments[0]
-	}
-	unit := r.Sampling.redraw(arguments[0], arguments[1], steps)
-	l := newLowering(unit)
-	for k := range r.Dimensions {
-		l.bind(Unit(k), row(unit, k))
-	}
-	columns := mapped(t.columns, func(e pde.Expr) pde.Expr { return e.Substitute(r.Region) })
-	return graph.ConvertDType(l.rows(columns, unit.Shape().Dim(0), r.Count), dtype)
+	parallel(o.Workers, len(jobs)+len(chores), func(i int) {
+		if i < len(jobs) {
+			use(i, jobs[i], jobs[i].programs[name])
+		} else {
+			chores[i-len(jobs)]()
+		}
+	})
 }
 
 // Loss returns the loss of one member on fixed points.
@@ -208,15 +183,16 @@ func (o *Objective) Loss(theta []float64) float64 {
 // LossAndGradient returns each member's loss and gradient, on the points of the
 // given step. Tiles are summed in order, so the number of workers does not matter.
 func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient []float64) {
+	o.takeTiles(step)
 	weights := o.tensor(theta)
 	defer device.Free(weights)
 	parts := make([][]*tensors.Tensor, len(o.jobs()))
 	o.run("gradient", func(t *term, in []*graph.Node) []*graph.Node {
-		loss, gradient := t.evaluate(in[0], t.draw(in[1:], 1, o.DType)).lossAndGradient()
+		loss, gradient := t.evaluate(in[0], in[1]).lossAndGradient()
 		return []*graph.Node{loss, gradient}
 	}, func(i int, j job, p *device.Program) {
-		parts[i] = p.Run(append([]*tensors.Tensor{weights}, j.arguments(step)...)...)
-	})
+		parts[i] = p.Run(weights, j.columns)
+	}, func() { o.drawTiles(step + 1) }) // falls to the worker that finishes first
 	loss, gradient = make([]float64, o.members), make([]float64, len(theta))
 	for _, part := range parts {
 		device.AddTo(loss, part[0])
@@ -235,6 +211,9 @@ func (o *Objective) tensor(values []float64) *tensors.Tensor {
 func (o *Objective) Close() {
 	for _, t := range o.terms {
 		device.Free(t.tiles...)
+		if d := t.redraw; d != nil {
+			device.Free(append(d.ready, d.pattern)...)
+		}
 		for _, p := range t.programs {
 			p.Close()
 		}

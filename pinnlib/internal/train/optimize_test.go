@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
@@ -94,5 +95,27 @@ func TestSamplings(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+func TestRedrawnPointsDependOnTheStepAlone(t *testing.T) {
+	l := layouts("tanh")["wave"]
+	l.term.Redraw = &Redraw{Count: 250, Dimensions: 2, Sampling: LatinHypercube, Keys: []uint64{7},
+		Region: map[pde.Symbol]pde.Expr{pde.X: pde.Var(Unit(0)), pde.T: pde.Var(Unit(1))}}
+	theta := randomValues(rand.New(rand.NewPCG(1, 2)), l.net.Size())
+	gradient := func(tile int, steps ...int) (last []float64) {
+		o := NewObjective(Machine{device.Host(), dtypes.Float64, 2, tile}, &l.net, 1, []Term{l.term})
+		defer o.Close()
+		for _, step := range steps {
+			_, last = o.LossAndGradient(theta, step)
+		}
+		return last
+	}
+	want := gradient(256, 3)
+	agree(t, "in uneven tiles", gradient(100, 3), want, 1e-12)
+	agree(t, "after the steps before", gradient(256, 1, 2, 3), want, 0)
+	agree(t, "after other steps", gradient(256, 7, 3, 3), want, 0)
+	if slices.Equal(gradient(256, 3, 4), want) {
+		t.Error("two steps had the same points")
 	}
 }
