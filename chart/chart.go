@@ -15,7 +15,7 @@ type Chart struct {
 	fig     figure.Figure
 	edits   []func(panel int, options web.Chart) // of the go-echarts charts
 	custom  web.Chart                            // drawn instead of fig's panels
-	retrace func(*figure.Panel)                  // redraws a panel whose contents depend on its ranges
+	retrace map[int]func(*figure.Panel)          // redraw the panels whose contents depend on their ranges
 	err     error
 }
 
@@ -116,8 +116,9 @@ func (c *Chart) YRange(low, high float64) *Chart {
 }
 
 func (c *Chart) withRange(change func(*figure.Panel)) *Chart {
-	if c = c.withPanels(change); c.retrace != nil {
-		c.retrace(&c.fig.Panels[0])
+	c = c.withPanels(change)
+	for i, retrace := range c.retrace {
+		retrace(&c.fig.Panels[i])
 	}
 	return c
 }
@@ -207,6 +208,15 @@ func guide(name string, x, y []float64) figure.Series {
 // Abs plots the magnitudes of the values, for a log axis or log colours.
 func (c *Chart) Abs() *Chart {
 	abs := func(values []float64) []float64 { return apply(values, math.Abs) }
+	absSeries := func(series []figure.Series) []figure.Series {
+		series = slices.Clone(series)
+		for k := range series {
+			if s := &series[k]; !slices.Contains(s.Y, math.Inf(-1)) { // which marks a vertical line
+				s.Y, s.Low, s.High = abs(s.Y), nil, nil
+			}
+		}
+		return series
+	}
 	return c.withPanels(func(p *figure.Panel) {
 		axis := &p.Y
 		p.Frames = slices.Clone(p.Frames)
@@ -217,11 +227,10 @@ func (c *Chart) Abs() *Chart {
 				p.Frames[i].Field, p.Palette, axis = &field, figure.Viridis, &p.Z
 				p.Z.Holds.Min, p.Z.Holds.Max = 0, max(-p.Z.Holds.Min, p.Z.Holds.Max)
 			}
-			p.Frames[i].Series = slices.Clone(frame.Series)
-			for k, s := range frame.Series {
-				s.Y, s.Low, s.High = abs(s.Y), nil, nil
-				p.Frames[i].Series[k] = s
-			}
+			p.Frames[i].Series = absSeries(frame.Series)
+		}
+		if axis == &p.Y { // on a map, what is drawn over it has positions, not values
+			p.Overlay = absSeries(p.Overlay)
 		}
 		if axis.Symmetric = false; axis.Label != "" {
 			axis.Label = "|" + axis.Label + "|"

@@ -175,6 +175,18 @@ func TestMethodsLeaveTheirChartUnchanged(t *testing.T) {
 	}
 }
 
+func TestAbsAppliesToAddedSeries(t *testing.T) {
+	x := []float64{1, 2}
+	added := XY(Line("a", x, x)).Add(Line("b", x, []float64{-3, 4})).VLine("v", 1.5).Abs().fig.Panels[0].Overlay
+	if !slices.Equal(added[0].Y, []float64{3, 4}) || added[1].Y[0] == added[1].Y[1] {
+		t.Errorf("the series has the values %g, and the vertical line spans %g", added[0].Y, added[1].Y)
+	}
+	path := Map(solved(fisher, "FDM", 0)).Add(Line("b", x, []float64{-3, 4})).Abs().fig.Panels[0].Overlay[0]
+	if path.Y[0] != -3 {
+		t.Errorf("a path over a map moved to %g", path.Y)
+	}
+}
+
 func TestBadInputNamesItsCause(t *testing.T) {
 	s, two := solved(fisher, "FDM", 0), []float64{1, 2}
 	for want, c := range map[string]*Chart{

@@ -25,7 +25,7 @@ func Grid(columns int, charts ...*Chart) *Chart {
 	if columns < 1 {
 		return failure("a grid needs at least one column, not %d", columns)
 	}
-	all := &Chart{fig: figure.Figure{Columns: columns}}
+	all := &Chart{fig: figure.Figure{Columns: columns}, retrace: map[int]func(*figure.Panel){}}
 	for _, c := range charts {
 		if err := c.composable(); err != nil {
 			return &Chart{err: err}
@@ -52,6 +52,9 @@ func Grid(columns int, charts ...*Chart) *Chart {
 			f.Panels = append(f.Panels, p)
 		}
 		f.Warnings, f.Dark = union(f.Warnings, c.fig.Warnings), f.Dark || c.fig.Dark
+		for i, retrace := range c.retrace {
+			all.retrace[first+i] = retrace
+		}
 		for _, edit := range c.edits {
 			all.edits = append(all.edits, func(panel int, options web.Chart) {
 				if panel >= first && panel < first+len(c.fig.Panels) {

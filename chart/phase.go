@@ -39,7 +39,7 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 		v.Add(s.Y...)
 	}
 	panel := figure.Panel{X: around(p.Species[0].Name, u), Y: figure.Axis{Label: "reaction of " + p.Species[0].Name}}
-	c.retrace = func(panel *figure.Panel) {
+	retrace := func(panel *figure.Panel) {
 		x := panel.X.Spread(301)
 		y := reactions[0].Eval(len(x), func(pde.Symbol) []float64 { return x })
 		zero := guide("", []float64{math.Inf(-1), math.Inf(1)}, []float64{0, 0})
@@ -50,7 +50,7 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 	} else {
 		panel.Y = around(p.Species[1].Name, v)
 		c.fig.Width, c.fig.Height = 560, 420
-		c.retrace = func(panel *figure.Panel) {
+		retrace = func(panel *figure.Panel) {
 			axes := []pde.Axis{{Name: p.Species[0].Name, Min: panel.X.Min, Max: panel.X.Max}, {Name: p.Species[1].Name, Min: panel.Y.Min, Max: panel.Y.Max}}
 			series := []figure.Series{directions(reactions, axes)}
 			curves, _ := pde.Nullclines(p, axes[0], axes[1]) // a bad range is reported when the chart is drawn
@@ -60,8 +60,8 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 			panel.Frames = []figure.Frame{{Series: append(series, marks...)}}
 		}
 	}
-	c.retrace(&panel)
-	c.fig.Panels = []figure.Panel{panel}
+	retrace(&panel)
+	c.fig.Panels, c.retrace = []figure.Panel{panel}, map[int]func(*figure.Panel){0: retrace}
 	return c
 }
 

@@ -18,3 +18,10 @@ func TestReactionStopsShortOfAPole(t *testing.T) {
 		}
 	}
 }
+
+func TestPhasePlaneInARowFollowsTheRange(t *testing.T) {
+	row := Row(XY(Line("a", []float64{0, 1}, []float64{0, 1})), PhasePlane(fisher)).XRange(-3, 4)
+	if x := row.fig.Panels[1].Frames[0].Series[1].X; x[0] != -3 || x[len(x)-1] != 4 {
+		t.Errorf("the reaction is drawn from %g to %g", x[0], x[len(x)-1])
+	}
+}

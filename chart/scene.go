@@ -171,7 +171,7 @@ func (s *scene) label(k int) string {
 // axis returns the figure's axis for one of the scene's: logarithmic for a
 // parameter that is spread in equal ratios.
 func axis(a pde.Axis) figure.Axis {
-	return figure.Axis{Label: a.Name, Log: isParameter(a) && a.Min > 0 && a.Max >= 10*a.Min}
+	return figure.Axis{Label: a.Name, Log: isParameter(a) && a.Logarithmic()}
 }
 
 func isParameter(a pde.Axis) bool {
