@@ -25,8 +25,8 @@ type Convergence struct {
 // in space. Errors are from the exact solution, or else from a much finer grid.
 // Adaptive steps are made accurate enough not to matter; a fixed Dt is kept.
 func Converge(ctx context.Context, p *pde.Problem, o Options, cells ...int) (Convergence, error) {
-	if len(cells) < 2 || slices.Min(cells) < 1 {
-		return Convergence{}, pde.InputErrorf("a convergence study needs at least two grids, as in 20, 40, 80")
+	if !distinctSizes(cells) {
+		return Convergence{}, pde.InputErrorf("a convergence study needs at least two grids, all different, as in 20, 40, 80")
 	}
 	var runs []Options
 	for _, o.Cells = range cells {
@@ -41,8 +41,8 @@ func Converge(ctx context.Context, p *pde.Problem, o Options, cells ...int) (Con
 // ConvergeInTime solves p as o says with each of the steps, and observes the order
 // of the scheme. Errors are from the same grid with negligible error in time.
 func ConvergeInTime(ctx context.Context, p *pde.Problem, o Options, steps ...float64) (Convergence, error) {
-	if len(steps) < 2 || !(slices.Min(steps) > 0) {
-		return Convergence{}, pde.InputErrorf("a convergence study needs at least two positive steps, as in 0.02, 0.01, 0.005")
+	if !distinctSizes(steps) {
+		return Convergence{}, pde.InputErrorf("a convergence study needs at least two positive steps, all different, as in 0.02, 0.01, 0.005")
 	}
 	var runs []Options
 	for _, o.Dt = range steps {
@@ -138,4 +138,9 @@ func (c Convergence) String() string {
 		b.WriteByte('\n')
 	}
 	return b.String() + "errors are from " + c.Against
+}
+
+// distinctSizes reports whether orders can be measured between these sizes.
+func distinctSizes[T int | float64](sizes []T) bool {
+	return len(sizes) >= 2 && slices.Min(sizes) > 0 && len(slices.Compact(slices.Sorted(slices.Values(sizes)))) == len(sizes)
 }

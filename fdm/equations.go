@@ -53,7 +53,7 @@ const (
 // averaged over the cells next to the jump.
 func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 	q := &equations{grid: g, fields: map[pde.Symbol][]float64{}}
-	q.earliest = max(math.Nextafter(m.Time.Min, m.Time.Max), m.Time.Min+1e-50*m.Time.Length())
+	q.earliest = m.JustAfterStart()
 	for i, s := range l.species {
 		u := unknown{name: s.Name, boundary: s.Boundary}
 		for k, a := range g.axes {

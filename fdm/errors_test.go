@@ -41,6 +41,7 @@ func TestRefusals(t *testing.T) {
 		{nagumo, Options{Cells: 1e9}, pde.ErrInput, "limit"},
 		{nagumo, Options{Cells: 40, Dt: 1e-12}, pde.ErrInput, "limit"},
 		{nagumo, Options{Cells: 40, Dt: math.NaN()}, pde.ErrInput, "positive"},
+		{nagumo, Options{Times: []float64{1, math.NaN()}}, pde.ErrInput, "not a number"},
 		{nagumo, Options{Tol: -1}, pde.ErrInput, "tolerance"},
 		{nagumo, Options{Scheme: "leapfrog"}, pde.ErrInput, "crank-nicolson"},
 		{nagumo, Options{Scheme: BDF, Dt: 0.1}, pde.ErrInput, "own steps"},
@@ -112,6 +113,15 @@ func TestShocksAreNotTrusted(t *testing.T) {
 	requireHonest(t, solved(t, jump, Options{Tol: 0.05}), pde.Exact(jump))
 	fan := pde.MustParse(burgers + "exact u = min(1, max(0, (x - 0.5)/(t + 1e-9)))")
 	requireHonest(t, solved(t, fan, Options{Tol: 0.01}), pde.Exact(fan))
+}
+
+func TestOrdersNeedDifferentSizes(t *testing.T) {
+	p := pde.MustParse(nagumo)
+	_, inSpace := Converge(t.Context(), p, Options{}, 20, 40, 20)
+	_, inTime := ConvergeInTime(t.Context(), p, Options{Cells: 20}, 0.01, 0.01)
+	if !errors.Is(inSpace, pde.ErrInput) || !errors.Is(inTime, pde.ErrInput) {
+		t.Errorf("got %v and %v", inSpace, inTime)
+	}
 }
 
 func TestCancellation(t *testing.T) {

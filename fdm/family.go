@@ -270,7 +270,7 @@ func (s *Solution) evalFamily(values [][]float64, points pde.Points) {
 		if len(numbers[m]) == 0 {
 			continue
 		}
-		for k, part := range member.interpolate(subset(points, numbers[m])) {
+		for k, part := range member.interpolate(points.Pick(numbers[m])) {
 			for i, v := range part {
 				values[k][numbers[m][i]] += shares[m][i] * v
 			}

@@ -110,6 +110,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("the tolerance must be at least %g and less than 1, not %g", MinTol, o.Tol)
 	case o.StepTol != 0 && !(o.StepTol >= MinTol && o.StepTol < 1):
 		err = pde.InputErrorf("the step tolerance must be at least %g and less than 1, not %g", MinTol, o.StepTol)
+	case slices.ContainsFunc(o.Times, math.IsNaN):
+		err = pde.InputErrorf("one of the times to store is not a number")
 	case o.Budget < 0:
 		err = pde.InputErrorf("the budget must be positive, not %v", o.Budget)
 	case !slices.Contains([]int{0, 2, 4, 6}, o.Order):

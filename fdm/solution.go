@@ -88,7 +88,7 @@ func (s *Solution) Eval(points pde.Points) [][]float64 {
 	if len(initial) == 0 {
 		return values
 	}
-	start := subset(points, initial)
+	start := points.Pick(initial)
 	for _, a := range p.Space {
 		for i, x := range start[a.Name] {
 			if a.Periodic && (x < a.Min || x > a.Max) {
@@ -133,22 +133,6 @@ func (s *Solution) interpolate(points pde.Points) [][]float64 {
 	}
 	turns.Wait()
 	return values
-}
-
-// subset returns the points with the given numbers.
-func subset(points pde.Points, numbers []int) pde.Points {
-	part := pde.Points{}
-	for name, column := range points {
-		if len(column) != points.Len() {
-			continue
-		}
-		values := make([]float64, len(numbers))
-		for i, n := range numbers {
-			values[i] = column[n]
-		}
-		part[name] = values
-	}
-	return part
 }
 
 // stored is a Solution as the cache keeps it.

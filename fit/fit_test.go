@@ -211,6 +211,14 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestSimulateRefusesImpossibleNoise(t *testing.T) {
+	for _, noise := range []float64{-1, math.NaN(), math.Inf(1)} {
+		if _, err := Simulate(fdm.MustSolve(logistic), noise, 1, []float64{1}, []float64{1}); !errors.Is(err, pde.ErrInput) {
+			t.Errorf("noise %g: got %v", noise, err)
+		}
+	}
+}
+
 func TestBudgetAndCancellation(t *testing.T) {
 	data, o := measure(logistic, 12, 0.01), Options{Params: []string{"D", "r"}, Budget: time.Microsecond}
 	if r, err := Fit(t.Context(), logistic.MustWith("r", 3), data, o); !errors.Is(err, pde.ErrInaccurate) || r.Status != pde.Inaccurate {

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"math"
 	"math/rand/v2"
 
 	"github.com/rdlab-go/rdlab/pde"
@@ -14,6 +15,9 @@ func Simulate(s pde.Solution, noise float64, seed uint64, coordinates ...[]float
 	axes := p.Axes()
 	if len(p.Family) > 0 || len(coordinates) != len(axes) {
 		return Data{}, pde.InputErrorf("simulate a single solution, with a list of values for each space axis and then for t")
+	}
+	if !(noise >= 0) || math.IsInf(noise, 1) {
+		return Data{}, pde.InputErrorf("the noise is a standard deviation, and cannot be %g", noise)
 	}
 	for k, a := range axes {
 		for _, v := range coordinates[k] {

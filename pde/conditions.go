@@ -35,7 +35,7 @@ func (b *builder) complete() {
 		s.Initial, at.initial = s.Exact.Substitute(b.pin(site{axis: "t"})), at.exact
 		if !allFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
 			soon := func(t float64) Expr { return s.Exact.Substitute(map[Symbol]Expr{T: Num(t)}) }
-			limit, later := soon(b.justAfterStart()), soon(b.Time.Min+1e-12*b.Time.Length())
+			limit, later := soon(b.JustAfterStart()), soon(b.Time.Min+1e-12*b.Time.Length())
 			if largest(sample(limit, b.spacePoints())) > 2*largest(sample(later, b.spacePoints()))+largest(sample(s.Exact, b.scatter())) {
 				at.exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
 			}
@@ -54,8 +54,8 @@ func (b *builder) complete() {
 	}
 }
 
-// justAfterStart returns the first time at which a singular formula has its limit.
-func (p *Problem) justAfterStart() float64 {
+// JustAfterStart returns the first time at which a singular formula has its limit.
+func (p *Problem) JustAfterStart() float64 {
 	return max(math.Nextafter(p.Time.Min, p.Time.Max), p.Time.Min+1e-60*p.Time.Length())
 }
 

@@ -33,7 +33,7 @@ func (e exactSolution) Eval(points Points) [][]float64 {
 		later[T.Name] = slices.Clone(points[T.Name])
 		for j, t := range later[T.Name] {
 			if t == e.p.Time.Min {
-				later[T.Name][j] = e.p.justAfterStart()
+				later[T.Name][j] = e.p.JustAfterStart()
 			}
 		}
 		values[i] = s.Exact.Eval(points.Len(), later.Column)

@@ -125,6 +125,9 @@ func TestData(t *testing.T) {
 	closeTo(t, "across the periodic side", valueAt(q.MustSet("periodic x").Species[0].Initial, 0.1), 1, 1e-14)
 	_, err := p.WithData("u", Points{"x": {0.5, 0.5}}, []float64{1, 2})
 	requireInputError(t, err, "two values")
+	if err := Must(parsed(t, "ρ_t = -ρ; ρ(x,0) = data"+unit).WithData("ρ", Points{"x": {0, 1}}, []float64{1, 2})).Ready(); err != nil {
+		t.Error("with a Greek name:", err)
+	}
 
 	plane := parsed(t, "u_t = -u; u(x,y,0) = data; y in [0, 1]; data u = [0, 0, 0], [1, 0, 1], [0, 1, 2], [1, 1, 7]"+unit)
 	closeTo(t, "bilinear", sample(plane.Species[0].Initial, Points{"x": {0.5}, "y": {0.25}, "t": {0}})[0], 1.5, 1e-14)

@@ -14,11 +14,14 @@ func Linspace(a, b float64, n int) []float64 {
 	return values
 }
 
+// Logarithmic reports whether a family's parameter with this range goes by its
+// logarithm: it is positive, and spans a decade or more.
+func (a Axis) Logarithmic() bool { return a.Min > 0 && a.Max >= 10*a.Min }
+
 // Spread returns n values over the range of a family's parameter, ends
-// included: in equal ratios if it is positive and spans a decade or more, and
-// otherwise in equal steps.
+// included: in equal ratios if it is logarithmic, and otherwise in equal steps.
 func (a Axis) Spread(n int) []float64 {
-	if a.Min <= 0 || a.Max < 10*a.Min || n < 2 {
+	if !a.Logarithmic() || n < 2 {
 		return Linspace(a.Min, a.Max, n)
 	}
 	values := Linspace(0, 1, n)

@@ -99,7 +99,7 @@ func (p *Problem) WithData(species string, at Points, values []float64) (*Proble
 			return nil, InputErrorf("the data of %s holds the point %v, which is not finite", species, rows[i])
 		}
 	}
-	return p.replace(statement{kind: table, name: species, rows: rows})
+	return p.replace(statement{kind: table, name: PlainName(species), rows: rows})
 }
 
 // subject names what a statement gives, so that a change can find it.

@@ -23,6 +23,22 @@ type Points map[string][]float64
 // Len returns the number of points.
 func (p Points) Len() int { return len(p[T.Name]) }
 
+// Pick returns a copy of the points with the given indices. It leaves out
+// columns of another length, which belong to no point.
+func (p Points) Pick(indices []int) Points {
+	picked := Points{}
+	for name, column := range p {
+		if len(column) == p.Len() {
+			values := make([]float64, len(indices))
+			for j, i := range indices {
+				values[j] = column[i]
+			}
+			picked[name] = values
+		}
+	}
+	return picked
+}
+
 // Column returns the values of s, as [Expr.Eval] wants them.
 func (p Points) Column(s Symbol) []float64 { return p[s.Name] }
 

@@ -148,9 +148,13 @@ func (j *judge) sample() *judge {
 }
 
 func (j *judge) subset(indices []int) *judge {
-	part := &judge{points: pickPoints(j.points, indices), ranges: j.ranges, doubt: j.doubt}
+	part := &judge{points: j.points.Pick(indices), ranges: j.ranges, doubt: j.doubt}
 	for _, values := range j.want {
-		part.want = append(part.want, pick(values, indices))
+		want := make([]float64, len(indices))
+		for k, i := range indices {
+			want[k] = values[i]
+		}
+		part.want = append(part.want, want)
 	}
 	return part
 }

@@ -77,7 +77,7 @@ func fraction(a pde.Axis) pde.Expr {
 
 // logarithmic reports whether a family's parameter is treated by its logarithm.
 func (m *model) logarithmic(a pde.Axis) bool {
-	return m.Inputs == Centered && slices.Contains(m.family, a) && a.Min > 0 && a.Max > 10*a.Min
+	return m.Inputs == Centered && slices.Contains(m.family, a) && a.Logarithmic()
 }
 
 func (m *model) scaled(a pde.Axis) pde.Expr {

@@ -91,29 +91,13 @@ func (s *Solution) piecewise(points pde.Points, eval func(*piece, pde.Points) []
 		values[species] = make([]float64, points.Len())
 	}
 	for k, indices := range members {
-		for species, column := range eval(s.pieces[k], pickPoints(points, indices)) {
+		for species, column := range eval(s.pieces[k], points.Pick(indices)) {
 			for j, i := range indices {
 				values[species][i] = column[j]
 			}
 		}
 	}
 	return values
-}
-
-func pick(values []float64, indices []int) []float64 {
-	picked := make([]float64, len(indices))
-	for j, i := range indices {
-		picked[j] = values[i]
-	}
-	return picked
-}
-
-func pickPoints(points pde.Points, indices []int) pde.Points {
-	picked := pde.Points{}
-	for name, column := range points {
-		picked[name] = pick(column, indices)
-	}
-	return picked
 }
 
 // History returns the checkpoints of training, in order.

@@ -52,10 +52,7 @@ func (s *fitFlags) run(cmd *cobra.Command, problem, table string) error {
 	default:
 		return pde.InputErrorf("there is no method %q; there are fdm and pinn", s.method)
 	}
-	if s.html != "" && !strings.HasSuffix(strings.ToLower(s.html), ".html") {
-		return pde.InputErrorf("--html %s: end the name in .html", s.html)
-	}
-	if err := checkFolder(s.html); err != nil {
+	if err := checkPage(s.html); err != nil {
 		return err
 	}
 	p, err := pde.Open(problem)

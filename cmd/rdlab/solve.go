@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -140,10 +141,16 @@ func (s *solveFlags) check(flags *pflag.FlagSet) (err error) {
 		return pde.InputErrorf("--budget must be positive, not %v", s.budget)
 	case s.out != "" && extension != ".csv" && extension != ".npz":
 		return pde.InputErrorf("--out %s: end the name in .csv or .npz", s.out)
-	case s.html != "" && !slices.Contains([]string{".html", ".htm"}, strings.ToLower(filepath.Ext(s.html))):
-		return pde.InputErrorf("--html %s: end the name in .html", s.html)
 	}
-	return checkFolder(s.out, s.html)
+	return cmp.Or(checkFolder(s.out), checkPage(s.html))
+}
+
+// checkPage refuses a file that --html could not write, before the work begins.
+func checkPage(path string) error {
+	if path != "" && !strings.EqualFold(filepath.Ext(path), ".html") {
+		return pde.InputErrorf("--html %s: end the name in .html", path)
+	}
+	return checkFolder(path)
 }
 
 // checkFolder makes sure that each file has a folder to be written in.

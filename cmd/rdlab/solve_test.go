@@ -72,6 +72,7 @@ func TestSolveExitCodes(t *testing.T) {
 		{"rod.pde --at x=0.5", 2, "--at x=1,t=0.1"},
 		{"rod.pde --at x=2,t=0", 2, "--at x=2,t=0"},
 		{"rod.pde --out u.txt", 2, ".csv or .npz"},
+		{"rod.pde --html u.htm", 2, "end the name in .html"},
 		{"rod.pde --out nowhere/u.csv", 2, "no folder"},
 		{"rod.pde --steps 10", 2, "--method pinn"},
 		{"rod.pde --method pinn --steps 1 --save rod.pde", 2, "overwrite a problem"},
