@@ -66,7 +66,7 @@ func rewriter(rule func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr) f
 				for i, a := range args {
 					args[i] = rewrite(a)
 				}
-				result = pde.Apply(e.Op(), args...)
+				result = e.WithArgs(args)
 			}
 		}
 		done[e] = result

@@ -15,7 +15,7 @@ func Compile(uniform, varying []Symbol, exprs ...Expr) *Program {
 	exprs = Fold(lowerPower, exprs...)
 	c := compiler{
 		Program: &Program{scalars: make([]float64, len(uniform)), firstFree: len(varying) + len(exprs)},
-		varies:  map[Expr]bool{}, uses: map[Expr]int{}, scalarOf: map[Expr]int{}, slotOf: map[Expr]int{},
+		varies:  mapFor[bool](exprs), uses: mapFor[int](exprs), scalarOf: map[Expr]int{}, slotOf: map[Expr]int{},
 	}
 	c.values = c.firstFree
 	for i, s := range uniform {
@@ -48,9 +48,6 @@ func Compile(uniform, varying []Symbol, exprs ...Expr) *Program {
 
 // lowerPower writes small whole and half powers as products and roots.
 func lowerPower(e Expr, args []Expr) Expr {
-	if len(args) == 0 {
-		return e
-	}
 	if e.Op() == Pow {
 		if k, ok := args[1].Number(); ok && math.Abs(k) <= 16 && 2*k == math.Round(2*k) {
 			product := Num(1)
@@ -68,7 +65,7 @@ func lowerPower(e Expr, args []Expr) Expr {
 			return product
 		}
 	}
-	return Apply(e.Op(), args...)
+	return e.WithArgs(args)
 }
 
 // A compiler gives every value a slot of its own, and shares them out last.

@@ -44,14 +44,12 @@ func (s Symbol) Along(coordinate Symbol) Symbol {
 func (e Expr) Expand() Expr {
 	return Fold(func(e Expr, args []Expr) Expr {
 		switch e.Op() {
-		case Constant, Variable:
-			return e
 		case Dx:
 			return args[0].Total(X)
 		case Dy:
 			return args[0].Total(Y)
 		}
-		return Apply(e.Op(), args...)
+		return e.WithArgs(args)
 	}, e)[0]
 }
 

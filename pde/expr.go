@@ -13,6 +13,7 @@ type Expr struct{ node unique.Handle[node] }
 
 type node struct {
 	op     Op
+	nodes  uint16 // below this one, as a tree, up to the largest uint16
 	bits   uint64 // of a Constant; as bits, so that NaN equals itself
 	symbol Symbol
 	args   [3]Expr
@@ -130,6 +131,7 @@ func Apply(op Op, args ...Expr) Expr {
 	for i, a := range args {
 		v, ok := a.Number()
 		values[i], constant = v, constant && ok
+		n.nodes = uint16(min(int(n.nodes)+1+int(a.node.Value().nodes), math.MaxUint16))
 	}
 	if constant {
 		return Num(op.apply(values[0], values[1], values[2]))
@@ -186,33 +188,55 @@ func (e Expr) Pow(f Expr) Expr { return Apply(Pow, e, f) }
 // Fold computes a value for each of exprs from the leaves up. It calls visit
 // once for each distinct subexpression, with the values of its arguments.
 func Fold[V any](visit func(e Expr, args []V) V, exprs ...Expr) []V {
-	seen := map[Expr]V{}
-	var walk func(exprs []Expr) []V
-	walk = func(exprs []Expr) []V {
-		values := make([]V, len(exprs))
-		for i, e := range exprs {
-			v, ok := seen[e]
-			if !ok {
-				v = visit(e, walk(e.Args()))
-				seen[e] = v
+	seen := mapFor[V](exprs)
+	var walk func(e Expr) V
+	walk = func(e Expr) V {
+		v, ok := seen[e]
+		if !ok {
+			n := e.node.Value()
+			args := make([]V, n.op.Arity())
+			for i := range args {
+				args[i] = walk(n.args[i])
 			}
-			values[i] = v
+			v = visit(e, args)
+			seen[e] = v
 		}
-		return values
+		return v
 	}
-	return walk(exprs)
+	values := make([]V, len(exprs))
+	for i, e := range exprs {
+		values[i] = walk(e)
+	}
+	return values
+}
+
+// mapFor returns a map with room for the subexpressions of exprs, within a
+// limit: a tree may be far larger than its distinct parts.
+func mapFor[V any](exprs []Expr) map[Expr]V {
+	nodes := 0
+	for _, e := range exprs {
+		nodes += int(e.node.Value().nodes)
+	}
+	return make(map[Expr]V, min(nodes, 400))
+}
+
+// WithArgs returns the outermost operation of e, applied to args.
+func (e Expr) WithArgs(args []Expr) Expr {
+	if slices.Equal(args, e.Args()) {
+		return e
+	}
+	return Apply(e.Op(), args...)
 }
 
 // Substitute returns e with the given symbols replaced, all at once.
 func (e Expr) Substitute(with map[Symbol]Expr) Expr {
 	return Fold(func(e Expr, args []Expr) Expr {
-		if len(args) > 0 {
-			return Apply(e.Op(), args...)
+		if e.Op() == Variable {
+			if f, ok := with[e.Symbol()]; ok {
+				return f
+			}
 		}
-		if f, ok := with[e.Symbol()]; ok && e.Op() == Variable {
-			return f
-		}
-		return e
+		return e.WithArgs(args)
 	}, e)[0]
 }
 

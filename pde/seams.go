@@ -40,7 +40,7 @@ func (b *builder) checkSeams(i int) {
 			case len(args) == 0:
 				return e
 			}
-			return Apply(e.Op(), args...)
+			return e.WithArgs(args)
 		}, s.Rate)[0]
 	}
 	total := replaced(func(flux Expr) Expr { return flux }).Sub(replaced(func(flux Expr) Expr { fluxes = append(fluxes, flux); return zero }))
