@@ -211,7 +211,7 @@ func (c *Chart) Abs() *Chart {
 	absSeries := func(series []figure.Series) []figure.Series {
 		series = slices.Clone(series)
 		for k := range series {
-			if s := &series[k]; !slices.Contains(s.Y, math.Inf(-1)) { // which marks a vertical line
+			if s := &series[k]; !s.Guide || !slices.Contains(s.Y, math.Inf(-1)) { // a vertical line stays whole
 				s.Y, s.Low, s.High = abs(s.Y), nil, nil
 			}
 		}

@@ -181,6 +181,9 @@ func TestAbsAppliesToAddedSeries(t *testing.T) {
 	if !slices.Equal(added[0].Y, []float64{3, 4}) || added[1].Y[0] == added[1].Y[1] {
 		t.Errorf("the series has the values %g, and the vertical line spans %g", added[0].Y, added[1].Y)
 	}
+	if y := XY(Line("a", x, []float64{math.Inf(-1), -2})).Abs().fig.Panels[0].Frames[0].Series[0].Y; y[1] != 2 {
+		t.Errorf("beside an infinite value, -2 became %g", y[1])
+	}
 	path := Map(solved(fisher, "FDM", 0)).Add(Line("b", x, []float64{-3, 4})).Abs().fig.Panels[0].Overlay[0]
 	if path.Y[0] != -3 {
 		t.Errorf("a path over a map moved to %g", path.Y)
