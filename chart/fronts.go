@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -63,7 +64,7 @@ func levelled(front pde.Front, s pde.Solution) pde.Front {
 		}
 		var e figure.Extent
 		e.Add(s.Eval(pde.Mesh(p.Axes(), append(values, spread(p.Time, 17))...))[k]...)
-		front.Level = (e.Min + e.Max) / 2
+		front.Level = cmp.Or((e.Min+e.Max)/2, math.SmallestNonzeroFloat64) // 0 would ask for the default again
 	}
 	return front
 }

@@ -100,7 +100,7 @@ func steadyMarks(states []pde.SteadyState) []figure.Series {
 		s, point := &unstable, slices.Concat(state.Values, []float64{0})
 		if state.Stable {
 			s = &stable
-		} else if !slices.ContainsFunc(state.Eigenvalues, func(z complex128) bool { return real(z) > 1e-9*cmplx.Abs(z) }) {
+		} else if state.Kind == "marginal" {
 			s = &neutral
 		}
 		s.X, s.Y = append(s.X, point[0]), append(s.Y, point[1])

@@ -25,3 +25,10 @@ func TestPhasePlaneInARowFollowsTheRange(t *testing.T) {
 		t.Errorf("the reaction is drawn from %g to %g", x[0], x[len(x)-1])
 	}
 }
+
+func TestMarginalStatesAreDrawnAsNeutral(t *testing.T) {
+	marks := steadyMarks([]pde.SteadyState{{Values: []float64{1}, Eigenvalues: []complex128{1e-10}, Kind: "marginal"}})
+	if marks[0].Name != "neutral state" {
+		t.Errorf("it is drawn as %q", marks[0].Name)
+	}
+}

@@ -143,3 +143,9 @@ func TestSmoothDataKeepsOnlyLongWaves(t *testing.T) {
 		closeTo(t, "u", valueAt(smooth.Species[0].Initial, 0.1), 2+2*math.Cos(0.2*math.Pi), 1e-3)
 	}
 }
+
+func TestAChangeIsCheckedInOtherSpeciesConditions(t *testing.T) {
+	p := parsed(t, "u_t = dx(v*u_x); v_t = -v; v0 = 1; u(x,0) = 1; v(x,0) = v0; v(0,t)*u_x(0,t) = -1; u_x(1,t) = 0"+unit)
+	_, err := p.With("v0", 0)
+	requireInputError(t, err, "infinite slope")
+}

@@ -115,9 +115,11 @@ func (c *cohort) runAdam(stage Stage) {
 	var state train.AdamState
 	for _, f := range c.members {
 		learners, state.Theta = append(learners, f.learner), append(state.Theta, f.theta...)
-		if f.adam != nil {
-			state.M, state.V, state.Step = append(state.M, f.adam.M...), append(state.V, f.adam.V...), f.adam.Step
+		m, v := make([]float64, len(f.theta)), make([]float64, len(f.theta))
+		if f.adam != nil && f.err == nil { // one that diverged has missed stages
+			m, v, state.Step = f.adam.M, f.adam.V, f.adam.Step
 		}
+		state.M, state.V = append(state.M, m...), append(state.V, v...)
 	}
 	o := objective(c.machine, false, learners...)
 	defer o.Close()

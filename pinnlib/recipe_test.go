@@ -139,3 +139,27 @@ func TestDivergence(t *testing.T) {
 		t.Errorf("got %v and %v", s, err)
 	}
 }
+
+func TestDivergedSeedSparesItsBatch(t *testing.T) {
+	// The root has no value for a network that starts too low.
+	p := pde.MustParse("u_t = u_xx - sqrt(u + 0.4); x in [0, 1]; t in [0, 0.1]; periodic x; u(x,0) = 1")
+	adam := Stage{Optimizer: Adam, Steps: 2}
+	recipe := &Recipe{Network: Network{Hidden: []int{3}}, Loss: Loss{Residual: Term{Points: 32}, Initial: Term{Points: 16}},
+		Stages: []Stage{adam, {Optimizer: LBFGS, Steps: 2}, adam}}
+	outcomes, err := SolveSeeds(t.Context(), p, Options{Recipe: recipe}, []int64{0, 1, 2, 3, 4, 5, 6, 7})
+	if err != nil {
+		t.Fatal(err)
+	}
+	survivors := 0
+	for seed, o := range outcomes {
+		if o.Err == nil {
+			survivors++
+			sameWeights(t, o.Solution, solve(t, p, Options{Recipe: recipe, Seed: int64(seed)}), 1e-8)
+		} else if !errors.Is(o.Err, ErrDiverged) {
+			t.Errorf("seed %d: %v", seed, o.Err)
+		}
+	}
+	if survivors == 0 || survivors == len(outcomes) {
+		t.Errorf("%d of %d seeds survived; the test needs both kinds", survivors, len(outcomes))
+	}
+}

@@ -178,7 +178,7 @@ func parsePoints(p *pde.Problem, texts []string) (pde.Points, error) {
 		parts := strings.Split(text, ",")
 		for _, part := range parts {
 			name, number, _ := strings.Cut(part, "=")
-			k := slices.IndexFunc(axes, func(a pde.Axis) bool { return a.Name == strings.TrimSpace(name) })
+			k := slices.IndexFunc(axes, func(a pde.Axis) bool { return a.Name == pde.PlainName(strings.TrimSpace(name)) })
 			if v, err := strconv.ParseFloat(strings.TrimSpace(number), 64); k >= 0 && err == nil {
 				coordinates[k] = v
 			}

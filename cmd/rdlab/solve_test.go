@@ -69,6 +69,7 @@ func TestSolveExitCodes(t *testing.T) {
 		{"rod.pde --cells 10 --order 2 --tol 1e-6 --json", 3, `"status":"inaccurate"`},
 		{"rod.pde --cells 10 --dt 0.01", 2, "largest stable step is 0.005"},
 		{"rod.pde --set D=-1", 2, "backward"},
+		{"nagumo --set μ=0.6:0.7 --tol 1e-3 --at x=0,t=1,μ=0.65", 0, "ok"},
 		{"rod.pde --at x=0.5", 2, "--at x=1,t=0.1"},
 		{"rod.pde --at x=2,t=0", 2, "--at x=2,t=0"},
 		{"rod.pde --out u.txt", 2, ".csv or .npz"},
