@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib"
+	"github.com/rdlab-go/rdlab/study"
 	"github.com/rdlab-go/rdlab/study/papers"
 )
 
@@ -26,7 +27,7 @@ func benchAccuracy() {
 		for seed := range seeds {
 			times = append(times, train("0,1", p, append([]string{"--tol", tol, "--seed", fmt.Sprint(seed)}, flags...)...).seconds)
 		}
-		report(fmt.Sprintf("%s to %s, slowest of %d seed(s) (median %.2g s)", name, tol, seeds, middle(times)), "s", slices.Max(times))
+		report(fmt.Sprintf("%s to %s, slowest of %d seed(s) (median %.2g s)", name, tol, seeds, study.Median(times)), "s", slices.Max(times))
 	}
 	slowest("FitzHugh-Nagumo problem 1", papers.FHNProblem1(), 10, "1e-9")
 	slowest("FitzHugh-Nagumo problem 2", papers.FHNProblem2(), 10, "1e-9")

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/kernel"
+	"github.com/rdlab-go/rdlab/study"
 )
 
 func init() { subjects["cells"] = cells }
@@ -43,7 +44,7 @@ func cells() {
 			theirs = append(theirs, seconds(func() { buildAndRun(dir, c.solver) }))
 		}
 		client.Close()
-		compare(c.work, "s", middle(ours), "go build and run", middle(theirs))
+		compare(c.work, "s", study.Median(ours), "go build and run", study.Median(theirs))
 	}
 }
 

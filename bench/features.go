@@ -11,6 +11,7 @@ import (
 	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib"
+	"github.com/rdlab-go/rdlab/study"
 )
 
 func init() { subjects["features"] = benchFeatures }
@@ -18,7 +19,7 @@ func init() { subjects["features"] = benchFeatures }
 // benchFeatures times everyday work that has no peer, from Go and as a command.
 func benchFeatures() {
 	timeOf := func(work string, do func()) {
-		report(work, "ms", 1e3*middle([]float64{seconds(do), seconds(do), seconds(do)}))
+		report(work, "ms", 1e3*study.Median([]float64{seconds(do), seconds(do), seconds(do)}))
 	}
 	timeOf("start-up, `rdlab --help`", func() { check(exec.Command(*rdlab, "--help").Run()) })
 

@@ -112,11 +112,6 @@ func seconds(work func()) float64 {
 	return time.Since(start).Seconds()
 }
 
-func middle(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
-}
-
 func check(err error) {
 	if err != nil {
 		log.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/study"
 	"github.com/rdlab-go/rdlab/study/papers"
 )
 
@@ -41,6 +42,6 @@ func benchPINN() {
 			process[i], training[i] = append(process[i], []outcome{ours, theirs}[i].seconds), append(training[i], seconds)
 		}
 	}
-	compare("Nagumo to 1e-9, whole process, median of 10 seeds", "s", middle(process[0]), "JAX", middle(process[1]))
-	compare("the same, training alone", "s", middle(training[0]), "JAX, compiled already,", middle(training[1]))
+	compare("Nagumo to 1e-9, whole process, median of 10 seeds", "s", study.Median(process[0]), "JAX", study.Median(process[1]))
+	compare("the same, training alone", "s", study.Median(training[0]), "JAX, compiled already,", study.Median(training[1]))
 }

@@ -55,10 +55,10 @@ func (g *grid) box(lo, hi [2]int) (b box) {
 	return b
 }
 
-// average returns e as a field: sampled where it is smooth, and averaged nearby
-// where it is not. A face takes the plain mean between its two nodes.
-func (g *grid) average(e pde.Expr, m mean) []float64 {
-	field, c := g.sample(e, m.face), newEnclosure(e)
+// average replaces the samples of e in field by averages, near where e is not
+// smooth, and returns field. A face takes the plain mean between its two nodes.
+func (g *grid) average(field []float64, e pde.Expr, m mean) []float64 {
+	c := newEnclosure(e)
 	sums := map[int]*[2]float64{} // of weight*value and of weight, by place in the field
 	cells := map[[2]int]bool{}
 	var needed [][2]int

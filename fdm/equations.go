@@ -196,12 +196,12 @@ func (m *model) hoist(q *equations, e pde.Expr, face int, averaged bool) pde.Exp
 		how := mean{width: 2, face: face, least: jumping}
 		if conducts(e.Diff(s), face) && slices.Min(q.fields[s]) > 0 {
 			// Conductances in series: their reciprocals add.
-			q.fields[s] = q.average(one.Div(part), how)
+			q.fields[s] = q.average(q.sample(one.Div(part), face), one.Div(part), how)
 			for j, v := range q.fields[s] {
 				q.fields[s][j] = 1 / v
 			}
 		} else {
-			q.fields[s] = q.average(part, how)
+			q.fields[s] = q.average(q.fields[s], part, how)
 		}
 	}
 	return e

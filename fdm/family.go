@@ -18,7 +18,7 @@ const maxMembers = 513
 // scale returns the functions to and from the scale on which a parameter is
 // interpolated: its logarithm, if it is positive and spans a decade.
 func scale(a pde.Axis) (to, from func(float64) float64) {
-	if a.Min > 0 && a.Max >= 10*a.Min {
+	if a.Logarithmic() {
 		return math.Log, math.Exp
 	}
 	same := func(v float64) float64 { return v }

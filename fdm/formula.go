@@ -61,13 +61,11 @@ func rewriter(rule func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr) f
 			return result
 		}
 		if result = rule(e, rewrite); !result.Given() {
-			result = e
-			if args := e.Args(); len(args) > 0 {
-				for i, a := range args {
-					args[i] = rewrite(a)
-				}
-				result = e.WithArgs(args)
+			args := e.Args()
+			for i, a := range args {
+				args[i] = rewrite(a)
 			}
+			result = e.WithArgs(args)
 		}
 		done[e] = result
 		return result

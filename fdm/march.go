@@ -124,7 +124,7 @@ func (m *model) begin(p plan) (*march, error) {
 		field := g.sample(s.Initial, -1)
 		if c.averaged && c.phase.diffuses(i, 0) {
 			if seams := m.seams(s.Initial); m.known.of(s.Initial)&onSwitch != 0 || seams != [2]bool{} {
-				field = g.average(s.Initial, mean{width: g.order, face: -1, least: kinked, seams: seams})
+				field = g.average(field, s.Initial, mean{width: g.order, face: -1, least: kinked, seams: seams})
 			}
 		}
 		if at := slices.IndexFunc(field, func(v float64) bool { return !finite(v) }); at >= 0 {

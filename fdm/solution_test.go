@@ -69,7 +69,7 @@ func TestCacheEncoding(t *testing.T) {
 func TestAveragesKeepMoments(t *testing.T) {
 	p := pde.MustParse("u_t = lap(u); x in [-1, 1]; y in [-1, 1]; t in [0, 1]; periodic x, y; u(x,y,0) = if((x - 0.13)^2 + y^2 < 0.2, 1, 0)")
 	g := newGrid(p.Space, [2]int{32, 32}, 6, 3)
-	field := g.average(p.Species[0].Initial, mean{width: 6, face: -1, least: kinked})
+	field := g.average(g.sample(p.Species[0].Initial, -1), p.Species[0].Initial, mean{width: 6, face: -1, least: kinked})
 	var area, second float64
 	for j := range 32 {
 		for _, v := range g.row(field, j) {

@@ -72,10 +72,11 @@ func (m *model) jumps(e pde.Expr) (found bool) {
 // from the initial state.
 func (m *model) initially(e pde.Expr) (lo, hi float64) {
 	start := map[pde.Symbol]pde.Expr{pde.T: pde.Num(m.Time.Min)}
+	held := speciesIn(e)
 	for _, s := range m.Species {
 		start[s.Symbol()] = s.Initial
 		for k := range m.Space {
-			if slope := derivative(s.Name, k, 1); slices.Contains(speciesIn(e), slope) {
+			if slope := derivative(s.Name, k, 1); slices.Contains(held, slope) {
 				start[slope] = s.Initial.Total(coordinate(k))
 			}
 		}

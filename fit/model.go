@@ -198,9 +198,7 @@ func mayJump(p *pde.Problem) bool {
 			formulas = append(formulas, s.Initial)
 		}
 	}
-	return slices.Contains(pde.Fold(func(e pde.Expr, inside []bool) bool {
-		return slices.Contains(inside, true) || slices.Contains([]pde.Op{pde.Less, pde.LessEqual, pde.Sign, pde.Floor}, e.Op())
-	}, formulas...), true)
+	return slices.ContainsFunc(formulas, pde.Expr.HasStep)
 }
 
 // A trial is one solve: at some values, perhaps with the initial state shifted.

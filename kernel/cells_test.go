@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/testenv"
 	"golang.org/x/mod/module"
 	"golang.org/x/mod/zip"
 )
@@ -92,9 +93,9 @@ func runScripts(t *testing.T, c *Client, scripts []script) {
 			mustRun(t, c, "%reset")
 			for _, step := range s.steps {
 				if step.fails != "" {
-					wantText(t, mustFail(t, c, step.code), step.fails)
+					testenv.WantText(t, mustFail(t, c, step.code), step.fails)
 				} else {
-					wantText(t, mustRun(t, c, step.code).Stream("stdout"), step.prints)
+					testenv.WantText(t, mustRun(t, c, step.code).Stream("stdout"), step.prints)
 				}
 			}
 		})
@@ -115,7 +116,7 @@ func TestBothKernels(t *testing.T) {
 			t.Run("third-party module", func(t *testing.T) {
 				name := map[Kind]string{GoNB: "hello"}[kind] // GoNB drops an import whose name it cannot guess
 				outputs := mustRun(t, c, "import "+name+" \"example.test/go-greet\"\n%%\nfmt.Println(hello.Word)")
-				wantText(t, outputs.Stream("stdout"), "salut")
+				testenv.WantText(t, outputs.Stream("stdout"), "salut")
 			})
 		})
 	}
@@ -163,15 +164,15 @@ func TestEditedLibraryIsRebuilt(t *testing.T) {
 	const cell = "%%\nfmt.Print(outer.Word())"
 	for _, word := range []string{"one", "two", "two", "one"} {
 		edit("inner/inner.go", "package inner\nvar Word = `"+word+"`")
-		wantText(t, mustRun(t, c, cell).Stream("stdout"), word)
+		testenv.WantText(t, mustRun(t, c, cell).Stream("stdout"), word)
 	}
 	// Only go build stamps the module, so this tells that it was not needed.
 	info := mustRun(t, c, "!go version -m $GONB_TMP_DIR/cell").Stream("stdout")
-	if wantText(t, info, "GOEXPERIMENT=simd"); runtime.GOOS == "linux" && strings.Contains(info, "\tmod\t") {
+	if testenv.WantText(t, info, "GOEXPERIMENT=simd"); runtime.GOOS == "linux" && strings.Contains(info, "\tmod\t") {
 		t.Errorf("the cell was not linked directly:\n%s", info)
 	}
 	edit("inner/inner.go", "package inner")
-	wantText(t, mustFail(t, c, cell), "undefined: inner.Word")
+	testenv.WantText(t, mustFail(t, c, cell), "undefined: inner.Word")
 }
 
 func testRichOutput(t *testing.T, c *Client) {
@@ -190,7 +191,7 @@ for i := range 200 {
 	if nested, _ := outputs[0].Data["application/json"].(map[string]any); nested["list"] == nil {
 		t.Errorf("the JSON form is %v", outputs[0].Data["application/json"])
 	}
-	wantText(t, outputs[1].Data.Text("text/html"), "a &lt; b")
+	testenv.WantText(t, outputs[1].Data.Text("text/html"), "a &lt; b")
 }
 
 func testProgress(t *testing.T, c *Client) {

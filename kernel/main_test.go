@@ -6,7 +6,6 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -67,13 +66,4 @@ func mustFail(t *testing.T, c *Client, code string) string {
 		t.Fatalf("%s\nreturned %v, not a cell's error", code, err)
 	}
 	return err.Error()
-}
-
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("no %q in:\n%.2000s", part, got)
-		}
-	}
 }

@@ -88,7 +88,7 @@ func TestInterruptAlwaysWorks(t *testing.T) {
 	if status := statusOf(t, c, request); status != "error" {
 		t.Errorf("an interrupted build's status is %q", status)
 	}
-	wantText(t, mustRun(t, c, "%list").Stream("stdout"), "nothing is remembered")
+	testenv.WantText(t, mustRun(t, c, "%list").Stream("stdout"), "nothing is remembered")
 }
 
 func TestErrorStopsQueuedCells(t *testing.T) {
@@ -138,7 +138,7 @@ fmt.Println("the end")`)
 	if strings.Contains(text[:1_000_000], "\uFFFD") {
 		t.Error("a character was cut in two")
 	}
-	wantText(t, outputs.Stream("stderr"), "bytes left out", "500 outputs left out")
+	testenv.WantText(t, outputs.Stream("stderr"), "bytes left out", "500 outputs left out")
 }
 
 func TestKernelLeavesNothingBehind(t *testing.T) {
@@ -209,7 +209,7 @@ func TestCompletionAndHelp(t *testing.T) {
 	} {
 		var reply struct{ Data map[string]string }
 		ask(t, c, "inspect_request", code, &reply)
-		wantText(t, reply.Data["text/plain"], want...)
+		testenv.WantText(t, reply.Data["text/plain"], want...)
 	}
 	// No place in a broken cell may upset the kernel.
 	broken := "import (\n\"fmt\n%env\ntype T struct{ T; x.y }\nfunc (.) f[(\n%%\na := []int{1: .b}; fmt..X(`"

@@ -37,8 +37,6 @@ func (b *builder) checkSeams(i int) {
 				return by(e.Args()[0])
 			case e.Op() == Variable && e.Symbol().Dx == 2:
 				return by(Var(Symbol{Name: e.Symbol().Name, Species: true, Dx: 1}))
-			case len(args) == 0:
-				return e
 			}
 			return e.WithArgs(args)
 		}, s.Rate)[0]
@@ -97,14 +95,18 @@ func (p *Problem) seams(switches []Expr) Points {
 	return Mesh(axes, line...)
 }
 
+// HasStep reports whether e holds an inequality, a sign or a floor, and so may jump.
+func (e Expr) HasStep() bool {
+	return Fold(func(e Expr, args []bool) bool {
+		return slices.Contains([]Op{Less, LessEqual, Sign, Floor}, e.Op()) || slices.Contains(args, true)
+	}, e)[0]
+}
+
 // refuseJump fails if e jumps along axis k. The chain rule would lose the point
 // mass that its derivative has there.
 func (b *builder) refuseJump(at position, e Expr, k int) {
 	const lines, samples, rounds = 16, 500, 4
-	stepped := Fold(func(e Expr, args []bool) bool {
-		return slices.Contains([]Op{Less, LessEqual, Sign, Floor}, e.Op()) || slices.Contains(args, true)
-	}, e)[0]
-	if !stepped || k >= len(b.Space) {
+	if !e.HasStep() || k >= len(b.Space) {
 		return
 	}
 	axis, inside := b.Space[k], b.scatter()

@@ -3,6 +3,8 @@ package pde
 import (
 	"errors"
 	"fmt"
+
+	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
 // A Solution is a problem's answer, as a function that can be evaluated
@@ -29,11 +31,7 @@ func (p Points) Pick(indices []int) Points {
 	picked := Points{}
 	for name, column := range p {
 		if len(column) == p.Len() {
-			values := make([]float64, len(indices))
-			for j, i := range indices {
-				values[j] = column[i]
-			}
-			picked[name] = values
+			picked[name] = vector.Gather(column, indices)
 		}
 	}
 	return picked

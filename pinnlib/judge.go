@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -130,6 +131,9 @@ func (j *judge) within(window pde.Axis) *judge {
 			indices = append(indices, i)
 		}
 	}
+	if len(indices) == j.points.Len() {
+		return j
+	}
 	return j.subset(indices)
 }
 
@@ -150,11 +154,7 @@ func (j *judge) sample() *judge {
 func (j *judge) subset(indices []int) *judge {
 	part := &judge{points: j.points.Pick(indices), ranges: j.ranges, doubt: j.doubt}
 	for _, values := range j.want {
-		want := make([]float64, len(indices))
-		for k, i := range indices {
-			want[k] = values[i]
-		}
-		part.want = append(part.want, want)
+		part.want = append(part.want, vector.Gather(values, indices))
 	}
 	return part
 }

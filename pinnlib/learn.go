@@ -65,7 +65,10 @@ func (s *search) learn(p *pde.Problem, data *Data, guesses []pde.Param) (*Soluti
 	loss := withPoints(m, Loss{Dimensionless: true, Data: data}, pointsPerWeight)
 	loss.Initial.Points *= 2 // measured initial states are rough
 	l := newLearner(m, loss, s.seeds, nil)
-	for _, weight := range []float64{1, 0.01, 1e-3, 1e-4} {
+	for round, weight := range []float64{1, 0.01, 1e-3, 1e-4} {
+		if round > 0 {
+			l.refine(l.survey())
+		}
 		l.loss.DataWeight = weight
 		o := objective(s.machine, true, l)
 		gn := train.NewGaussNewton(o, l.theta)
@@ -77,7 +80,6 @@ func (s *search) learn(p *pde.Problem, data *Data, guesses []pde.Param) (*Soluti
 		}
 		l.theta = gn.Theta
 		o.Close()
-		l.refine(l.survey())
 	}
 	if len(s.history) == 0 || s.ctx.Err() != nil {
 		return nil, cmp.Or(s.ctx.Err(), fmt.Errorf("%w: no step lowered the loss", ErrDiverged))

@@ -55,15 +55,9 @@ func (s *fitFlags) run(cmd *cobra.Command, problem, table string) error {
 	if err := checkPage(s.html); err != nil {
 		return err
 	}
-	p, err := pde.Open(problem)
+	p, err := openProblem(cmd.Flags(), problem, s.set, s.seed)
 	if err != nil {
 		return err
-	}
-	if p, err = p.Set(s.set...); err != nil {
-		return err
-	}
-	if cmd.Flags().Changed("seed") {
-		p = p.WithSeed(s.seed)
 	}
 	data, err := fit.ReadFile(table, p, s.columns...)
 	if err != nil {

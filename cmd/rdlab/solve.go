@@ -85,16 +85,8 @@ func (s *solveFlags) run(cmd *cobra.Command, name string) (err error) {
 	if err := s.check(cmd.Flags()); err != nil {
 		return err
 	}
-	if s.problem, err = pde.Open(name); err != nil {
+	if s.problem, err = openProblem(cmd.Flags(), name, s.set, s.seed); err != nil {
 		return err
-	}
-	if len(s.set) > 0 {
-		if s.problem, err = s.problem.Set(s.set...); err != nil {
-			return err
-		}
-	}
-	if cmd.Flags().Changed("seed") {
-		s.problem = s.problem.WithSeed(s.seed)
 	}
 	if s.request.at, err = parsePoints(s.problem, s.at); err != nil {
 		return err
@@ -143,6 +135,18 @@ func (s *solveFlags) check(flags *pflag.FlagSet) (err error) {
 		return pde.InputErrorf("--out %s: end the name in .csv or .npz", s.out)
 	}
 	return cmp.Or(checkFolder(s.out), checkPage(s.html))
+}
+
+// openProblem reads a file or a classic, and applies --set and --seed.
+func openProblem(flags *pflag.FlagSet, name string, set []string, seed uint64) (*pde.Problem, error) {
+	p, err := pde.Open(name)
+	if err == nil && len(set) > 0 {
+		p, err = p.Set(set...)
+	}
+	if err == nil && flags.Changed("seed") {
+		p = p.WithSeed(seed)
+	}
+	return p, err
 }
 
 // checkPage refuses a file that --html could not write, before the work begins.

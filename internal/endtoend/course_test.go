@@ -69,11 +69,11 @@ func checkVerdicts(t *testing.T, shipped, solutions []notebook.Cell) {
 		t.Fatalf("%d exercises have %d solutions", len(exercises), len(solutions))
 	}
 	for i, open := range exercises {
-		wantText(t, textOf(open), "Not yet: ")
-		wantText(t, textOf(solutions[i]), "Correct: ")
+		testenv.WantText(t, textOf(open), "Not yet: ")
+		testenv.WantText(t, textOf(solutions[i]), "Correct: ")
 		// The check is the cell's last paragraph.
 		source := string(open.Source)
-		wantText(t, string(solutions[i].Source), source[strings.LastIndex(source, "\n\n")+1:])
+		testenv.WantText(t, string(solutions[i].Source), source[strings.LastIndex(source, "\n\n")+1:])
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/testenv"
 	"github.com/rdlab-go/rdlab/kernel/notebook"
 )
 
@@ -146,5 +147,5 @@ func (p printed) between(what string, low, high float64, values ...float64) {
 
 func (p printed) says(parts ...string) {
 	p.t.Helper()
-	wantText(p.t, p.text, parts...)
+	testenv.WantText(p.t, p.text, parts...)
 }

@@ -57,9 +57,9 @@ func TestInstall(t *testing.T) {
 			rdlab := func(args ...string) string { return run(t, dir, slices.Concat(env, []string{installed}, args)...) }
 			rdlab("notebooks")
 			rdlab("run", "notebooks/start.ipynb", "--html=start.html")
-			wantText(t, read(t, dir, "start.html"), "rdlab-chart")
+			testenv.WantText(t, read(t, dir, "start.html"), "rdlab-chart")
 			writeNotebook(t, dir, "%%\nfmt.Println(\"SIMD:\", pinnlib.HasSIMD())")
-			wantText(t, rdlab("run", "test.ipynb"), "SIMD: true")
+			testenv.WantText(t, rdlab("run", "test.ipynb"), "SIMD: true")
 		})
 	}
 }

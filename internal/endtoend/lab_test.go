@@ -43,7 +43,7 @@ func startLab(t *testing.T, dir, kernelFlag string) (address string, stop func()
 	}
 	t.Cleanup(stop)
 	address, log := testenv.AwaitLab(t, messages)
-	wantText(t, log, "rdlab: using")
+	testenv.WantText(t, log, "rdlab: using")
 	return address, stop
 }
 

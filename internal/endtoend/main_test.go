@@ -111,15 +111,6 @@ func writeNotebook(t *testing.T, dir string, cells ...string) {
 	write(t, filepath.Join(dir, "test.ipynb"), string(text))
 }
 
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("no %q in:\n%.2000s", part, got)
-		}
-	}
-}
-
 // jupyter returns the path of one of Jupyter's programs.
 func jupyter(t *testing.T, name string) string {
 	t.Helper()

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
 func TestRunReportsAFailingCellAndWritesNothing(t *testing.T) {
@@ -15,7 +17,7 @@ func TestRunReportsAFailingCellAndWritesNothing(t *testing.T) {
 		writeNotebook(t, dir, "var p = pde.MustParse(`u_t = u(1-u)`)", "!touch later")
 		before := read(t, dir, "test.ipynb")
 		out, code := try(t, dir, program, "run", "test.ipynb", flag, "--out=test.ipynb", "--html=test.html")
-		wantText(t, out, "cell [1] failed", "u(1-u)")
+		testenv.WantText(t, out, "cell [1] failed", "u(1-u)")
 		if files, _ := os.ReadDir(dir); code != 1 || strings.Contains(out, "goroutine") || len(files) != 1 || read(t, dir, "test.ipynb") != before {
 			t.Errorf("exit code %d, leaving %v:\n%s", code, files, out)
 		}
@@ -44,8 +46,8 @@ func TestBackendReachesCells(t *testing.T) {
 	t.Parallel()
 	dir := folder(t)
 	writeNotebook(t, dir, "!echo $GOMLX_BACKEND cgo=$CGO_ENABLED $GOFLAGS")
-	wantText(t, run(t, dir, program, "run", "test.ipynb", "--backend=xla:cpu"), "xla:cpu cgo=1", "-tags=xla")
-	wantText(t, run(t, dir, program, "run", "test.ipynb", "--backend=go"), "go cgo=0")
+	testenv.WantText(t, run(t, dir, program, "run", "test.ipynb", "--backend=xla:cpu"), "xla:cpu cgo=1", "-tags=xla")
+	testenv.WantText(t, run(t, dir, program, "run", "test.ipynb", "--backend=go"), "go cgo=0")
 }
 
 // TestJupytersOwnClients runs the installed kernelspec under nbclient and nbconvert.
@@ -63,7 +65,7 @@ func TestJupytersOwnClients(t *testing.T) {
 
 		writeNotebook(t, dir, "var n = 6", "%%\nfmt.Println(\"answer\", n*7)\ndisplay.HTML(\"<b>bold</b>\")")
 		run(t, dir, data, jupyter(t, "jupyter-nbconvert"), "--execute", "--to=html", "test.ipynb")
-		wantText(t, read(t, dir, "test.html"), "answer 42", "<b>bold</b>")
+		testenv.WantText(t, read(t, dir, "test.html"), "answer 42", "<b>bold</b>")
 
 		run(t, dir, program, "run", "test.ipynb", flag, "--out=ours.ipynb")
 		run(t, dir, jupyter(t, "python"), "-c", "import json, nbformat; nbformat.validate(json.load(open('ours.ipynb')))")

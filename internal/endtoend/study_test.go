@@ -33,17 +33,17 @@ func TestStudyCommand(t *testing.T) {
 	t.Parallel()
 	dir := folder(t)
 	writeStudy(dir)
-	wantText(t, run(t, dir, program, "study", "grids.json", "--shard", "2/2"), "Shard 2/2 has 3 runs")
-	wantText(t, run(t, dir, program, "study", "grids.json", "--stored"), "1 missing")
+	testenv.WantText(t, run(t, dir, program, "study", "grids.json", "--shard", "2/2"), "Shard 2/2 has 3 runs")
+	testenv.WantText(t, run(t, dir, program, "study", "grids.json", "--stored"), "1 missing")
 	whole := run(t, dir, program, "study", "grids.json", "--out", "grids.csv", "--pack", "grids.json.gz")
 	if solved := strings.Count(whole, " left\n"); solved != 4 || strings.Contains(whole, "missing") {
 		t.Errorf("%d runs were solved after a shard of 3, want 4:\n%s", solved, whole)
 	}
-	wantText(t, read(t, dir, "grids.csv"), "row,runs,mean RMSE,deviation,median", "'=16 cells,1,")
+	testenv.WantText(t, read(t, dir, "grids.csv"), "row,runs,mean RMSE,deviation,median", "'=16 cells,1,")
 	if packed := run(t, dir, program, "study", "grids.json", "--stored", "--store", "grids.json.gz"); !strings.HasSuffix(whole, packed) {
 		t.Errorf("the packed results give\n%s\nbut the store\n%s", packed, whole)
 	}
-	wantText(t, run(t, dir, program, "study", "fhn-seeds", "--seeds", "1", "--steps", "2"), "2/2 ", "problem 2")
+	testenv.WantText(t, run(t, dir, program, "study", "fhn-seeds", "--seeds", "1", "--steps", "2"), "2/2 ", "problem 2")
 
 	for flags, message := range map[string]string{
 		"fischer":                      "fisher-table2",
@@ -74,7 +74,7 @@ func TestStudyOnSlurm(t *testing.T) {
 		t.Errorf("exit code %d, want 1 and sbatch's message:\n%s", code, out)
 	}
 	run(t, dir, rdlab("--shard", "1/7")...)
-	wantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--", "--hold")...), "with 3 tasks")
+	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--", "--hold")...), "with 3 tasks")
 
 	// The job has its own copy of the study.
 	write(t, filepath.Join(dir, "grids.json"), "edited while the job waits")
@@ -88,10 +88,10 @@ func TestStudyOnSlurm(t *testing.T) {
 		if len(logs) != 1 {
 			t.Fatalf("task %d has the logs %q", task, logs)
 		}
-		wantText(t, read(t, logs[0]), fmt.Sprintf("Shard %d/3 has 2 runs", task))
+		testenv.WantText(t, read(t, logs[0]), fmt.Sprintf("Shard %d/3 has 2 runs", task))
 	}
 	writeStudy(dir)
-	wantText(t, run(t, dir, rdlab("--slurm")...), "has every run")
+	testenv.WantText(t, run(t, dir, rdlab("--slurm")...), "has every run")
 }
 
 // slurmConf is a one-node cluster in a folder. With NoInAddrAny, the daemons

@@ -1,9 +1,11 @@
-// Package testenv finds what tests need from outside the module.
+// Package testenv holds what tests share: finding what they need from outside
+// the module, waiting, and checking text.
 package testenv
 
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -40,4 +42,14 @@ func Shared(t testing.TB, elem ...string) string {
 		Missing(t, "the reference file ../shared/"+filepath.Join(elem...))
 	}
 	return path
+}
+
+// WantText fails the test for each part that got lacks.
+func WantText(t testing.TB, got string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(got, part) {
+			t.Errorf("no %q in:\n%.2000s", part, got)
+		}
+	}
 }

@@ -94,6 +94,15 @@ func Less(dst, a, b []float64) {
 	}
 }
 
+// Gather returns the values at the given indices.
+func Gather(values []float64, indices []int) []float64 {
+	gathered := make([]float64, len(indices))
+	for j, i := range indices {
+		gathered[j] = values[i]
+	}
+	return gathered
+}
+
 // Fill sets every element of dst to v.
 func Fill(dst []float64, v float64) {
 	for i := range dst {

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
 const sample = `{"nbformat": 4, "nbformat_minor": 5, "metadata": {"serial": 12345678901234567890}, "cells": [
@@ -29,15 +31,6 @@ func parse(t *testing.T, text string) *Notebook {
 	return nb
 }
 
-func wantParts(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("no %s in:\n%s", part, got)
-		}
-	}
-}
-
 func TestRoundTripLosesNothing(t *testing.T) {
 	saved, err := parse(t, "\uFEFF"+sample).JSON()
 	var got, want any
@@ -46,7 +39,7 @@ func TestRoundTripLosesNothing(t *testing.T) {
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("%v, in:\n%s", err, saved)
 	}
-	wantParts(t, string(saved), "12345678901234567890")
+	testenv.WantText(t, string(saved), "12345678901234567890")
 }
 
 func TestBadNotebooks(t *testing.T) {
@@ -66,11 +59,11 @@ func TestBadNotebooks(t *testing.T) {
 
 func TestPage(t *testing.T) {
 	nb := parse(t, sample)
-	wantParts(t, string(nb.HTML("a & b", "")), "<title>a &amp; b</title>", `<h1 id="title">`, `src="data:image/png;base64,UE5H"`,
+	testenv.WantText(t, string(nb.HTML("a & b", "")), "<title>a &amp; b</title>", `<h1 id="title">`, `src="data:image/png;base64,UE5H"`,
 		"&lt;raw&gt;", `<span class="literal">&#34;&lt;i&gt;&#34;</span>`, "&lt;b&gt;", "<script>chart()", `<div class="tex">a&lt;b</div>`, "\nred</pre>")
 	nb.MakeStatic()
 	page := string(nb.HTML("", ""))
-	wantParts(t, page, `<img alt="chart"`, "<table>")
+	testenv.WantText(t, page, `<img alt="chart"`, "<table>")
 	if strings.Contains(page, "<script") {
 		t.Error("a static notebook has a script")
 	}
@@ -89,7 +82,7 @@ func TestMarkdown(t *testing.T) {
 		"```sh\necho $a$b\n```\n$c$":      "echo $a$b\n</code></pre>\n<p><span class=\"tex\">c</span>",
 		"![](a%20b.png) ![](missing.png)": `src="data:image/png;base64,UE5H" alt=""> <img src="missing.png"`,
 	} {
-		wantParts(t, markdown(source, dir, nil), want)
+		testenv.WantText(t, markdown(source, dir, nil), want)
 	}
 }
 
