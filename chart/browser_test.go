@@ -171,6 +171,15 @@ func TestTextStaysText(t *testing.T) {
 	// Title, note, legend, tooltip (2), warning (2), panel, colour bar, slider, legend, table (4), text, heading.
 	b.Wait(fmt.Sprintf(`document.body.innerText.split(%q).length - 1 == 17`, awkward))
 	b.Screenshot("chart-text")
+	// A tick's label is on the canvas, where ECharts has a markup of its own.
+	b.Do(`window.drawn = []; const fillText = CanvasRenderingContext2D.prototype.fillText;
+		CanvasRenderingContext2D.prototype.fillText = function (text, ...at) { drawn.push(text.replaceAll("\u200b", "")); fillText.call(this, text, ...at) };
+		scrollTo(0, 0)`)
+	b.Dark(true) // which draws it again
+	b.Wait(`drawn.some(text => text.includes("__f__"))`)
+	if !browser.Eval[bool](b, fmt.Sprintf(`drawn.every(text => !text.includes("__f__") || text == %q)`, awkward)) {
+		t.Error("a tick's label was read as markup")
+	}
 	if browser.Eval[bool](b, `"ran" in window || !!document.querySelector("img[src=x]")`) {
 		t.Error("a label became markup")
 	}

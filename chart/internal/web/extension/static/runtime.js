@@ -105,7 +105,7 @@ self.rdlabCharts1 ??= (() => {
     const customValues = zoomed ? null : ticks.map((t) => Math.min(Math.max(t.Value, axis.Min), axis.Max));
     const formatter = (v) => {
       const label = ticks[customValues?.indexOf(v)]?.Label ?? number(v, 10);
-      return /[{}]/.test(label) ? label.replaceAll("|", "|\u200b") : richText(label);
+      return /[{}]/.test(label) ? label.replaceAll("|", "\u200b|") : richText(label);
     };
     const rich = { base: { fontSize: 12, fontFamily }, power: { fontSize: 9, fontFamily, padding: [0, 0, 7, 0] } };
     return { axisTick: { customValues }, axisLabel: { customValues, formatter, rich, showMinLabel: !zoomed, showMaxLabel: !zoomed } };
