@@ -107,10 +107,11 @@ func ErrorGrowth(solutions ...pde.Solution) *Chart {
 	if s.err == nil && k < 1 {
 		return failure("the growth of an error needs both time and a space axis that are not fixed")
 	}
-	c, frames := s.begin(k+1, 20)
+	c, sliders := s.begin(k+1, 20)
 	if c.err != nil {
 		return c
 	}
+	c, frames := s.withSliders(c, sliders)
 	n := []int{1: 400, 2: 48}[k]
 	times := spread(s.free[k], 61)[1:] // a grid has no error at the start
 	values := [][]float64{spread(s.free[0], n), spread(s.free[k-1], n)}[:k]

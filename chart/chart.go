@@ -1,7 +1,6 @@
 package chart
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -12,11 +11,12 @@ import (
 
 // A Chart is a figure of one or more panels.
 type Chart struct {
-	fig     figure.Figure
-	edits   []func(panel int, options web.Chart) // of the go-echarts charts
-	custom  web.Chart                            // drawn instead of fig's panels
-	retrace map[int]func(*figure.Panel)          // redraw the panels whose contents depend on their ranges
-	err     error
+	fig       figure.Figure
+	edits     []func(panel int, options web.Chart) // of the go-echarts charts
+	custom    web.Chart                            // drawn instead of fig's panels
+	retrace   map[int]func(*figure.Panel)          // redraw the panels whose contents depend on their ranges
+	animation *animation                           // if a slider is a solution's time
+	err       error
 }
 
 func errorf(format string, args ...any) error { return pde.InputErrorf("chart: "+format, args...) }
@@ -49,6 +49,9 @@ func (c *Chart) with(change func(*figure.Figure)) *Chart {
 	f := &d.fig
 	f.Panels, f.Sliders, f.Notes, f.Warnings = slices.Clone(f.Panels), slices.Clone(f.Sliders), slices.Clip(f.Notes), slices.Clip(f.Warnings)
 	change(f)
+	if a := c.animation; a != nil {
+		d.animation = &animation{a.timing, func(times []float64) *Chart { return a.draw(times).with(change) }}
+	}
 	return &d
 }
 
@@ -116,11 +119,12 @@ func (c *Chart) YRange(low, high float64) *Chart {
 }
 
 func (c *Chart) withRange(change func(*figure.Panel)) *Chart {
-	c = c.withPanels(change)
-	for i, retrace := range c.retrace {
-		retrace(&c.fig.Panels[i])
-	}
-	return c
+	retraces := c.retrace
+	return c.withPanels(change).with(func(f *figure.Figure) {
+		for i, retrace := range retraces {
+			retrace(&f.Panels[i])
+		}
+	})
 }
 
 // ZRange sets the ends of the colour scale. Values beyond them take the end colours.
@@ -163,17 +167,24 @@ func (c *Chart) Size(width, height int) *Chart {
 func (c *Chart) Dark() *Chart { return c.with(func(f *figure.Figure) { f.Dark = true }) }
 
 // Slide moves a slider to its value nearest to the given one. That is where it
-// starts, and what pictures show.
+// starts, and what pictures show. A solution's time gets a frame at the very value.
 func (c *Chart) Slide(name string, value float64) *Chart {
-	k := slices.IndexFunc(c.fig.Sliders, func(s figure.Slider) bool { return pde.PlainName(s.Name) == pde.PlainName(name) })
+	k := c.slider(name)
 	if k < 0 {
 		return c.orFail(false, "there is no slider for %q", name)
 	}
+	if name == pde.T.Name {
+		c = c.pin(value)
+	}
 	return c.with(func(f *figure.Figure) {
 		s := &f.Sliders[k]
-		nearest := slices.MinFunc(s.Values, func(a, b float64) int { return cmp.Compare(math.Abs(a-value), math.Abs(b-value)) })
-		s.Start = slices.Index(s.Values, nearest)
+		s.Start = slices.Index(s.Values, nearest(s.Values, value))
 	})
+}
+
+// slider returns the index of the named slider, or -1.
+func (c *Chart) slider(name string) int {
+	return slices.IndexFunc(c.fig.Sliders, func(s figure.Slider) bool { return pde.PlainName(s.Name) == pde.PlainName(name) })
 }
 
 // Add draws more series in every panel, and at every position of the sliders.

@@ -114,21 +114,55 @@ func TestDerivedCurves(t *testing.T) {
 }
 
 func TestEveryChartOfAnInaccurateResultSaysSo(t *testing.T) {
-	bad, good := trained{inaccurate(fisher, 1)}, solved(fisher, "FDM", 0)
+	wantWarnings(t, inaccurate(fisher, 1).report, "PINN is inaccurate")
+}
+
+func TestEveryChartShowsASolversWarning(t *testing.T) {
+	wantWarnings(t, pde.Report{Method: "FDM", Status: pde.Unchecked, Warning: "64 cells are too few"}, "64 cells are too few")
+}
+
+// wantWarnings wants a text in every kind of chart of a solution with the report.
+func wantWarnings(t *testing.T, report pde.Report, want string) {
+	bad, good := trained{shifted{fisher, 1, report}}, solved(fisher, "FDM", 0)
 	for name, c := range map[string]*Chart{
 		"profiles": Profiles(good, At(bad, "t", 0.001)), "error profiles": ErrorProfiles(bad), "snapshots": Snapshots(bad),
 		"map": Map(bad), "surface": Surface(bad), "error": Error(bad), "reference": Difference(good, bad), "growth": ErrorGrowth(bad),
 		"residual": Residual(bad), "residual profiles": ResidualProfiles(bad), "training": Training(bad),
-		"fronts": Fronts(pde.Front{}, bad), "phase error": PhaseError(pde.Front{}, bad), "phase plane": PhasePlane(spiral, inaccurate(spiral, 0)),
+		"fronts": Fronts(pde.Front{}, bad), "phase error": PhaseError(pde.Front{}, bad), "phase plane": PhasePlane(spiral, shifted{spiral, 0, report}),
 		"cost": Cost(Runs("", bad)), "added": XY().Add(Runs("", bad)), "own": XY().Status(bad), "row": Row(Map(good), Map(bad)),
 		"sweep": Sweep("k", []float64{0, 1}, func(k float64) *Chart { return Map([]pde.Solution{good, bad}[int(k)]) }),
 	} {
-		if svg := pde.Must(picture.SVG(resolved(t, c), false)); !bytes.Contains(svg, []byte("PINN is inaccurate")) {
+		if svg := pde.Must(picture.SVG(resolved(t, c), false)); !bytes.Contains(svg, []byte(want)) {
 			t.Errorf("%s: no warning", name)
 		}
 	}
+	if notes := Summary(bad).Notes; len(notes) != 1 || !strings.Contains(notes[0], want) {
+		t.Errorf("the summary has the notes %q", notes)
+	}
 	if w := resolved(t, Profiles(good)).Warnings; w != nil {
 		t.Errorf("an accurate result has the warnings %q", w)
+	}
+}
+
+func TestFrontsNameASolutionWithoutOne(t *testing.T) {
+	gone := solved(fisher.MustSet("exact u = 0"), "flat", 0)
+	if legend := resolved(t, Fronts(pde.Front{Level: 0.5}, solved(fisher, "FDM", 0), gone)).Legend(); legend[1].Name != "flat (no front)" {
+		t.Errorf("the second entry is %q", legend[1].Name)
+	}
+}
+
+func TestSnapshotsShowInBothThemes(t *testing.T) {
+	// luminance is WCAG's relative luminance.
+	luminance := func(hex string) float64 {
+		c, _ := figure.RGB(hex)
+		linear := func(v uint8) float64 { return math.Pow((float64(v)/255+0.055)/1.055, 2.4) }
+		return 0.2126*linear(c.R) + 0.7152*linear(c.G) + 0.0722*linear(c.B)
+	}
+	for _, s := range resolved(t, Snapshots(solved(fisher, "FDM", 0), pde.Linspace(0, 0.004, 21)...)).Legend() {
+		l := luminance(s.Color) + 0.05
+		if onLight, onDark := 1.05/l, l/(luminance("#111111")+0.05); min(onLight, onDark) < 3 {
+			t.Errorf("%s has the contrasts %.1f and %.1f", s.Name, onLight, onDark)
+		}
 	}
 }
 

@@ -20,11 +20,16 @@ func Row(charts ...*Chart) *Chart {
 func Column(charts ...*Chart) *Chart { return Grid(1, charts...) }
 
 // Grid lays out the panels of the charts in rows. They share one legend, and the
-// charts' titles become those of their panels. Charts with sliders must have the same.
+// charts' titles become those of their panels. Charts with sliders must have the
+// same, over the same ranges.
 func Grid(columns int, charts ...*Chart) *Chart {
 	if columns < 1 {
 		return failure("a grid needs at least one column, not %d", columns)
 	}
+	return together(charts, maxFrames, func(charts []*Chart) *Chart { return grid(columns, charts) })
+}
+
+func grid(columns int, charts []*Chart) *Chart {
 	all := &Chart{fig: figure.Figure{Columns: columns}, retrace: map[int]func(*figure.Panel){}}
 	for _, c := range charts {
 		if err := c.composable(); err != nil {
@@ -84,31 +89,35 @@ func Sweep(name string, values []float64, draw func(value float64) *Chart) *Char
 	if len(values) < 2 || slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
 		return failure("a sweep over %s needs at least two values, all finite", name)
 	}
-	slider := figure.Slider{Name: name, Values: slices.Clone(values)}
-	labels := slider.Labels()
-	var all *Chart
+	charts := make([]*Chart, len(values))
 	for i, value := range values {
 		c := draw(value)
 		if err := c.composable(); err != nil {
 			return &Chart{err: err}
 		}
-		frames := 1
-		for _, s := range c.fig.Sliders {
-			frames *= len(s.Values)
+		charts[i] = c
+		if c.fewestFrames()*len(values) > maxFrames {
+			return failure("a sweep over %d values of %s would have more than %d frames", len(values), name, maxFrames)
 		}
+	}
+	slider := figure.Slider{Name: name, Values: slices.Clone(values)}
+	return together(charts, maxFrames/len(values), func(charts []*Chart) *Chart { return sweep(slider, charts) })
+}
+
+func sweep(slider figure.Slider, charts []*Chart) *Chart {
+	labels := slider.Labels()
+	var all *Chart
+	for i, c := range charts {
 		if i == 0 {
 			all = c.withPanels(func(p *figure.Panel) { p.Frames, p.Overlay = nil, nil })
-			all.fig.Warnings, all.fig.Notes, all.retrace = nil, slices.Clone(c.fig.Notes), nil
+			all.fig.Warnings, all.fig.Notes, all.retrace, all.animation = nil, slices.Clone(c.fig.Notes), nil, nil
 		}
-		switch {
-		case frames*len(values) > maxFrames:
-			return failure("a sweep over %d values of %s would have more than %d frames", len(values), name, maxFrames)
-		case !sameSliders(all.fig.Sliders, c.fig.Sliders) || !slices.EqualFunc(all.fig.Panels, c.fig.Panels, sameKind):
+		if !sameSliders(all.fig.Sliders, c.fig.Sliders) || !slices.EqualFunc(all.fig.Panels, c.fig.Panels, sameKind) {
 			return failure("the charts for %s and %s differ in their panels or sliders", labels[0], labels[i])
 		}
 		for k, p := range c.fig.Panels {
 			into := &all.fig.Panels[k]
-			for j := range frames {
+			for j := range c.fig.FrameCount() {
 				frame := p.Frame(j)
 				frame.Series = slices.Concat(frame.Series, p.Overlay)
 				into.Frames = append(into.Frames, frame)

@@ -20,12 +20,17 @@ func Fronts(front pde.Front, solutions ...pde.Solution) *Chart {
 		}
 		front := levelled(front, members[len(members)-1])
 		var all []figure.Series
+		var failures []error
 		for i, member := range members {
 			x, err := whereDefined(times, func(t float64) (float64, error) { return front.Position(member, t) })
+			series := s.series(i, times, x)
 			if err != nil {
-				return nil, err
+				series.Name, failures = series.Name+" (no front)", append(failures, err)
 			}
-			all = append(all, s.series(i, times, x))
+			all = append(all, series)
+		}
+		if len(failures) == len(members) {
+			return nil, failures[0]
 		}
 		return all, nil
 	})
@@ -82,7 +87,7 @@ func whereDefined(times []float64, f func(t float64) (float64, error)) ([]float6
 	if slices.ContainsFunc(values, figure.Finite) {
 		return values, nil
 	}
-	return nil, last
+	return values, last
 }
 
 // overTime plots series against time, with sliders for a family. draw gets the
@@ -92,10 +97,11 @@ func (s *scene) overTime(label string, draw func(members []pde.Solution, times [
 	if s.err == nil && k != len(s.views[0].Problem().Space) {
 		return failure("a chart of the %s needs space and time that are not fixed", label)
 	}
-	c, frames := s.begin(k+1, 20)
+	c, sliders := s.begin(k+1, 20)
 	if c.err != nil {
 		return c
 	}
+	c, frames := s.withSliders(c, sliders)
 	p := figure.Panel{X: axis(s.free[k]), Y: figure.Axis{Label: label}}
 	for j := range frameCount(frames) {
 		var members []pde.Solution

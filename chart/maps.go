@@ -2,6 +2,7 @@ package chart
 
 import (
 	"maps"
+	"math"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
 	"github.com/rdlab-go/rdlab/pde"
@@ -57,16 +58,16 @@ func (s *scene) residuals() *scene {
 }
 
 func (s *scene) fields(surface bool) *Chart {
-	c, frames := s.begin(2, 20)
-	if c.err != nil {
-		return c
-	}
+	return s.animate(2, 20, func(c *Chart, frames pde.Points) *Chart { return s.drawFields(c, frames, surface) })
+}
+
+func (s *scene) drawFields(c *Chart, frames pde.Points, surface bool) *Chart {
 	h, v := s.free[0], s.free[1]
 	aspect := 0.0
 	if h.Name == pde.X.Name && v.Name == pde.Y.Name {
 		aspect = min(max(v.Length()/h.Length(), 0.2), 2)
 	}
-	nx, ny := resolution(surface, aspect > 0, frameCount(frames))
+	nx, ny := resolution(surface, aspect > 0, len(c.fig.Sliders), frameCount(frames))
 	x, y := spread(h, nx), spread(v, ny)
 	mesh := pde.Mesh(s.free[:2], x, y)
 
@@ -106,14 +107,17 @@ func (s *scene) fields(surface bool) *Chart {
 
 // resolution returns how many samples a field gets along each axis. Animations
 // get fewer, since every frame travels with the chart.
-func resolution(surface, plane bool, frames int) (nx, ny int) {
+func resolution(surface, plane bool, sliders, frames int) (nx, ny int) {
+	// planeSamples, in all the frames of one panel, pack into about 1 MB at most.
+	const planeSamples = 1.75e6
 	switch {
-	case frames > 30:
+	case frames > 30 && (surface || sliders > 1):
 		return 80, 80
 	case surface:
 		return figure.SurfaceSize(plane)
 	case plane && frames > 1:
-		return 144, 144
+		side := min(144, int(math.Sqrt(planeSamples/float64(frames))))
+		return side, side
 	case plane:
 		return 320, 320
 	case frames > 1:

@@ -47,17 +47,14 @@ func Snapshots(solution pde.Solution, times ...float64) *Chart {
 	return c
 }
 
-// ordered returns the i-th of n colours in sequence, from the part of the map
-// that shows in both themes.
+// ordered returns the i-th of n colours in sequence.
 func ordered(i, n int) string {
-	return figure.Hex(figure.Viridis.At(0.18 + 0.7*float64(i)/float64(max(n-1, 1))))
+	return figure.Hex(figure.Sequence.At(float64(i) / float64(max(n-1, 1))))
 }
 
-func (s *scene) profiles() *Chart {
-	c, frames := s.begin(1, 40)
-	if c.err != nil {
-		return c
-	}
+func (s *scene) profiles() *Chart { return s.animate(1, 40, s.drawProfiles) }
+
+func (s *scene) drawProfiles(c *Chart, frames pde.Points) *Chart {
 	curves := s.trace(frames)
 	for k := range s.species {
 		p := figure.Panel{X: axis(s.free[0]), Y: figure.Axis{Label: s.label(k)}}
@@ -100,7 +97,7 @@ func (s *scene) trace(frames pde.Points) []curve {
 	const halvings, maxPoints = 6, 2000
 	curves := make([]curve, frameCount(frames))
 	even := 801
-	if len(curves) > 100 {
+	if len(s.free) > 2 && len(curves) > 100 {
 		even = 201
 	}
 	pending := slices.Repeat([][]float64{spread(s.free[0], even)}, len(curves))

@@ -188,10 +188,9 @@ func spread(a pde.Axis, n int) []float64 {
 // maxSliders keeps the number of frames, which multiplies, within reason.
 const maxSliders = 3
 
-// begin returns an empty chart that plots the first free axes and has sliders for
-// the others, with at most steps intervals on each. It also returns the
-// coordinates of each frame.
-func (s *scene) begin(plotted, steps int) (*Chart, pde.Points) {
+// begin returns an empty chart that plots the first free axes, and even values for
+// a slider on each of the others, with at most steps intervals.
+func (s *scene) begin(plotted, steps int) (*Chart, [][]float64) {
 	switch {
 	case s.err != nil:
 		return &Chart{err: s.err}, nil
@@ -208,31 +207,39 @@ func (s *scene) begin(plotted, steps int) (*Chart, pde.Points) {
 			}
 		}
 	}
-	axes := slices.Concat(s.free[plotted:], s.fixed)
-	sliders := len(s.free) - plotted
-	values := make([][]float64, len(axes))
-	for k, a := range axes {
-		if k >= sliders {
-			values[k] = []float64{a.Min}
-			c.fig.Notes = append(c.fig.Notes, a.Name+" = "+figure.Number(a.Min, 6))
-			continue
-		}
+	for _, a := range s.fixed {
+		c.fig.Notes = append(c.fig.Notes, a.Name+" = "+figure.Number(a.Min, 6))
+	}
+	var sliders [][]float64
+	for _, a := range s.free[plotted:] {
 		n := steps
-		if sliders > 1 {
-			n = max(steps/2/(sliders-1), 4)
+		if count := len(s.free) - plotted; count > 1 {
+			n = max(steps/2/(count-1), 4)
 		}
 		if isParameter(a) {
 			n = min(n, 8)
 		}
-		values[k] = spread(a, n+1)
+		sliders = append(sliders, spread(a, n+1))
+	}
+	return c, sliders
+}
+
+// withSliders gives c sliders over these values of the last free axes. It also
+// returns the coordinates of each frame.
+func (s *scene) withSliders(c *Chart, values [][]float64) (*Chart, pde.Points) {
+	plotted := len(s.free) - len(values)
+	for k, a := range s.free[plotted:] {
 		// The first of Mesh's axes varies fastest, and so does the last slider.
 		slider := figure.Slider{Name: a.Name, Values: values[k], Start: len(values[k]) - 1, Trail: a.Name == pde.T.Name && plotted == 1}
 		c.fig.Sliders = slices.Insert(c.fig.Sliders, 0, slider)
 	}
-	return c, pde.Mesh(axes, values...)
+	for _, a := range s.fixed {
+		values = append(slices.Clip(values), []float64{a.Min})
+	}
+	return c, pde.Mesh(slices.Concat(s.free[plotted:], s.fixed), values...)
 }
 
-// frameCount returns how many frames the coordinates from begin describe.
+// frameCount returns how many frames the coordinates from withSliders describe.
 func frameCount(frames pde.Points) int {
 	for _, column := range frames {
 		return len(column)

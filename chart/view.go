@@ -138,11 +138,16 @@ func differingParams(group []*view, i int) string {
 	return ""
 }
 
-// warnings returns what every chart must say about the inaccurate solutions.
+// warnings returns what every chart must say about solutions that are inaccurate, or
+// that their solver warns of.
 func warnings(views []view) []string {
 	var warnings []string
 	for _, v := range views {
-		if r := v.Report(); r.Status == pde.Inaccurate {
+		r := v.Report()
+		if r.Warning != "" {
+			warnings = append(warnings, v.name+": "+r.Warning)
+		}
+		if r.Status == pde.Inaccurate {
 			size := "the error is about " + figure.Number(r.ErrorEstimate, 2) + ", above the tolerance of " + figure.Number(r.Tolerance, 2)
 			warnings = append(warnings, v.name+" is inaccurate: "+cmp.Or(r.Message, size))
 		}
@@ -150,8 +155,8 @@ func warnings(views []view) []string {
 	return warnings
 }
 
-// Status makes a chart of your own series carry the warnings of the inaccurate
-// solutions that they came from.
+// Status makes a chart of your own series carry the warnings of the solutions
+// that they came from.
 func (c *Chart) Status(solutions ...pde.Solution) *Chart {
 	views, err := viewsOf(solutions)
 	d := c.with(func(f *figure.Figure) { f.Warnings = union(f.Warnings, warnings(views)) })
@@ -159,10 +164,10 @@ func (c *Chart) Status(solutions ...pde.Solution) *Chart {
 	return d
 }
 
-func union(a, b []string) []string {
-	for _, text := range b {
-		if !slices.Contains(a, text) {
-			a = append(slices.Clip(a), text)
+func union[E comparable](a, b []E) []E {
+	for _, e := range b {
+		if !slices.Contains(a, e) {
+			a = append(slices.Clip(a), e)
 		}
 	}
 	return a

@@ -61,6 +61,7 @@ type Report struct {
 	ErrorEstimate float64
 	Tolerance     float64
 	Message       string   // for an Inaccurate result, what to change
+	Warning       string   // for an Unchecked result, why it is plainly wrong; every chart shows it
 	Notes         []string // what the solver tried and noticed
 	Steps         int      // time steps or optimiser steps
 	Seconds       float64  // stepping or training alone

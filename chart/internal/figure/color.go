@@ -23,6 +23,9 @@ type Palette []string
 var (
 	// Viridis (van der Walt and Smith, CC0) is for magnitudes.
 	Viridis = Palette{"#440154", "#482475", "#414487", "#355f8d", "#2a788e", "#21918c", "#22a884", "#44bf70", "#7ad151", "#bddf26", "#fde725"}
+	// Sequence is for curves in order. Every colour has a contrast of at least 3:1
+	// with both themes' backgrounds, as WCAG asks of graphics.
+	Sequence = Palette{"#9a5fe0", "#3b7ddd", "#0f9aa8", "#2ea043", "#b08c00", "#e8590c"}
 	// BlueRed (ColorBrewer's RdBu, by Cynthia Brewer, Apache-2.0) is for signed values.
 	BlueRed = Palette{"#053061", "#2166ac", "#4393c3", "#92c5de", "#d1e5f0", "#f7f7f7", "#fddbc7", "#f4a582", "#d6604d", "#b2182b", "#67001f"}
 )

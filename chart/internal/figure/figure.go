@@ -164,6 +164,15 @@ func (f *Figure) Start() int {
 	return index
 }
 
+// FrameCount returns how many positions the sliders have together.
+func (f *Figure) FrameCount() int {
+	count := 1
+	for _, s := range f.Sliders {
+		count *= len(s.Values)
+	}
+	return count
+}
+
 // Legend returns the first series of each name.
 func (f *Figure) Legend() []Series {
 	var entries []Series
