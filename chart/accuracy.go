@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"gonum.org/v1/gonum/stat"
 )
@@ -103,7 +104,7 @@ func Runs(name string, solutions ...pde.Solution) Series {
 // ErrorGrowth plots the RMS error over space against time, on a log axis.
 func ErrorGrowth(solutions ...pde.Solution) *Chart {
 	s := newScene(solutions).errors()
-	k := indexOf(s.free, pde.T.Name)
+	k := indexOf(s.free, expr.T.Name)
 	if s.err == nil && k < 1 {
 		return failure("the growth of an error needs both time and a space axis that are not fixed")
 	}

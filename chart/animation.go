@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -30,7 +31,7 @@ func (s *scene) animate(plotted, steps int, draw func(c *Chart, frames pde.Point
 	if c.err != nil {
 		return c
 	}
-	k := indexOf(s.free[plotted:], pde.T.Name)
+	k := indexOf(s.free[plotted:], expr.T.Name)
 	if k < 0 {
 		return draw(s.withSliders(c, sliders))
 	}
@@ -82,7 +83,7 @@ func (a *animation) chart() *Chart {
 // times returns the values of the last slider for time, which is an animation's own, or nil.
 func (c *Chart) times() (times []float64) {
 	for _, s := range c.fig.Sliders {
-		if s.Name == pde.T.Name {
+		if s.Name == expr.T.Name {
 			times = s.Values
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
 	"github.com/rdlab-go/rdlab/chart/internal/web"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -173,7 +174,7 @@ func (c *Chart) Slide(name string, value float64) *Chart {
 	if k < 0 {
 		return c.orFail(false, "there is no slider for %q", name)
 	}
-	if name == pde.T.Name {
+	if name == expr.T.Name {
 		c = c.pin(value)
 	}
 	return c.with(func(f *figure.Figure) {

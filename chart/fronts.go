@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -93,7 +94,7 @@ func whereDefined(times []float64, f func(t float64) (float64, error)) ([]float6
 // overTime plots series against time, with sliders for a family. draw gets the
 // scene's solutions at one position of the sliders.
 func (s *scene) overTime(label string, draw func(members []pde.Solution, times []float64) ([]figure.Series, error)) *Chart {
-	k := indexOf(s.free, pde.T.Name)
+	k := indexOf(s.free, expr.T.Name)
 	if s.err == nil && k != len(s.views[0].Problem().Space) {
 		return failure("a chart of the %s needs space and time that are not fixed", label)
 	}

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -64,7 +65,7 @@ func (s *scene) fields(surface bool) *Chart {
 func (s *scene) drawFields(c *Chart, frames pde.Points, surface bool) *Chart {
 	h, v := s.free[0], s.free[1]
 	aspect := 0.0
-	if h.Name == pde.X.Name && v.Name == pde.Y.Name {
+	if h.Name == expr.X.Name && v.Name == expr.Y.Name {
 		aspect = min(max(v.Length()/h.Length(), 0.2), 2)
 	}
 	nx, ny := resolution(surface, aspect > 0, len(c.fig.Sliders), frameCount(frames))

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -41,7 +42,7 @@ func PhasePlane(p *pde.Problem, solutions ...pde.Solution) *Chart {
 	panel := figure.Panel{X: around(p.Species[0].Name, u), Y: figure.Axis{Label: "reaction of " + p.Species[0].Name}}
 	retrace := func(panel *figure.Panel) {
 		x := panel.X.Spread(301)
-		y := reactions[0].Eval(len(x), func(pde.Symbol) []float64 { return x })
+		y := reactions[0].Eval(len(x), func(expr.Symbol) []float64 { return x })
 		zero := guide("", []float64{math.Inf(-1), math.Inf(1)}, []float64{0, 0})
 		panel.Frames = []figure.Frame{{Series: append([]figure.Series{zero, {X: x, Y: y}}, marks...)}}
 	}
@@ -81,8 +82,8 @@ func around(label string, values figure.Extent) figure.Axis {
 
 // shortOfPole returns how far below low an axis can reach before the reaction
 // dwarfs its values above low. Saturating terms such as u/(k + u) have a pole just below 0.
-func shortOfPole(reaction pde.Expr, axis figure.Axis, low float64) float64 {
-	at := func(u []float64) []float64 { return reaction.Eval(len(u), func(pde.Symbol) []float64 { return u }) }
+func shortOfPole(reaction expr.Expr, axis figure.Axis, low float64) float64 {
+	at := func(u []float64) []float64 { return reaction.Eval(len(u), func(expr.Symbol) []float64 { return u }) }
 	var usual figure.Extent
 	usual.Add(at(pde.Linspace(low, axis.Max, 301))...)
 	margin := pde.Linspace(low, axis.Min, 301)
@@ -120,7 +121,7 @@ func trajectories(p *pde.Problem, solutions []pde.Solution) ([]figure.Series, er
 		axes, name := slices.Concat(s.free, s.fixed), v.name
 		values := make([][]float64, len(axes))
 		for k, a := range axes {
-			if a.Name == pde.T.Name {
+			if a.Name == expr.T.Name {
 				values[k] = spread(a, 2001)
 				continue
 			}
@@ -134,7 +135,7 @@ func trajectories(p *pde.Problem, solutions []pde.Solution) ([]figure.Series, er
 }
 
 // directions returns arrows of one length along the reactions, as one broken line.
-func directions(reactions []pde.Expr, axes []pde.Axis) figure.Series {
+func directions(reactions []expr.Expr, axes []pde.Axis) figure.Series {
 	const n, length, aspect = 15, 0.017, 0.75 // half an arrow, as a fraction of the width
 	centres := func(a pde.Axis) []float64 { return pde.Linspace(a.Min+a.Length()/n/2, a.Max-a.Length()/n/2, n) }
 	mesh := pde.Mesh(axes, centres(axes[0]), centres(axes[1]))

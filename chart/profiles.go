@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -20,13 +21,13 @@ func ErrorProfiles(solutions ...pde.Solution) *Chart { return newScene(solutions
 // times given it takes six.
 func Snapshots(solution pde.Solution, times ...float64) *Chart {
 	s := newScene([]pde.Solution{solution})
-	if k := indexOf(s.free, pde.T.Name); len(times) == 0 && k >= 0 {
+	if k := indexOf(s.free, expr.T.Name); len(times) == 0 && k >= 0 {
 		times = spread(s.free[k], 6)
 	}
 	c := (&Chart{err: s.err}).orFail(len(times) > 0, "snapshots need a solution whose time is not fixed")
-	labels := figure.Slider{Name: pde.T.Name, Values: times}.Labels()
+	labels := figure.Slider{Name: expr.T.Name, Values: times}.Labels()
 	for i := 0; c.err == nil && i < len(times); i++ {
-		at := newScene([]pde.Solution{At(solution, pde.T.Name, times[i])}).profiles()
+		at := newScene([]pde.Solution{At(solution, expr.T.Name, times[i])}).profiles()
 		if at.err != nil {
 			return at
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -175,7 +176,7 @@ func axis(a pde.Axis) figure.Axis {
 }
 
 func isParameter(a pde.Axis) bool {
-	return a.Name != pde.X.Name && a.Name != pde.Y.Name && a.Name != pde.T.Name
+	return a.Name != expr.X.Name && a.Name != expr.Y.Name && a.Name != expr.T.Name
 }
 
 func spread(a pde.Axis, n int) []float64 {
@@ -230,7 +231,7 @@ func (s *scene) withSliders(c *Chart, values [][]float64) (*Chart, pde.Points) {
 	plotted := len(s.free) - len(values)
 	for k, a := range s.free[plotted:] {
 		// The first of Mesh's axes varies fastest, and so does the last slider.
-		slider := figure.Slider{Name: a.Name, Values: values[k], Start: len(values[k]) - 1, Trail: a.Name == pde.T.Name && plotted == 1}
+		slider := figure.Slider{Name: a.Name, Values: values[k], Start: len(values[k]) - 1, Trail: a.Name == expr.T.Name && plotted == 1}
 		c.fig.Sliders = slices.Insert(c.fig.Sliders, 0, slider)
 	}
 	for _, a := range s.fixed {

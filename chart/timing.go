@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -115,7 +116,7 @@ func (m *motion) sample(times []float64) [][]float64 {
 		points[name] = slices.Repeat(column, len(times))
 	}
 	for j := range times {
-		inFrame(points, pde.Points{pde.T.Name: times}, j, motionPlaces)
+		inFrame(points, pde.Points{expr.T.Name: times}, j, motionPlaces)
 	}
 	return m.eval(points)
 }

@@ -3,7 +3,7 @@ package fdm
 import (
 	"slices"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"gonum.org/v1/gonum/integrate/quad"
 )
 
@@ -57,7 +57,7 @@ func (g *grid) box(lo, hi [2]int) (b box) {
 
 // average replaces the samples of e in field by averages, near where e is not
 // smooth, and returns field. A face takes the plain mean between its two nodes.
-func (g *grid) average(field []float64, e pde.Expr, m mean) []float64 {
+func (g *grid) average(field []float64, e expr.Expr, m mean) []float64 {
 	c := newEnclosure(e)
 	sums := map[int]*[2]float64{} // of weight*value and of weight, by place in the field
 	cells := map[[2]int]bool{}
@@ -78,7 +78,7 @@ func (g *grid) average(field []float64, e pde.Expr, m mean) []float64 {
 			}
 		})
 	}
-	program := pde.Compile(nil, []pde.Symbol{pde.X, pde.Y}, e)
+	program := expr.Compile(nil, []expr.Symbol{expr.X, expr.Y}, e)
 	shares := [2][]float64{{1}, {1}}
 	for k := range g.axes {
 		if k != m.face {

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -31,8 +32,8 @@ type side struct {
 
 // lineValues are formulas evaluated along a side.
 type lineValues struct {
-	exprs   []pde.Expr
-	program *pde.Program
+	exprs   []expr.Expr
+	program *expr.Program
 	in, out [][]float64
 	species []operand // that follow the coordinate in the inputs
 	t       float64
@@ -42,7 +43,7 @@ func (s *system) newSide(k, end int) *side {
 	a := s.axes[k]
 	d := &side{system: s, k: k, end: end, line: s.across(k), inward: (1 - 2*end) * a.stride, step: float64(1-2*end) * a.h}
 	d.start = s.first + end*(a.nodes-1)*a.stride
-	var all []pde.Expr
+	var all []expr.Expr
 	for _, u := range s.species {
 		all = append(all, u.rate)
 	}
@@ -57,8 +58,8 @@ func (s *system) newSide(k, end int) *side {
 		} else {
 			d.addValue(&d.given, c.Value)
 		}
-		d.needsGhosts = append(d.needsGhosts, slices.ContainsFunc(symbols, func(v pde.Symbol) bool {
-			return v.Name == u.name && (v.Dx+v.Dy > 0 || len(s.fluxes) > 0)
+		d.needsGhosts = append(d.needsGhosts, slices.ContainsFunc(symbols, func(v expr.Symbol) bool {
+			return v.Name == u.name && (v.Order[0]+v.Order[1] > 0 || len(s.fluxes) > 0)
 		}))
 		for j := 0; j < d.line.nodes && (c.Kind == pde.Dirichlet || u.singular[k][end]); j++ {
 			s.held = append(s.held, i*s.size+d.start+j*d.line.stride)
@@ -68,10 +69,10 @@ func (s *system) newSide(k, end int) *side {
 		if f.axis == k && !a.Periodic {
 			d.addValue(&d.edges, f.edge[end])
 		} else {
-			d.addValue(&d.edges, pde.Expr{})
+			d.addValue(&d.edges, expr.Expr{})
 		}
 	}
-	d.corners = k == 0 && slices.ContainsFunc(symbols, func(v pde.Symbol) bool { return v.Dx == 1 && v.Dy == 1 })
+	d.corners = k == 0 && slices.ContainsFunc(symbols, func(v expr.Symbol) bool { return v.Order[0] == 1 && v.Order[1] == 1 })
 	if a.Periodic {
 		return d
 	}
@@ -92,7 +93,7 @@ func (s *system) newSide(k, end int) *side {
 	return d
 }
 
-func (d *side) addValue(v *lineValues, e pde.Expr) {
+func (d *side) addValue(v *lineValues, e expr.Expr) {
 	var line []float64
 	if e.Given() {
 		line = make([]float64, d.line.nodes)
@@ -105,18 +106,18 @@ func (d *side) compile(v *lineValues) {
 	if len(v.exprs) == 0 {
 		return
 	}
-	symbols := append([]pde.Symbol{d.line.Symbol()}, speciesIn(v.exprs...)...)
+	symbols := append([]expr.Symbol{d.line.Symbol()}, speciesIn(v.exprs...)...)
 	for _, s := range symbols {
 		v.in = append(v.in, make([]float64, d.line.nodes))
-		if s.Species {
+		if s.IsField() {
 			v.species = append(v.species, d.operand(s, -1))
 		}
 	}
 	for j := range v.in[0] {
 		v.in[0][j] = d.line.at(float64(j))
 	}
-	v.program, v.t = pde.Compile([]pde.Symbol{pde.T}, symbols, v.exprs...), math.NaN()
-	if v.species == nil && !slices.Contains(pde.Symbols(v.exprs...), pde.T) {
+	v.program, v.t = expr.Compile([]expr.Symbol{expr.T}, symbols, v.exprs...), math.NaN()
+	if v.species == nil && !slices.Contains(expr.Symbols(v.exprs...), expr.T) {
 		d.evaluate(v, 0)
 		v.program = nil
 	}

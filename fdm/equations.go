@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -15,19 +16,19 @@ type equations struct {
 	*grid
 	species []unknown
 	fluxes  []flux
-	fields  map[pde.Symbol][]float64
+	fields  map[expr.Symbol][]float64
 	// earliest stands for the initial time, at which data such as 1/sqrt(t) have only a limit.
 	earliest float64
 	// forcing holds the costly formulas in space and time alone. An implicit step
 	// evaluates the rates many times at one time, and these only once.
-	forcing []pde.Expr
-	gauges  []pde.Expr // see [laws.gauges]
+	forcing []expr.Expr
+	gauges  []expr.Expr // see [laws.gauges]
 }
 
 type unknown struct {
 	name     string
-	rate     pde.Expr
-	boundary [2][2]pde.Condition
+	rate     expr.Expr
+	boundary [expr.MaxAxes][2]pde.Condition
 	// singular marks sides where the rate divides by zero, as u_x/x does on an
 	// axis of symmetry. There the slope condition fixes the value.
 	singular [2][2]bool
@@ -39,8 +40,8 @@ type unknown struct {
 type flux struct {
 	name  string
 	axis  int
-	value pde.Expr
-	edge  [2]pde.Expr // its value on each side, where the conditions bear on it
+	value expr.Expr
+	edge  [2]expr.Expr // its value on each side, where the conditions bear on it
 }
 
 // Orders of differentiation that stand for special stencils.
@@ -52,7 +53,7 @@ const (
 // discretise prepares l for g. With averaged set, coefficients that jump are
 // averaged over the cells next to the jump.
 func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
-	q := &equations{grid: g, fields: map[pde.Symbol][]float64{}}
+	q := &equations{grid: g, fields: map[expr.Symbol][]float64{}}
 	q.earliest = m.JustAfterStart()
 	for i, s := range l.species {
 		u := unknown{name: s.Name, boundary: s.Boundary}
@@ -85,15 +86,15 @@ func (m *model) discretise(l *laws, g *grid, averaged bool) *equations {
 }
 
 // dividesByZero reports whether e has a denominator that vanishes where axis k is at v.
-func (m *model) dividesByZero(e pde.Expr, k int, v float64) (found bool) {
-	visit(func(e pde.Expr) bool {
-		if m.known.of(e)&onSpace == 0 || e.Op() == pde.If {
+func (m *model) dividesByZero(e expr.Expr, k int, v float64) (found bool) {
+	visit(func(e expr.Expr) bool {
+		if m.known.of(e)&onSpace == 0 || e.Op() == expr.If {
 			return false
 		}
 		switch args := e.Args(); e.Op() {
-		case pde.Div:
+		case expr.Div:
 			found = found || pin(args[1], coordinate(k), v).Is(0)
-		case pde.Pow:
+		case expr.Pow:
 			power, _ := args[1].Number()
 			found = found || power < 0 && pin(args[0], coordinate(k), v).Is(0)
 		}
@@ -103,52 +104,52 @@ func (m *model) dividesByZero(e pde.Expr, k int, v float64) (found bool) {
 }
 
 // conserve is the rule that turns derivatives of formulas into fluxes.
-func (q *equations) conserve(e pde.Expr, _ func(pde.Expr) pde.Expr) pde.Expr {
+func (q *equations) conserve(e expr.Expr, _ func(expr.Expr) expr.Expr) expr.Expr {
 	args := e.Args()
 	switch e.Op() {
-	case pde.Add:
-		if args[0].Op() == pde.Variable {
+	case expr.Add:
+		if args[0].Op() == expr.Variable {
 			name := args[0].Symbol().Name
-			if args[0].Symbol() == derivative(name, 0, 2) && args[1] == pde.Var(derivative(name, 1, 2)) {
-				return pde.Var(pde.Symbol{Name: name, Species: true, Dx: laplacian, Dy: laplacian})
+			if args[0].Symbol() == derivative(name, 0, 2) && args[1] == expr.Var(derivative(name, 1, 2)) {
+				return expr.Var(expr.Symbol{Name: name, Kind: expr.Field, Order: [4]uint8{laplacian, laplacian}})
 			}
 		}
-	case pde.Dx, pde.Dy:
-		k, value := int(e.Op()-pde.Dx), args[0].Expand()
+	case expr.Derivative:
+		k, value := e.Symbol().Axis(), args[0].Expand()
 		if len(speciesIn(value)) == 0 || !onFaces(value, k) {
 			return e.Expand()
 		}
-		return q.addFlux(k, value, [2]pde.Expr{q.onSide(value, k, 0), q.onSide(value, k, 1)})
+		return q.addFlux(k, value, [2]expr.Expr{q.onSide(value, k, 0), q.onSide(value, k, 1)})
 	}
-	return pde.Expr{}
+	return expr.Expr{}
 }
 
 // onFaces reports whether e needs only values, and slopes along axis k.
-func onFaces(e pde.Expr, k int) bool {
-	return !slices.ContainsFunc(speciesIn(e), func(s pde.Symbol) bool {
+func onFaces(e expr.Expr, k int) bool {
+	return !slices.ContainsFunc(speciesIn(e), func(s expr.Symbol) bool {
 		return s != derivative(s.Name, k, 0) && s != derivative(s.Name, k, 1)
 	})
 }
 
-func (q *equations) addFlux(k int, value pde.Expr, edge [2]pde.Expr) pde.Expr {
+func (q *equations) addFlux(k int, value expr.Expr, edge [2]expr.Expr) expr.Expr {
 	name := fmt.Sprint("flux ", len(q.fluxes))
 	q.fluxes = append(q.fluxes, flux{name, k, value, edge})
-	return pde.Var(derivative(name, k, 1))
+	return expr.Var(derivative(name, k, 1))
 }
 
 // onSide returns a flux on a side of axis k with its slopes taken from the
 // conditions. It is the zero Expr if it has slopes and they give none of them.
-func (q *equations) onSide(value pde.Expr, k, side int) pde.Expr {
+func (q *equations) onSide(value expr.Expr, k, side int) expr.Expr {
 	a := q.axes[k]
-	with := map[pde.Symbol]pde.Expr{coordinate(k): pde.Num(a.at(float64(side * a.cells)))}
+	with := map[expr.Symbol]expr.Expr{coordinate(k): expr.Num(a.at(float64(side * a.cells)))}
 	for _, u := range q.species {
 		if c := u.boundary[k][side]; c.Kind == pde.Slope {
 			with[derivative(u.name, k, 1)] = c.Value
 		}
 	}
-	slopes := slices.DeleteFunc(speciesIn(value), func(s pde.Symbol) bool { return s.Dx+s.Dy == 0 })
-	if a.Periodic || len(slopes) > 0 && !slices.ContainsFunc(slopes, func(s pde.Symbol) bool { return with[s].Given() }) {
-		return pde.Expr{}
+	slopes := slices.DeleteFunc(speciesIn(value), func(s expr.Symbol) bool { return s.Order[0]+s.Order[1] == 0 })
+	if a.Periodic || len(slopes) > 0 && !slices.ContainsFunc(slopes, func(s expr.Symbol) bool { return with[s].Given() }) {
+		return expr.Expr{}
 	}
 	return value.Substitute(with)
 }
@@ -158,34 +159,34 @@ var upwinding = [...]float64{-1.0 / 12, 1.0 / 60, -1.0 / 280}
 
 // upwind returns the term by which the upwind-biased difference of order p+1
 // exceeds the central one. It damps the shortest waves, which nothing else would.
-func (q *equations) upwind(name string, k int, speed pde.Expr) pde.Expr {
+func (q *equations) upwind(name string, k int, speed expr.Expr) expr.Expr {
 	if !onFaces(speed, k) {
-		return pde.Num(0)
+		return expr.Num(0)
 	}
 	weight := upwinding[q.order/2-1] * math.Pow(q.axes[k].h, float64(q.order+1))
-	return q.addFlux(k, pde.Num(weight).Mul(speed).Mul(pde.Var(derivative(name, k, highest))), [2]pde.Expr{pde.Num(0), pde.Num(0)})
+	return q.addFlux(k, expr.Num(weight).Mul(speed).Mul(expr.Var(derivative(name, k, highest))), [2]expr.Expr{expr.Num(0), expr.Num(0)})
 }
 
 // hoist replaces the parts of e that depend on space alone by fields of q, at
 // the nodes or on the faces of an axis.
-func (m *model) hoist(q *equations, e pde.Expr, face int, averaged bool) pde.Expr {
-	var hoisted []pde.Expr
-	symbol := func(i int) pde.Symbol { return pde.Symbol{Name: fmt.Sprint("field ", i)} }
-	first, one := len(q.fields), pde.Num(1)
-	e = rewriter(func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr {
+func (m *model) hoist(q *equations, e expr.Expr, face int, averaged bool) expr.Expr {
+	var hoisted []expr.Expr
+	symbol := func(i int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("field ", i)} }
+	first, one := len(q.fields), expr.Num(1)
+	e = rewriter(func(e expr.Expr, rewrite func(expr.Expr) expr.Expr) expr.Expr {
 		switch args := e.Args(); {
 		case m.known.only(e, onSpace):
 			hoisted = append(hoisted, e)
-			return pde.Var(symbol(first + len(hoisted) - 1))
-		case e.Op() == pde.Div && (m.known.only(args[1], onSpace) || m.known.of(args[1]) == 0):
+			return expr.Var(symbol(first + len(hoisted) - 1))
+		case e.Op() == expr.Div && (m.known.only(args[1], onSpace) || m.known.of(args[1]) == 0):
 			return rewrite(args[0]).Mul(rewrite(one.Div(args[1])))
-		case e.Op() == pde.If && averaged && m.known.only(args[0], onSpace):
+		case e.Op() == expr.If && averaged && m.known.only(args[0], onSpace):
 			// A cell on the border takes each branch in proportion.
-			share, a, b := rewrite(pde.Apply(pde.If, args[0], one, pde.Num(0))), rewrite(args[1]), rewrite(args[2])
+			share, a, b := rewrite(expr.Apply(expr.If, args[0], one, expr.Num(0))), rewrite(args[1]), rewrite(args[2])
 			both := share.Mul(a).Add(one.Sub(share).Mul(b))
-			return pde.Apply(pde.If, share, pde.Apply(pde.If, one.Sub(share), both, a), b)
+			return expr.Apply(expr.If, share, expr.Apply(expr.If, one.Sub(share), both, a), b)
 		}
-		return pde.Expr{}
+		return expr.Expr{}
 	})(e)
 	for i, part := range hoisted {
 		s := symbol(first + i)
@@ -210,48 +211,48 @@ func (m *model) hoist(q *equations, e pde.Expr, face int, averaged bool) pde.Exp
 func forcingName(i int) string { return fmt.Sprint("forcing ", i) }
 
 // hoistForcing moves the parts of e that belong in q.forcing there.
-func (m *model) hoistForcing(q *equations, e pde.Expr) pde.Expr {
-	return rewriter(func(e pde.Expr, _ func(pde.Expr) pde.Expr) pde.Expr {
+func (m *model) hoistForcing(q *equations, e expr.Expr) expr.Expr {
+	return rewriter(func(e expr.Expr, _ func(expr.Expr) expr.Expr) expr.Expr {
 		if !m.known.only(e, onSpace|onTime) {
-			return pde.Expr{}
+			return expr.Expr{}
 		}
 		costly := false
-		visit(func(e pde.Expr) bool {
+		visit(func(e expr.Expr) bool {
 			mixed := m.known.only(e, onSpace|onTime)
-			costly = costly || mixed && !slices.Contains([]pde.Op{pde.Neg, pde.Add, pde.Sub, pde.Mul}, e.Op())
+			costly = costly || mixed && !slices.Contains([]expr.Op{expr.Neg, expr.Add, expr.Sub, expr.Mul}, e.Op())
 			return mixed
 		}, e)
 		if !costly {
 			return e
 		}
 		q.forcing = append(q.forcing, e)
-		return pde.Var(pde.Symbol{Name: forcingName(len(q.forcing) - 1)})
+		return expr.Var(expr.Symbol{Name: forcingName(len(q.forcing) - 1)})
 	})(e)
 }
 
 // conducts reports whether e holds a derivative that drives diffusion: a slope
 // on a face, or a second derivative or the change of a flux at a node.
-func conducts(e pde.Expr, face int) bool {
-	return slices.ContainsFunc(speciesIn(e), func(s pde.Symbol) bool {
-		return s.Dx+s.Dy > 1 || s.Dx+s.Dy == 1 && (face >= 0 || isFlux(s))
+func conducts(e expr.Expr, face int) bool {
+	return slices.ContainsFunc(speciesIn(e), func(s expr.Symbol) bool {
+		return s.Order[0]+s.Order[1] > 1 || s.Order[0]+s.Order[1] == 1 && (face >= 0 || isFlux(s))
 	})
 }
 
-func isFlux(s pde.Symbol) bool { return strings.HasPrefix(s.Name, "flux ") }
+func isFlux(s expr.Symbol) bool { return strings.HasPrefix(s.Name, "flux ") }
 
 // tangent returns q with a second set of species, small changes to the first,
 // whose rates are the Jacobian of q times those changes.
 func (q *equations) tangent() *equations {
 	const prime = " changed"
-	vary := func(e pde.Expr) pde.Expr {
+	vary := func(e expr.Expr) expr.Expr {
 		if !e.Given() {
 			return e
 		}
-		sum := pde.Num(0)
+		sum := expr.Num(0)
 		for _, s := range speciesIn(e) {
 			change := s
 			change.Name += prime
-			sum = sum.Add(e.Diff(s).Mul(pde.Var(change)))
+			sum = sum.Add(e.Diff(s).Mul(expr.Var(change)))
 		}
 		return sum
 	}
@@ -265,10 +266,10 @@ func (q *equations) tangent() *equations {
 			}
 		}
 		t.species = append(t.species, u)
-		t.species[i].rate = pde.Num(0)
+		t.species[i].rate = expr.Num(0)
 	}
 	for _, f := range q.fluxes {
-		t.fluxes = append(t.fluxes, flux{f.name + prime, f.axis, vary(f.value), [2]pde.Expr{vary(f.edge[0]), vary(f.edge[1])}})
+		t.fluxes = append(t.fluxes, flux{f.name + prime, f.axis, vary(f.value), [2]expr.Expr{vary(f.edge[0]), vary(f.edge[1])}})
 	}
 	return t
 }

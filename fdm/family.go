@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"golang.org/x/sync/errgroup"
 )
@@ -123,7 +124,7 @@ func (s *sweep) miss(knot float64, member *Solution) float64 {
 	_, from := scale(s.axis)
 	points := member.problem.Grid([]int{64, 24, 10, 7}[min(len(s.problem.Axes())-3, 3)])
 	points[s.axis.Name] = slices.Repeat([]float64{from(knot)}, points.Len())
-	return mismatch(s.interpolate(points), member.interpolate(points), points[pde.T.Name])
+	return mismatch(s.interpolate(points), member.interpolate(points), points[expr.T.Name])
 }
 
 // spotCheck tests the widest gap off its middle, since evenly spaced members can
@@ -164,8 +165,8 @@ func parameterSurveys(p *pde.Problem) (surveys []*survey) {
 	for _, s := range p.Species {
 		exprs = append(exprs, s.Initial)
 	}
-	pde.Fold(func(e pde.Expr, args []uses) (u uses) {
-		if e.Op() == pde.Variable {
+	expr.Fold(func(e expr.Expr, args []uses) (u uses) {
+		if e.Op() == expr.Variable {
 			return uses{e.Symbol() == a.Symbol(), e.Symbol() != a.Symbol()}
 		}
 		for _, arg := range args {

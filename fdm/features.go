@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -28,7 +29,7 @@ type witness struct {
 const swing = 0.3
 
 // newSurvey keeps halving the box in which the formula is least well known.
-func newSurvey(e pde.Expr, domain box) *survey {
+func newSurvey(e expr.Expr, domain box) *survey {
 	s := &survey{enclosure: newEnclosure(e), lo: math.Inf(1), hi: math.Inf(-1)}
 	boxes := &boxHeap{{domain, 1, s.over(domain).width()}}
 	effort := 1 << 17 // in operations
@@ -146,21 +147,21 @@ func (h *boxHeap) Pop() any {
 // givenParts returns the parts of exprs that are worth a survey: each largest
 // subexpression in the coordinates alone, and its first few terms and factors,
 // since a small spike hides in the range of a large background.
-func givenParts(known dependences, exprs ...pde.Expr) (parts []pde.Expr) {
+func givenParts(known dependences, exprs ...expr.Expr) (parts []expr.Expr) {
 	const most = 24
-	var pieces []pde.Expr
-	visit(func(e pde.Expr) bool {
+	var pieces []expr.Expr
+	visit(func(e expr.Expr) bool {
 		d := known.of(e)
-		if d&onState == 0 && d&(onSpace|onTime) != 0 && e.Op() != pde.Variable {
+		if d&onState == 0 && d&(onSpace|onTime) != 0 && e.Op() != expr.Variable {
 			parts = append(parts, e)
 		}
 		return d&onState != 0
 	}, exprs...)
-	visit(func(e pde.Expr) bool {
+	visit(func(e expr.Expr) bool {
 		switch op := e.Op(); op {
-		case pde.Add, pde.Sub, pde.Mul, pde.Neg:
+		case expr.Add, expr.Sub, expr.Mul, expr.Neg:
 			return true
-		case pde.Exp, pde.Div, pde.If, pde.Less, pde.LessEqual, pde.Max, pde.Pow:
+		case expr.Exp, expr.Div, expr.If, expr.Less, expr.LessEqual, expr.Max, expr.Pow:
 			if len(pieces) < most && !slices.Contains(parts, e) {
 				pieces = append(pieces, e)
 			}
@@ -175,7 +176,7 @@ const maxSwitches = 100_000
 
 // switchTimes returns the times inside span at which the steps, which are
 // functions of t alone, jump.
-func switchTimes(steps []pde.Expr, span pde.Axis) ([]float64, error) {
+func switchTimes(steps []expr.Expr, span pde.Axis) ([]float64, error) {
 	tiny := 0x1p-48 * max(math.Abs(span.Min), math.Abs(span.Max))
 	var times []float64
 	effort := 200 * maxSwitches

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -62,7 +63,7 @@ func (a axis) at(i float64) float64 {
 // across returns the other axis; in one dimension, that is a single node.
 func (g *grid) across(k int) axis {
 	if len(g.axes) == 1 {
-		return axis{Axis: pde.Axis{Name: pde.Y.Name}, cells: 1, nodes: 1}
+		return axis{Axis: pde.Axis{Name: expr.Y.Name}, cells: 1, nodes: 1}
 	}
 	return g.axes[1-k]
 }
@@ -89,8 +90,8 @@ func (g *grid) coordinate(i, k int) float64 {
 
 // sample evaluates a formula in x and y as a field: at the nodes, or, if face
 // is an axis, half a cell further along it. Ghosts take the first value.
-func (g *grid) sample(e pde.Expr, face int) []float64 {
-	return e.Eval(g.size, func(s pde.Symbol) []float64 {
+func (g *grid) sample(e expr.Expr, face int) []float64 {
+	return e.Eval(g.size, func(s expr.Symbol) []float64 {
 		k := slices.IndexFunc(g.axes, func(a axis) bool { return a.Name == s.Name })
 		a, column, shift := g.axes[k], make([]float64, g.size), truth(k == face)/2
 		vector.Fill(column, a.at(shift))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -177,7 +178,7 @@ func (h *history) line(dst, field []float64, y *window) []float64 {
 // eval stores the values at the points in out. Points that share a
 // time share the work of blending, as do those that also share a y.
 func (h *history) eval(out [][]float64, points pde.Points) {
-	xs, ys, ts := points[pde.X.Name], points[pde.Y.Name], points[pde.T.Name]
+	xs, ys, ts := points[expr.X.Name], points[expr.Y.Name], points[expr.T.Name]
 	if len(h.axes) == 1 {
 		ys = ts
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -21,37 +22,37 @@ const (
 //
 // The drive of a species that starts at zero is the size of the terms that feed it,
 // less as far as it decays within a duration. If they cancel, it is only their rounding.
-func (l *laws) gauges(g *grid, duration float64) []pde.Expr {
-	zero := pde.Num(0)
+func (l *laws) gauges(g *grid, duration float64) []expr.Expr {
+	zero := expr.Num(0)
 	// strength bounds the effect of species j on species i at any wavelength.
-	strength := func(i, j int) pde.Expr {
+	strength := func(i, j int) expr.Expr {
 		c := l.coupling[i][j]
 		sum := abs(c.reaction)
 		if i == j {
 			sum = positivePart(c.reaction.Neg())
 		}
 		for k, a := range g.axes {
-			sum = sum.Add(abs(c.diffusion[k]).Mul(l.stiffness(g, j, k))).Add(abs(c.advection[k]).Mul(pde.Num(advectionBound / a.h)))
+			sum = sum.Add(abs(c.diffusion[k]).Mul(l.stiffness(g, j, k))).Add(abs(c.advection[k]).Mul(expr.Num(advectionBound / a.h)))
 		}
 		if len(g.axes) == 2 {
-			sum = sum.Add(abs(c.mixed).Mul(pde.Num(1 / (g.axes[0].h * g.axes[1].h))))
+			sum = sum.Add(abs(c.mixed).Mul(expr.Num(1 / (g.axes[0].h * g.axes[1].h))))
 		}
 		return sum
 	}
-	gauges := []pde.Expr{zero, zero, zero, zero}
-	raise := func(gauge int, e pde.Expr) {
+	gauges := []expr.Expr{zero, zero, zero, zero}
+	raise := func(gauge int, e expr.Expr) {
 		if gauges[gauge].Is(0) {
 			gauges[gauge] = e
 		} else {
-			gauges[gauge] = pde.Apply(pde.Max, gauges[gauge], e)
+			gauges[gauge] = expr.Apply(expr.Max, gauges[gauge], e)
 		}
 	}
-	var drives []pde.Expr
+	var drives []expr.Expr
 	for i, s := range l.species {
 		radius, growth, drive := strength(i, i), l.coupling[i][i].reaction, zero
 		for j, other := range l.species {
 			if j != i && s.Initial.Is(0) && l.adaptive {
-				drive = drive.Add(strength(i, j).Mul(abs(pde.Var(other.Symbol()))))
+				drive = drive.Add(strength(i, j).Mul(abs(expr.Var(other.Symbol()))))
 			}
 			if j != i { // products, so that the units of the species cancel
 				radius = radius.Add(sqrt(strength(i, j).Mul(strength(j, i))))
@@ -59,11 +60,11 @@ func (l *laws) gauges(g *grid, duration float64) []pde.Expr {
 			}
 		}
 		raise(gaugeRadius, radius)
-		drives = append(drives, drive.Div(pde.Num(1).Add(pde.Num(duration).Mul(abs(l.coupling[i][i].reaction)))))
+		drives = append(drives, drive.Div(expr.Num(1).Add(expr.Num(duration).Mul(abs(l.coupling[i][i].reaction)))))
 		for k := range g.axes {
 			d, speed := l.coupling[i][i].diffusion[k], l.speed(i, k)
 			if !l.adaptive {
-				raise(gaugeDrift, speed.Mul(speed).Div(abs(d).Add(pde.Num(1e-200))))
+				raise(gaugeDrift, speed.Mul(speed).Div(abs(d).Add(expr.Num(1e-200))))
 			}
 			raise(gaugeGreatest, abs(d))
 		}
@@ -86,28 +87,28 @@ const advectionBound = 3
 // stiffness returns the largest magnitude of the eigenvalues of the second
 // derivative of species j along axis k. A side with a slope condition has a mode
 // of its own, which is faster for one-sided stencils and for a Robin condition.
-func (l *laws) stiffness(g *grid, j, k int) pde.Expr {
+func (l *laws) stiffness(g *grid, j, k int) expr.Expr {
 	a, s := g.axes[k], l.species[j]
 	bound := a.response(a.central(g.order, 2), 2, math.Pi)
 	if l.fluxAxes[k] {
 		bound = math.Pow(a.response(a.staggered(g.order, 1, 0), 1, math.Pi), 2)
 	}
-	transfer, closure := pde.Num(0), 1.0
+	transfer, closure := expr.Num(0), 1.0
 	for _, c := range s.Boundary[k] {
 		if c.Kind == pde.Slope {
-			transfer = pde.Apply(pde.Max, transfer, abs(c.Value.Diff(s.Symbol())))
+			transfer = expr.Apply(expr.Max, transfer, abs(c.Value.Diff(s.Symbol())))
 			closure = []float64{1, 1.39, 1.70}[g.order/2-1]
 		}
 	}
-	transfer = transfer.Mul(pde.Num(a.h * []float64{1, 1.5, 1.6}[g.order/2-1]))
-	return pde.Num(bound / 2).Mul(pde.Num(2*closure - 1).Add(sqrt(pde.Num(1).Add(transfer.Mul(transfer)))))
+	transfer = transfer.Mul(expr.Num(a.h * []float64{1, 1.5, 1.6}[g.order/2-1]))
+	return expr.Num(bound / 2).Mul(expr.Num(2*closure - 1).Add(sqrt(expr.Num(1).Add(transfer.Mul(transfer)))))
 }
 
 // diffusivities returns formulas that are negative where species i diffuses
 // backward: the least eigenvalue of each two-by-two block that it is part of.
-func (l *laws) diffusivities(i, dimensions int) (least []pde.Expr) {
-	eigenvalue := func(a, d, product pde.Expr) pde.Expr {
-		half := a.Sub(d).Mul(pde.Num(0.5))
+func (l *laws) diffusivities(i, dimensions int) (least []expr.Expr) {
+	eigenvalue := func(a, d, product expr.Expr) expr.Expr {
+		half := a.Sub(d).Mul(expr.Num(0.5))
 		return d.Add(half).Sub(sqrt(positivePart(half.Mul(half).Add(product))))
 	}
 	own := l.coupling[i][i]
@@ -123,7 +124,7 @@ func (l *laws) diffusivities(i, dimensions int) (least []pde.Expr) {
 		}
 	}
 	if !own.mixed.Is(0) {
-		least = append(least, eigenvalue(own.diffusion[0], own.diffusion[1], own.mixed.Mul(own.mixed).Mul(pde.Num(0.25))))
+		least = append(least, eigenvalue(own.diffusion[0], own.diffusion[1], own.mixed.Mul(own.mixed).Mul(expr.Num(0.25))))
 	}
 	return least
 }
@@ -138,11 +139,11 @@ type reading struct {
 // symmetry, are left out.
 func (s *system) read(t float64, u []float64) []reading {
 	if s.gauging == nil {
-		var exprs []pde.Expr
+		var exprs []expr.Expr
 		var into [][]float64
 		s.gauged = make([][]float64, len(s.gauges))
 		for i, e := range s.gauges {
-			if e.Op() != pde.Constant {
+			if e.Op() != expr.Constant {
 				s.gauged[i] = make([]float64, s.size)
 				exprs, into = append(exprs, e), append(into, s.gauged[i])
 			}
@@ -226,7 +227,7 @@ func (m *model) checkDiffusion() error {
 					slices.Sort(times)
 				}
 				scale := 0.0
-				at := func(t float64) reading { return g.extremes(g.sample(pin(d, pde.T, t), -1)) }
+				at := func(t float64) reading { return g.extremes(g.sample(pin(d, expr.T, t), -1)) }
 				for n, t := range times {
 					r := at(t)
 					if scale = max(scale, r.hi, -r.lo); r.lo >= -1e-9*scale {

@@ -3,7 +3,7 @@ package fdm
 import (
 	"math"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // An interval holds every value that a formula takes in a box, up to rounding.
@@ -50,20 +50,20 @@ type enclosure struct {
 }
 
 type enclosed struct {
-	op    pde.Op
+	op    expr.Op
 	args  [3]int // for a Variable, its axis
 	value interval
 	round int // in which value was computed
 }
 
-func newEnclosure(e pde.Expr) *enclosure {
+func newEnclosure(e expr.Expr) *enclosure {
 	c := &enclosure{}
-	pde.Fold(func(e pde.Expr, args []int) int {
+	expr.Fold(func(e expr.Expr, args []int) int {
 		v, _ := e.Number()
 		n := enclosed{op: e.Op(), value: interval{lo: v, hi: v}}
 		copy(n.args[:], args)
-		if n.op == pde.Variable {
-			n.args[0] = map[pde.Symbol]int{pde.X: 0, pde.Y: 1, pde.T: timeAxis}[e.Symbol()]
+		if n.op == expr.Variable {
+			n.args[0] = map[expr.Symbol]int{expr.X: 0, expr.Y: 1, expr.T: timeAxis}[e.Symbol()]
 			c.uses[n.args[0]] = true
 		}
 		c.nodes = append(c.nodes, n)
@@ -85,21 +85,21 @@ func (c *enclosure) at(p [3]float64) float64 { return c.over(point(p)).middle() 
 func (c *enclosure) bound(i int) interval {
 	n := &c.nodes[i]
 	switch {
-	case n.op == pde.Variable:
+	case n.op == expr.Variable:
 		return c.box[n.args[0]]
-	case n.op == pde.Constant, n.round == c.round:
+	case n.op == expr.Constant, n.round == c.round:
 		return n.value
 	}
 	v := c.bound(n.args[0])
 	switch {
-	case n.op == pde.If && (v.lo > 0 || v.hi < 0):
+	case n.op == expr.If && (v.lo > 0 || v.hi < 0):
 		v = c.bound(n.args[1])
-	case n.op == pde.If && v.width() == 0:
+	case n.op == expr.If && v.width() == 0:
 		v = c.bound(n.args[2])
-	case n.op == pde.If:
+	case n.op == expr.If:
 		v = either(c.bound(n.args[1]), c.bound(n.args[2]))
-	case n.op == pde.Mul && n.args[0] == n.args[1]:
-		v = boundBinary(pde.Pow, v, interval{lo: 2, hi: 2})
+	case n.op == expr.Mul && n.args[0] == n.args[1]:
+		v = boundBinary(expr.Pow, v, interval{lo: 2, hi: 2})
 	case n.op.Arity() == 1:
 		v = boundUnary(n.op, v)
 	default:
@@ -126,26 +126,26 @@ func either(a, b interval) interval {
 
 // increasing holds the functions that never decrease.
 var increasing = [...]func(float64) float64{
-	pde.Exp: math.Exp, pde.Tanh: math.Tanh, pde.Atan: math.Atan, pde.Erf: math.Erf, pde.Floor: math.Floor,
-	pde.Log:  func(v float64) float64 { return math.Log(max(v, 0)) },
-	pde.Sqrt: func(v float64) float64 { return math.Sqrt(max(v, 0)) },
-	pde.Sign: func(v float64) float64 { return truth(v > 0) - truth(v < 0) },
+	expr.Exp: math.Exp, expr.Tanh: math.Tanh, expr.Atan: math.Atan, expr.Erf: math.Erf, expr.Floor: math.Floor,
+	expr.Log:  func(v float64) float64 { return math.Log(max(v, 0)) },
+	expr.Sqrt: func(v float64) float64 { return math.Sqrt(max(v, 0)) },
+	expr.Sign: func(v float64) float64 { return truth(v > 0) - truth(v < 0) },
 }
 
-func boundUnary(op pde.Op, a interval) interval {
+func boundUnary(op expr.Op, a interval) interval {
 	switch op {
-	case pde.Neg:
+	case expr.Neg:
 		return interval{-a.hi, -a.lo, a.rough}
-	case pde.Abs:
+	case expr.Abs:
 		if a.lo < 0 && a.hi >= 0 {
 			a.rough = max(a.rough, kinked)
 		}
 		return interval{max(a.lo, -a.hi, 0), max(-a.lo, a.hi), a.rough}
-	case pde.Sin:
+	case expr.Sin:
 		return boundWave(math.Sin, math.Pi/2, a)
-	case pde.Cos:
+	case expr.Cos:
 		return boundWave(math.Cos, 0, a)
-	case pde.Sign, pde.Floor:
+	case expr.Sign, expr.Floor:
 		a.rough = jumping
 	}
 	return interval{increasing[op](a.lo), increasing[op](a.hi), a.rough}
@@ -167,44 +167,44 @@ func boundWave(f func(float64) float64, crest float64, a interval) interval {
 	return v
 }
 
-func boundBinary(op pde.Op, a, b interval) interval {
+func boundBinary(op expr.Op, a, b interval) interval {
 	rough := max(a.rough, b.rough)
 	corners := func(p, q, r, s float64) interval { return interval{min(p, q, r, s), max(p, q, r, s), rough} }
 	everything := interval{math.Inf(-1), math.Inf(1), rough}
 	switch op {
-	case pde.Add:
+	case expr.Add:
 		return interval{a.lo + b.lo, a.hi + b.hi, rough}
-	case pde.Sub:
+	case expr.Sub:
 		return interval{a.lo - b.hi, a.hi - b.lo, rough}
-	case pde.Mul:
+	case expr.Mul:
 		return corners(a.lo*b.lo, a.lo*b.hi, a.hi*b.lo, a.hi*b.hi)
-	case pde.Div:
+	case expr.Div:
 		if b.lo < 0 && b.hi > 0 {
 			return everything
 		}
 		return corners(a.lo/b.lo, a.lo/b.hi, a.hi/b.lo, a.hi/b.hi)
-	case pde.Pow:
+	case expr.Pow:
 		switch whole := b.width() == 0 && b.lo == math.Floor(b.lo); {
 		case !whole:
 			a.lo = max(a.lo, 0)
 		case math.Mod(b.lo, 2) == 0:
-			a = boundUnary(pde.Abs, a)
+			a = boundUnary(expr.Abs, a)
 		case b.lo < 0 && a.lo < 0 && a.hi > 0:
 			return everything
 		}
 		return corners(math.Pow(a.lo, b.lo), math.Pow(a.lo, b.hi), math.Pow(a.hi, b.lo), math.Pow(a.hi, b.hi))
-	case pde.Min:
-		return boundUnary(pde.Neg, boundBinary(pde.Max, boundUnary(pde.Neg, a), boundUnary(pde.Neg, b)))
-	case pde.Max:
+	case expr.Min:
+		return boundUnary(expr.Neg, boundBinary(expr.Max, boundUnary(expr.Neg, a), boundUnary(expr.Neg, b)))
+	case expr.Max:
 		if a.lo > b.hi {
 			return a
 		} else if b.lo > a.hi {
 			return b
 		}
 		return interval{max(a.lo, b.lo), max(a.hi, b.hi), max(rough, kinked)}
-	case pde.Less:
+	case expr.Less:
 		return interval{truth(a.hi < b.lo), truth(a.lo < b.hi), jumping}
-	case pde.LessEqual:
+	case expr.LessEqual:
 		return interval{truth(a.hi <= b.lo), truth(a.lo <= b.hi), jumping}
 	}
 	return interval{truth(a.lo == b.hi && a.hi == b.lo), truth(a.lo <= b.hi && b.lo <= a.hi), jumping} // Equal

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -62,8 +63,8 @@ type march struct {
 	floor    []float64 // under which its error counts as absolute rather than relative
 	share    []float64 // the floor as a share of its largest magnitude now; 0 if it cannot grow
 	radius   float64
-	longest  float64              // step that follows the growth of values under the floor
-	baseSize map[pde.Expr]float64 // the largest value of each of the bases
+	longest  float64               // step that follows the growth of values under the floor
+	baseSize map[expr.Expr]float64 // the largest value of each of the bases
 	steps    int
 	drift    float64 // the sum of the errors of the steps
 	polled   int     // the count of evaluations at the last look at the clock
@@ -116,7 +117,7 @@ const startingShare = 0.01
 
 // begin returns a march at the initial state.
 func (m *model) begin(p plan) (*march, error) {
-	c := &march{plan: p, model: m, phase: m.phases[0], t: m.Time.Min, baseSize: map[pde.Expr]float64{}}
+	c := &march{plan: p, model: m, phase: m.phases[0], t: m.Time.Min, baseSize: map[expr.Expr]float64{}}
 	g := m.newGrid(c.cells, c.plan.order)
 	n := len(m.Species)
 	c.u, c.start, c.floor, c.share = make([]float64, n*g.size), make([]float64, n), make([]float64, n), make([]float64, n)

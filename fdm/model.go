@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -12,8 +13,8 @@ type model struct {
 	*pde.Problem
 	known   dependences
 	phases  []*phase
-	laws    []*laws              // of the phases, with few repeats
-	surveys map[pde.Expr]*survey // of the data that vary in space
+	laws    []*laws               // of the phases, with few repeats
+	surveys map[expr.Expr]*survey // of the data that vary in space
 }
 
 // A phase is a stretch of time in which the equations do not jump.
@@ -30,7 +31,7 @@ type laws struct {
 	coupling [][]coupling
 	// bases are the formulas that are raised to fractional powers. Rounding may
 	// take them just below zero, where the rates treat them as zero.
-	bases []pde.Expr
+	bases []expr.Expr
 	// fluxAxes says along which axes some rate has the derivative of a flux.
 	fluxAxes [2]bool
 	adaptive bool // the steps are
@@ -40,16 +41,16 @@ type laws struct {
 // A coupling holds the partial derivatives of a rate with respect to u, its
 // first and second derivatives along each axis, and u_xy.
 type coupling struct {
-	reaction, mixed      pde.Expr
-	advection, diffusion [2]pde.Expr
+	reaction, mixed      expr.Expr
+	advection, diffusion [2]expr.Expr
 }
 
 // newModel splits time into phases, unless the steps are fixed and take the
 // equations as they find them.
 func newModel(p *pde.Problem, fixedSteps bool) (*model, error) {
-	m := &model{Problem: p, known: dependences{}, surveys: map[pde.Expr]*survey{}}
-	var steps []pde.Expr
-	visit(func(e pde.Expr) bool {
+	m := &model{Problem: p, known: dependences{}, surveys: map[expr.Expr]*survey{}}
+	var steps []expr.Expr
+	visit(func(e expr.Expr) bool {
 		if isStep(e.Op()) && m.known.only(e, onTime) && !fixedSteps {
 			steps = append(steps, e)
 		}
@@ -79,34 +80,34 @@ func newModel(p *pde.Problem, fixedSteps bool) (*model, error) {
 }
 
 // formulas returns the rates and the boundary values.
-func formulas(species []pde.Species) (exprs []pde.Expr) {
+func formulas(species []pde.Species) (exprs []expr.Expr) {
 	for _, s := range species {
 		exprs = append(exprs, s.Rate, s.Boundary[0][0].Value, s.Boundary[0][1].Value, s.Boundary[1][0].Value, s.Boundary[1][1].Value)
 	}
-	return slices.DeleteFunc(exprs, func(e pde.Expr) bool { return !e.Given() })
+	return slices.DeleteFunc(exprs, func(e expr.Expr) bool { return !e.Given() })
 }
 
 // freeze returns the equations with the steps fixed at their values at time t.
-func (m *model) freeze(steps []pde.Expr, t float64) *laws {
+func (m *model) freeze(steps []expr.Expr, t float64) *laws {
 	l := &laws{species: slices.Clone(m.Species)}
-	rewrite := rewriter(func(e pde.Expr, rewrite func(pde.Expr) pde.Expr) pde.Expr {
+	rewrite := rewriter(func(e expr.Expr, rewrite func(expr.Expr) expr.Expr) expr.Expr {
 		if slices.Contains(steps, e) {
-			return pin(e, pde.T, t)
+			return pin(e, expr.T, t)
 		}
-		if op, args := e.Op(), e.Args(); (op == pde.Sqrt || op == pde.Pow && isFraction(args[1])) && m.known.of(args[0])&onState != 0 {
+		if op, args := e.Op(), e.Args(); (op == expr.Sqrt || op == expr.Pow && isFraction(args[1])) && m.known.of(args[0])&onState != 0 {
 			base := rewrite(args[0])
 			l.bases, args[0] = append(l.bases, base.Expand()), positivePart(base)
 			power, _ := args[len(args)-1].Number()
-			if op == pde.Sqrt {
+			if op == expr.Sqrt {
 				power = 0.5
 			}
 			if _, size := m.initially(base.Expand()); power > 0 && power < 1 && size > 0 {
 				// A root has infinite slope at zero; it is straightened within rounding of it.
-				return args[0].Div(args[0].Add(pde.Num(1e-14 * size)).Pow(pde.Num(1 - power)))
+				return args[0].Div(args[0].Add(expr.Num(1e-14 * size)).Pow(expr.Num(1 - power)))
 			}
-			return pde.Apply(op, args...)
+			return expr.Apply(op, args...)
 		}
-		return pde.Expr{}
+		return expr.Expr{}
 	})
 	for i := range l.species {
 		s := &l.species[i]
@@ -120,15 +121,15 @@ func (m *model) freeze(steps []pde.Expr, t float64) *laws {
 	return l
 }
 
-func isFraction(e pde.Expr) bool {
+func isFraction(e expr.Expr) bool {
 	v, constant := e.Number()
 	return constant && v != math.Floor(v)
 }
 
 func (l *laws) linearise(dimensions int) {
-	visit(func(e pde.Expr) bool {
-		if e.Op() == pde.Dx || e.Op() == pde.Dy {
-			l.fluxAxes[e.Op()-pde.Dx] = true
+	visit(func(e expr.Expr) bool {
+		if e.Op() == expr.Derivative {
+			l.fluxAxes[e.Symbol().Axis()] = true
 		}
 		return true
 	}, formulas(l.species)...)
@@ -136,14 +137,14 @@ func (l *laws) linearise(dimensions int) {
 	for i, s := range l.species {
 		rate := s.Rate.Expand()
 		held := speciesIn(rate)
-		by := func(v pde.Symbol) pde.Expr {
+		by := func(v expr.Symbol) expr.Expr {
 			if !slices.Contains(held, v) {
-				return pde.Num(0)
+				return expr.Num(0)
 			}
 			return rate.Diff(v)
 		}
 		for _, other := range l.species {
-			c := coupling{reaction: by(other.Symbol()), mixed: by(other.Symbol().Along(pde.X).Along(pde.Y))}
+			c := coupling{reaction: by(other.Symbol()), mixed: by(other.Symbol().Along(expr.X).Along(expr.Y))}
 			for k := range dimensions {
 				c.advection[k], c.diffusion[k] = by(derivative(other.Name, k, 1)), by(derivative(other.Name, k, 2))
 			}
@@ -156,7 +157,7 @@ func (l *laws) linearise(dimensions int) {
 func (l *laws) diffuses(i, k int) bool { return !l.coupling[i][i].diffusion[k].Is(0) }
 
 // speed returns how fast waves carry species i along axis k.
-func (l *laws) speed(i, k int) pde.Expr {
+func (l *laws) speed(i, k int) expr.Expr {
 	speed := abs(l.coupling[i][i].advection[k])
 	for j := range l.species {
 		if j != i {

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
-	"github.com/rdlab-go/rdlab/pde"
 )
 
 // A pass evaluates formulas over the whole grid, a block at a time, so that
@@ -28,31 +28,31 @@ type operand struct {
 
 // A worker is the workspace of one core.
 type worker struct {
-	program          *pde.Program
+	program          *expr.Program
 	in, out, scratch [][]float64
 }
 
 // newPass compiles formulas for the nodes, or for the faces of an axis.
-func (s *system) newPass(face int, exprs []pde.Expr) *pass {
+func (s *system) newPass(face int, exprs []expr.Expr) *pass {
 	p := &pass{system: s, into: make([][]float64, len(exprs))}
 	if face >= 0 {
-		with := map[pde.Symbol]pde.Expr{}
+		with := map[expr.Symbol]expr.Expr{}
 		for _, u := range s.species {
 			value := derivative(u.name, face, 0)
-			with[value] = pde.Var(value).Add(pde.Var(value.Along(pde.T)))
+			with[value] = expr.Var(value).Add(expr.Var(value.Along(expr.T)))
 		}
 		for i, e := range exprs {
 			exprs[i] = e.Substitute(with)
 		}
 	}
-	symbols := slices.DeleteFunc(pde.Symbols(exprs...), func(v pde.Symbol) bool { return slices.Contains(weightSymbols, v) })
+	symbols := slices.DeleteFunc(expr.Symbols(exprs...), func(v expr.Symbol) bool { return slices.Contains(weightSymbols, v) })
 	for _, v := range symbols {
 		p.operands = append(p.operands, s.operand(v, face))
 	}
 	for range cores(len(s.species) * s.size) {
-		w := &worker{program: pde.Compile(weightSymbols, symbols, exprs...), in: make([][]float64, len(symbols)), out: make([][]float64, len(exprs))}
+		w := &worker{program: expr.Compile(weightSymbols, symbols, exprs...), in: make([][]float64, len(symbols)), out: make([][]float64, len(exprs))}
 		for range len(symbols) {
-			w.scratch = append(w.scratch, make([]float64, min(pde.BlockSize, s.size)))
+			w.scratch = append(w.scratch, make([]float64, min(expr.BlockSize, s.size)))
 		}
 		p.workers = append(p.workers, w)
 	}
@@ -60,16 +60,16 @@ func (s *system) newPass(face int, exprs []pde.Expr) *pass {
 }
 
 // operand returns the way to compute v at the nodes, or on the faces of an axis.
-func (s *system) operand(v pde.Symbol, face int) operand {
+func (s *system) operand(v expr.Symbol, face int) operand {
 	o := operand{array: s.array[v.Name], stencil: vector.Odd}
-	a, m := s.axes[min(int(v.Dy), 1)], int(v.Dx+v.Dy)
+	a, m := s.axes[min(int(v.Order[1]), 1)], int(v.Order[0]+v.Order[1])
 	switch {
-	case v.Dt > 0: // stands for what takes a node's value to the face after it
+	case v.Order[expr.Time] > 0: // stands for what takes a node's value to the face after it
 		o.stencil, o.pairs = vector.Even, s.axes[face].staggered(s.order, 0, 0)
 	case m == 0:
-	case v.Dx == laplacian:
+	case v.Order[0] == laplacian:
 		o.stencil, o.pairs = vector.Even, append(s.axes[0].central(s.order, 2), a.central(s.order, 2)...)
-	case v.Dx == 1 && v.Dy == 1:
+	case v.Order[0] == 1 && v.Order[1] == 1:
 		o.stencil, o.pairs = vector.Even, s.mixed()
 	case m == highest:
 		o.pairs = a.staggered(s.order+2, s.order+1, 0)
@@ -110,7 +110,7 @@ func cores(values int) int {
 // share does the elements up to n on so many cores. They take short stretches in
 // turn, so that a late one holds nobody up.
 func share(cores, n int, do func(core, lo, hi int)) {
-	const stretch = 8 * pde.BlockSize
+	const stretch = 8 * expr.BlockSize
 	var next atomic.Int64
 	work := func(core int) {
 		for hi := int(next.Add(stretch)); hi-stretch < n; hi = int(next.Add(stretch)) {
@@ -127,8 +127,8 @@ func share(cores, n int, do func(core, lo, hi int)) {
 
 // sweep does the elements from lo up to hi.
 func (p *pass) sweep(w *worker, lo, hi int) {
-	for at := lo; at < hi; at += pde.BlockSize {
-		n := min(pde.BlockSize, hi-at)
+	for at := lo; at < hi; at += expr.BlockSize {
+		n := min(expr.BlockSize, hi-at)
 		for k := range p.operands {
 			o := &p.operands[k]
 			if src := p.system.arrays[o.array]; o.pairs == nil {

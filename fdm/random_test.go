@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -43,10 +44,10 @@ func manufacture(rng *rand.Rand, dimensions int) string {
 	// Without its sources, a twin with no boundaries gives the formulas to work on.
 	twin := pde.MustParse(fmt.Sprintf("u_t = %s; v_t = %s; u(%s,0) = 0; v(%[3]s,0) = 0; x in [0, 1]; %s t in [0, 1]; periodic %[3]s",
 		rates[0], rates[1], strings.Join(axes, ","), strings.Repeat("y in [0, 1];", dimensions-1)))
-	with := map[pde.Symbol]pde.Expr{}
+	with := map[expr.Symbol]expr.Expr{}
 	for i, s := range twin.Species {
 		f := pde.MustParse("w_t = " + exact[i] + "; w(x,y,0) = 0; x in [0, 1]; y in [0, 1]; t in [0, 1]").Species[0].Rate
-		for _, along := range [][]pde.Symbol{{}, {pde.T}, {pde.X}, {pde.Y}, {pde.X, pde.X}, {pde.X, pde.Y}, {pde.Y, pde.Y}} {
+		for _, along := range [][]expr.Symbol{{}, {expr.T}, {expr.X}, {expr.Y}, {expr.X, expr.X}, {expr.X, expr.Y}, {expr.Y, expr.Y}} {
 			symbol, value := s.Symbol(), f
 			for _, a := range along {
 				symbol, value = symbol.Along(a), value.Total(a)
@@ -56,7 +57,7 @@ func manufacture(rng *rand.Rand, dimensions int) string {
 	}
 	text := domain + starts
 	for i, s := range twin.Species {
-		source := with[s.Symbol().Along(pde.T)].Sub(s.Rate.Expand().Substitute(with))
+		source := with[s.Symbol().Along(expr.T)].Sub(s.Rate.Expand().Substitute(with))
 		text += fmt.Sprintf("%s_t = %s + (%v)\n", s.Name, rates[i], source)
 		for k := range axes {
 			for side := 0; side < 2 && !periodic[k]; side++ {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -80,7 +81,7 @@ func (s *Solution) Eval(points pde.Points) [][]float64 {
 	}
 	values := s.interpolate(points)
 	var initial []int
-	for i, t := range points[pde.T.Name] {
+	for i, t := range points[expr.T.Name] {
 		if t <= p.Time.Min {
 			initial = append(initial, i)
 		}

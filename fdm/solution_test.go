@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -92,7 +93,7 @@ func TestEnclosuresHoldEveryValue(t *testing.T) {
 		for range 300 {
 			x, time, width := 3*rng.Float64()-2, 3*rng.Float64()-2, math.Pow(rng.Float64(), 3)
 			bounds := c.over(box{{lo: x, hi: x + width}, {}, {lo: time, hi: time + width}})
-			v, _ := pin(pin(e, pde.X, x+width*rng.Float64()), pde.T, time+width*rng.Float64()).Number()
+			v, _ := pin(pin(e, expr.X, x+width*rng.Float64()), expr.T, time+width*rng.Float64()).Number()
 			if !(v >= bounds.lo-1e-12 && v <= bounds.hi+1e-12) {
 				t.Fatalf("%s: %v is outside %v", formula, v, bounds)
 			}

@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"gonum.org/v1/gonum/mat"
 )
@@ -49,12 +50,12 @@ func StabilityOf(p *pde.Problem, o Options) (Stability, error) {
 	}
 	s.Stable = o.Dt <= s.MaxDt*(1+1e-9)
 	for i := range p.Species {
-		own, diffusion, advection := c.phase.coupling[i][i], pde.Num(0), pde.Num(0)
+		own, diffusion, advection := c.phase.coupling[i][i], expr.Num(0), expr.Num(0)
 		for k, a := range c.axes {
-			diffusion = diffusion.Add(own.diffusion[k].Mul(pde.Num(o.Dt / (a.h * a.h))))
-			advection = advection.Add(abs(own.advection[k]).Mul(pde.Num(o.Dt / a.h)))
+			diffusion = diffusion.Add(own.diffusion[k].Mul(expr.Num(o.Dt / (a.h * a.h))))
+			advection = advection.Add(abs(own.advection[k]).Mul(expr.Num(o.Dt / a.h)))
 		}
-		largest := func(e pde.Expr) float64 {
+		largest := func(e expr.Expr) float64 {
 			return c.extremes(append(make([]float64, c.first), c.evaluate(e, c.first, c.end)...)).hi
 		}
 		s.Diffusion, s.Advection = max(s.Diffusion, largest(diffusion)), max(s.Advection, largest(advection))
@@ -64,18 +65,18 @@ func StabilityOf(p *pde.Problem, o Options) (Stability, error) {
 }
 
 // evaluate returns e, for the current state, at the places from lo up to hi.
-func (c *march) evaluate(e pde.Expr, lo, hi int) []float64 {
-	return e.Eval(hi-lo, func(v pde.Symbol) []float64 {
+func (c *march) evaluate(e expr.Expr, lo, hi int) []float64 {
+	return e.Eval(hi-lo, func(v expr.Symbol) []float64 {
 		column := make([]float64, hi-lo)
 		switch {
-		case v == pde.T:
+		case v == expr.T:
 			return []float64{c.t}
-		case !v.Species:
+		case !v.IsField():
 			k := slices.IndexFunc(c.axes, func(a axis) bool { return a.Name == v.Name })
 			for i := range column {
 				column[i] = c.coordinate(lo+i, k)
 			}
-		case v.Dx+v.Dy == 0:
+		case v.Order[0]+v.Order[1] == 0:
 			copy(column, c.arrays[c.array[v.Name]][lo:])
 		default:
 			o := c.operand(v, -1)
@@ -142,7 +143,7 @@ func (c *march) stableStep(b *tableau, readings []reading) float64 {
 // at a node, for waves from the uniform one to the shortest.
 func (c *march) modes(node int) (modes []complex128) {
 	l, n := c.phase.laws, len(c.species)
-	value := func(e pde.Expr) float64 {
+	value := func(e expr.Expr) float64 {
 		v, constant := e.Number()
 		if !constant {
 			v = c.evaluate(e, node, node+1)[0]

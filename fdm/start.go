@@ -3,7 +3,7 @@ package fdm
 import (
 	"math"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // Wide stencils overshoot by about a tenth at a jump in the initial state, until
@@ -14,12 +14,12 @@ import (
 // argument of a logarithm, by a large factor.
 func (m *model) fragile() (found bool) {
 	l := m.phases[0].laws
-	visit(func(e pde.Expr) bool {
-		var tender pde.Expr
+	visit(func(e expr.Expr) bool {
+		var tender expr.Expr
 		switch args := e.Args(); e.Op() {
-		case pde.Div, pde.Log:
+		case expr.Div, expr.Log:
 			tender = args[len(args)-1]
-		case pde.Pow:
+		case expr.Pow:
 			if power, _ := args[1].Number(); power < 0 {
 				tender = args[0]
 			}
@@ -29,14 +29,14 @@ func (m *model) fragile() (found bool) {
 				continue
 			}
 			size := 0.0
-			for _, value := range []pde.Expr{s.Initial, s.Boundary[0][0].Value, s.Boundary[0][1].Value, s.Boundary[1][0].Value, s.Boundary[1][1].Value} {
+			for _, value := range []expr.Expr{s.Initial, s.Boundary[0][0].Value, s.Boundary[0][1].Value, s.Boundary[1][0].Value, s.Boundary[1][1].Value} {
 				if value.Given() {
 					lo, hi := m.initially(value)
 					size = max(size, hi, -lo)
 				}
 			}
 			for _, overshoot := range []float64{-0.12 * size, 0.12 * size} {
-				moved := tender.Substitute(map[pde.Symbol]pde.Expr{s.Symbol(): pde.Var(s.Symbol()).Add(pde.Num(overshoot))})
+				moved := tender.Substitute(map[expr.Symbol]expr.Expr{s.Symbol(): expr.Var(s.Symbol()).Add(expr.Num(overshoot))})
 				least, _ := m.initially(moved.Div(tender).Expand())
 				found = found || least < 0.3
 			}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
-	"github.com/rdlab-go/rdlab/pde"
 )
 
 // A system is the ordinary differential equation u' = f(t, u) that equations
@@ -54,7 +54,7 @@ func newSystem(q *equations) *system {
 		}
 	}
 	for k := range q.axes {
-		var values []pde.Expr
+		var values []expr.Expr
 		var into [][]float64
 		for _, f := range q.fluxes {
 			if f.axis == k {
@@ -117,21 +117,21 @@ func (s *system) advance(dst []float64, t float64, u []float64, c, keep float64,
 const maxTerms = 2
 
 // weightSymbols are the uniform inputs of a pass: t, then the weights of advance.
-var weightSymbols = []pde.Symbol{pde.T, {Name: "weight f"}, {Name: "weight u"}, {Name: "weight 0"}, {Name: "weight 1"}}
+var weightSymbols = []expr.Symbol{expr.T, {Name: "weight f"}, {Name: "weight u"}, {Name: "weight 0"}, {Name: "weight 1"}}
 
 func termName(species, n int) string { return "term " + strconv.Itoa(maxTerms*species+n) }
 
 // newRatePass compiles the rates, with the state and the terms after it added:
 // so many in all.
 func (s *system) newRatePass(added int) *pass {
-	var exprs []pde.Expr
+	var exprs []expr.Expr
 	for i, u := range s.species {
 		e := u.rate
 		if added > 0 {
-			e = distribute(pde.Var(weightSymbols[1]), e).Add(pde.Var(weightSymbols[2]).Mul(pde.Var(derivative(u.name, 0, 0))))
+			e = distribute(expr.Var(weightSymbols[1]), e).Add(expr.Var(weightSymbols[2]).Mul(expr.Var(derivative(u.name, 0, 0))))
 		}
 		for n := range added - 1 {
-			e = e.Add(pde.Var(weightSymbols[3+n]).Mul(pde.Var(pde.Symbol{Name: termName(i, n)})))
+			e = e.Add(expr.Var(weightSymbols[3+n]).Mul(expr.Var(expr.Symbol{Name: termName(i, n)})))
 		}
 		exprs = append(exprs, e)
 	}
@@ -140,24 +140,24 @@ func (s *system) newRatePass(added int) *pass {
 
 // distribute multiplies each term of a sum, and opens terms such as k*(1 - u).
 // With the constants first, the sum then compiles to one pass.
-func distribute(factor, e pde.Expr) pde.Expr {
-	offset, terms := pde.Num(0), []pde.Expr{}
-	constant := func(e pde.Expr) bool { return e.Op() == pde.Constant }
-	var add func(weight, e pde.Expr, open bool)
-	add = func(weight, e pde.Expr, open bool) {
+func distribute(factor, e expr.Expr) expr.Expr {
+	offset, terms := expr.Num(0), []expr.Expr{}
+	constant := func(e expr.Expr) bool { return e.Op() == expr.Constant }
+	var add func(weight, e expr.Expr, open bool)
+	add = func(weight, e expr.Expr, open bool) {
 		switch op, args := e.Op(), e.Args(); {
 		case constant(e):
 			offset = offset.Add(weight.Mul(e))
-		case op == pde.Mul && constant(args[0]):
+		case op == expr.Mul && constant(args[0]):
 			add(weight.Mul(args[0]), args[1], false)
-		case (op == pde.Add || op == pde.Sub) && (open || slices.ContainsFunc(args, constant)):
+		case (op == expr.Add || op == expr.Sub) && (open || slices.ContainsFunc(args, constant)):
 			add(weight, args[0], open)
-			add(weight.Mul(pde.Num(1-2*truth(op == pde.Sub))), args[1], false)
+			add(weight.Mul(expr.Num(1-2*truth(op == expr.Sub))), args[1], false)
 		default:
 			terms = append(terms, factor.Mul(weight).Mul(e))
 		}
 	}
-	add(pde.Num(1), e, true)
+	add(expr.Num(1), e, true)
 	sum := factor.Mul(offset)
 	for _, term := range terms {
 		sum = sum.Add(term)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // What the data and the equations say about the grid that they need.
@@ -57,8 +57,8 @@ func (m *model) probe() *grid {
 }
 
 // jumps reports whether e has a coefficient that jumps somewhere in space.
-func (m *model) jumps(e pde.Expr) (found bool) {
-	visit(func(e pde.Expr) bool {
+func (m *model) jumps(e expr.Expr) (found bool) {
+	visit(func(e expr.Expr) bool {
 		if m.known.of(e) == onSpace|onSwitch {
 			found = found || len(m.probe().roughCells(newEnclosure(e), jumping)) > 0
 			return false
@@ -70,8 +70,8 @@ func (m *model) jumps(e pde.Expr) (found bool) {
 
 // initially returns the range of e at the start. It is NaN if e cannot be told
 // from the initial state.
-func (m *model) initially(e pde.Expr) (lo, hi float64) {
-	start := map[pde.Symbol]pde.Expr{pde.T: pde.Num(m.Time.Min)}
+func (m *model) initially(e expr.Expr) (lo, hi float64) {
+	start := map[expr.Symbol]expr.Expr{expr.T: expr.Num(m.Time.Min)}
 	held := speciesIn(e)
 	for _, s := range m.Species {
 		start[s.Symbol()] = s.Initial
@@ -94,13 +94,13 @@ func (m *model) initially(e pde.Expr) (lo, hi float64) {
 }
 
 // seams returns the periodic axes at whose ends the value or the slope of e jumps.
-func (m *model) seams(e pde.Expr) (found [2]bool) {
+func (m *model) seams(e expr.Expr) (found [2]bool) {
 	for k, a := range m.Space {
 		if !a.Periodic {
 			continue
 		}
 		lo, hi := m.initially(e)
-		for _, f := range []pde.Expr{e, e.Total(a.Symbol()).Mul(pde.Num(a.Length() / 1e3))} {
+		for _, f := range []expr.Expr{e, e.Total(a.Symbol()).Mul(expr.Num(a.Length() / 1e3))} {
 			least, most := m.initially(pin(f, a.Symbol(), a.Min).Sub(pin(f, a.Symbol(), a.Max)))
 			found[k] = found[k] || max(most, -least) > 1e-9*(hi-lo)
 		}
@@ -149,7 +149,7 @@ func (m *model) chooseOrder() int {
 // space and in the state, so that errors should fall steadily with the grid.
 func (m *model) smooth() bool {
 	return !m.any(func(l *laws, i, _ int) bool {
-		return slices.ContainsFunc(formulas(l.species[i:i+1]), func(e pde.Expr) bool { return m.known.of(e)&onSwitch != 0 }) ||
+		return slices.ContainsFunc(formulas(l.species[i:i+1]), func(e expr.Expr) bool { return m.known.of(e)&onSwitch != 0 }) ||
 			m.known.of(l.species[i].Initial)&onSwitch != 0
 	})
 }

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -192,13 +193,13 @@ func (m *model) chooseGrid(ctx context.Context, values []float64) error {
 // mayJump reports whether a formula other than the measured data has a step. A
 // grid must average that, or a fitted position would move only node by node.
 func mayJump(p *pde.Problem) bool {
-	var formulas []pde.Expr
+	var formulas []expr.Expr
 	for _, s := range p.Species {
 		if formulas = append(formulas, s.Rate); !slices.Contains(p.Measured(), s.Name) {
 			formulas = append(formulas, s.Initial)
 		}
 	}
-	return slices.ContainsFunc(formulas, pde.Expr.HasStep)
+	return slices.ContainsFunc(formulas, expr.Expr.HasStep)
 }
 
 // A trial is one solve: at some values, perhaps with the initial state shifted.

@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"testing"
+
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // reactions makes a periodic problem of equations in u and v.
@@ -61,7 +63,7 @@ func TestTuringBandOfTheBrusselator(t *testing.T) {
 			root := math.Sqrt(m*m - 4*d*a*a)
 			closeTo(t, "Min", band.Min, math.Sqrt((m-root)/(2*d)), 1e-9)
 			closeTo(t, "Max", band.Max, math.Sqrt((m+root)/(2*d)), 1e-9)
-			if _, growth := r.Curve(200); largest(growth) == 0 || band.Growth < max(r.Growth(band.Fastest*0.999), r.Growth(band.Fastest*1.001)) {
+			if _, growth := r.Curve(200); numeric.Largest(growth) == 0 || band.Growth < max(r.Growth(band.Fastest*0.999), r.Growth(band.Fastest*1.001)) {
 				t.Errorf("%+v is not the fastest", band)
 			}
 		}
@@ -98,7 +100,7 @@ func TestNullclines(t *testing.T) {
 		length += math.Hypot(circle.X[j+1]-circle.X[j], circle.Y[j+1]-circle.Y[j])
 	}
 	closeTo(t, "circumference", length, math.Pi, 1e-4)
-	if line := curves[1]; largest(line.Y) > 1e-9 || len(line.X) < 290 { // along the side, and not on the pole
-		t.Errorf("%d points, up to v = %v", len(line.X), largest(line.Y))
+	if line := curves[1]; numeric.Largest(line.Y) > 1e-9 || len(line.X) < 290 { // along the side, and not on the pole
+		t.Errorf("%d points, up to v = %v", len(line.X), numeric.Largest(line.Y))
 	}
 }

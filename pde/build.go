@@ -3,6 +3,9 @@ package pde
 import (
 	"math"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A builder gives statements their meaning.
@@ -12,10 +15,10 @@ type builder struct {
 	definitions map[string]*definition
 	ranges      map[string]*statement
 	tables      map[string]*statement
-	written     map[Symbol]bool // derivatives in the text, even if a zero factor removes them
+	written     map[expr.Symbol]bool // derivatives in the text, even if a zero factor removes them
 
-	symbols           map[Expr][]Symbol // of the rates
-	places            []places          // for each species
+	symbols           map[expr.Expr][]expr.Symbol // of the rates
+	places            []places                    // for each species
 	operations, depth int
 	noises            uint64
 }
@@ -23,7 +26,7 @@ type builder struct {
 // places holds where a species' equation and conditions are stated.
 type places struct {
 	equation, initial, exact position
-	boundary                 [2][2]position
+	boundary                 [expr.MaxAxes][2]position
 }
 
 // build makes the problem that the statements describe.
@@ -35,8 +38,8 @@ func build(statements []statement, parent *Problem) *Problem {
 		definitions: map[string]*definition{},
 		ranges:      map[string]*statement{},
 		tables:      map[string]*statement{},
-		written:     map[Symbol]bool{},
-		symbols:     map[Expr][]Symbol{},
+		written:     map[expr.Symbol]bool{},
+		symbols:     map[expr.Expr][]expr.Symbol{},
 	}
 	b.findSpecies()
 	laws := b.declare()
@@ -154,7 +157,7 @@ func (b *builder) declare() (laws []statement) {
 		case s.kind == setting:
 			claim(s, "the setting "+s.name)
 		case s.kind != equality:
-		case defines && species && params == nil && symbol.Dt == 0 && symbol.Dx+symbol.Dy == 0:
+		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && symbol.SpaceOrder() == 0:
 			s.failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
 		case !defines, species, len(params) > 1 && !b.isFunction(name):
 			laws = append(laws, s)
@@ -184,7 +187,7 @@ func (b *builder) domain() {
 			b.places[0].equation.failf("%s has no range; add one, as in %s in [0, 1] (the coordinates are always x, y and t)", name, name)
 		}
 		a := Axis{Name: name, Min: b.number(s.terms[0], "the start of a range"), Max: b.number(s.terms[1], "the end of a range")}
-		if !(a.Length() > 1e-12*max(math.Abs(a.Min), math.Abs(a.Max))) || !finite(a.Length()) {
+		if !(a.Length() > 1e-12*max(math.Abs(a.Min), math.Abs(a.Max))) || !numeric.Finite(a.Length()) {
 			s.failf("the range of %s, from %g to %g, is empty or cannot be resolved; put the smaller end first", name, a.Min, a.Max)
 		}
 		return a
@@ -266,12 +269,12 @@ func (b *builder) exactSolutions() {
 	// One exact solution may be written in terms of others, as in exact v = 1 - u.
 	for round := range len(b.Species) + 1 {
 		for i, s := range b.Species {
-			if !s.Exact.Given() || len(speciesIn(s.Exact)) == 0 {
+			if !s.Exact.Given() || len(expr.Fields(s.Exact)) == 0 {
 				continue
 			}
 			e, ok := b.onExact(s.Exact)
-			if !ok || round == len(b.Species) || size(e) > MaxOperations {
-				b.places[i].exact.failf("the exact solution depends on %s; write it in terms of x and t", speciesIn(s.Exact)[0])
+			if !ok || round == len(b.Species) || expr.Size(e) > MaxOperations {
+				b.places[i].exact.failf("the exact solution depends on %s; write it in terms of x and t", expr.Fields(s.Exact)[0])
 			}
 			b.Species[i].Exact = e
 		}
@@ -288,7 +291,7 @@ func (b *builder) parameters() {
 			continue
 		}
 		if v, ok := b.defined(name, d).Number(); ok {
-			if !finite(v) {
+			if !numeric.Finite(v) {
 				s.failf("%s is %v; check for a division by zero, or a root or logarithm of a negative number", name, v)
 			}
 			b.Params = append(b.Params, Param{name, v})

@@ -6,6 +6,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // rounding is the relative error that an exact solution may show in a check.
@@ -16,10 +19,10 @@ const rounding = 1e-9
 func (b *builder) check() {
 	for i, s := range b.Species {
 		at := b.places[i]
-		Fold(func(e Expr, _ []struct{}) struct{} {
-			if v, constant := e.Number(); constant && !finite(v) {
+		expr.Fold(func(e expr.Expr, _ []struct{}) struct{} {
+			if v, constant := e.Number(); constant && !numeric.Finite(v) {
 				at.equation.failf("a constant in the equation of %s is %v; check for a division by zero", s.Name, v)
-			} else if e.Op() == Div && e.Args()[1].Is(0) {
+			} else if e.Op() == expr.Div && e.Args()[1].Is(0) {
 				at.equation.failf("the equation of %s divides by zero; check its parameters", s.Name)
 			}
 			return struct{}{}
@@ -31,7 +34,7 @@ func (b *builder) check() {
 		if s.Exact.Given() {
 			values := sample(s.Exact, points)
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
-			scale = max(scale, largest(values))
+			scale = max(scale, numeric.Largest(values))
 			b.checkExact(i, points, scale)
 			b.checkSeams(i)
 		}
@@ -53,7 +56,7 @@ func (b *builder) checkInitial(i int) (size float64) {
 	space := b.spacePoints()
 	values := sample(s.Initial, space)
 	requireFinite(b.places[i].initial, "the initial state of "+s.Name, b.Space, space, values)
-	return largest(values)
+	return numeric.Largest(values)
 }
 
 // inherits reports whether species i has the conditions that the parent's had,
@@ -62,7 +65,7 @@ func (b *builder) inherits(i int) bool {
 	p, s := b.parent, b.Species[i]
 	for _, c := range slices.Concat(s.Boundary[0][:], s.Boundary[1][:]) {
 		// A condition on the state is checked at every species' start.
-		if c.Value.Given() && len(speciesIn(c.Value)) > 0 && !slices.EqualFunc(p.Species, b.Species, func(old, now Species) bool { return old.Initial == now.Initial }) {
+		if c.Value.Given() && len(expr.Fields(c.Value)) > 0 && !slices.EqualFunc(p.Species, b.Species, func(old, now Species) bool { return old.Initial == now.Initial }) {
 			return false
 		}
 	}
@@ -71,7 +74,7 @@ func (b *builder) inherits(i int) bool {
 }
 
 func requireFinite(at position, what string, axes []Axis, points Points, values []float64) {
-	if j := slices.IndexFunc(values, func(v float64) bool { return !finite(v) }); j >= 0 {
+	if j := slices.IndexFunc(values, func(v float64) bool { return !numeric.Finite(v) }); j >= 0 {
 		at.failf("%s is %v at %s; check for a division by zero, or a root or logarithm of a negative number", what, values[j], describePoint(axes, points, j))
 	}
 }
@@ -87,7 +90,7 @@ func describePoint(axes []Axis, points Points, j int) string {
 func (b *builder) checkExact(i int, points Points, scale float64) {
 	s, at := b.Species[i], b.places[i]
 	// require compares two formulas on a site, where the size of either is about scale.
-	require := func(at position, what string, left, right Expr, on site, scale float64) {
+	require := func(at position, what string, left, right expr.Expr, on site, scale float64) {
 		difference, ok := b.onExact(left.Sub(right))
 		if !ok {
 			return
@@ -102,8 +105,8 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 				what, by, describePoint(axes, points, j))
 		}
 	}
-	u := Var(s.Symbol())
-	require(at.exact, "the equation of "+s.Name, u.Total(T), s.Rate, site{}, scale/b.Time.Length())
+	u := expr.Var(s.Symbol())
+	require(at.exact, "the equation of "+s.Name, u.Total(expr.T), s.Rate, site{}, scale/b.Time.Length())
 	if at.initial != at.exact {
 		require(at.initial, "this initial state", u, s.Initial, site{axis: "t"}, scale)
 	}
@@ -127,8 +130,8 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 // checkSides looks at the conditions of species i on the sides of axis k.
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
-	start := func(side int) Expr { return s.Initial.Substitute(b.pin(site{axis.Name, side})) }
-	differ := func(e, f Expr) bool { return largest(sample(e.Sub(f), points)) > 1e-6*scale }
+	start := func(side int) expr.Expr { return s.Initial.Substitute(b.pin(site{axis.Name, side})) }
+	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > 1e-6*scale }
 	if axis.Periodic && differ(start(0), start(1)) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
@@ -136,8 +139,8 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) {
 			continue
 		}
-		if len(speciesIn(c.Value)) > 0 {
-			slope, _ := b.inState(c.Value, func(s Species) Expr { return s.Initial })
+		if len(expr.Fields(c.Value)) > 0 {
+			slope, _ := b.inState(c.Value, func(s Species) expr.Expr { return s.Initial })
 			if slices.ContainsFunc(sample(slope.Substitute(b.pin(site{axis.Name, side})), points), func(v float64) bool { return math.IsInf(v, 0) }) {
 				b.places[i].boundary[k][side].failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
 			}
@@ -152,20 +155,20 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 }
 
 // onExact returns e with the exact solutions in place of the species.
-func (p *Problem) onExact(e Expr) (_ Expr, ok bool) {
-	return p.inState(e, func(s Species) Expr { return s.Exact })
+func (p *Problem) onExact(e expr.Expr) (_ expr.Expr, ok bool) {
+	return p.inState(e, func(s Species) expr.Expr { return s.Exact })
 }
 
 // inState returns e with a formula in place of each species, if all are given.
-func (p *Problem) inState(e Expr, state func(Species) Expr) (_ Expr, ok bool) {
+func (p *Problem) inState(e expr.Expr, state func(Species) expr.Expr) (_ expr.Expr, ok bool) {
 	e = e.Expand()
-	with := map[Symbol]Expr{}
-	for _, s := range speciesIn(e) {
+	with := map[expr.Symbol]expr.Expr{}
+	for _, s := range expr.Fields(e) {
 		f := state(p.Species[p.Index(s.Name)])
 		if !f.Given() {
 			return e, false
 		}
-		for _, along := range slices.Concat(slices.Repeat([]Symbol{X}, int(s.Dx)), slices.Repeat([]Symbol{Y}, int(s.Dy)), slices.Repeat([]Symbol{T}, int(s.Dt))) {
+		for _, along := range s.Directions() {
 			f = f.Total(along)
 		}
 		with[s] = f
@@ -175,7 +178,7 @@ func (p *Problem) inState(e Expr, state func(Species) Expr) (_ Expr, ok bool) {
 
 // mismatch returns the point where e is farthest from 0, among those where it
 // is above both floor and its own rounding error; or -1.
-func mismatch(e Expr, points Points, floor float64) (worst int, by float64) {
+func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64) {
 	const looks = 32 // rounding errors are costly to bound
 	values := sample(e, points)
 	var suspects []int
@@ -195,32 +198,9 @@ func mismatch(e Expr, points Points, floor float64) (worst int, by float64) {
 
 // roundingError bounds, to first order, the change in e at point j if every
 // operation is slightly off.
-func roundingError(e Expr, points Points, j int) float64 {
-	type rounded struct{ value, err float64 }
-	return Fold(func(e Expr, args []rounded) rounded {
-		v, constant := e.Number()
-		if constant && v == math.Floor(v) {
-			return rounded{v, 0}
-		} else if e.Op() == Variable {
-			return rounded{points[e.Symbol().Name][j], 0}
-		}
-		var in [3]float64
-		for k, a := range args {
-			in[k] = a.value
-		}
-		if !constant {
-			v = e.Op().apply(in[0], in[1], in[2])
-		}
-		err := rounding / 1000 * math.Abs(v)
-		for k, a := range args {
-			off := in
-			off[k] += a.err
-			if change := math.Abs(e.Op().apply(off[0], off[1], off[2]) - v); finite(change) {
-				err += change
-			}
-		}
-		return rounded{v, err}
-	}, e)[0].err
+func roundingError(e expr.Expr, points Points, j int) float64 {
+	_, bound := e.Rounded(func(s expr.Symbol) float64 { return points[s.Name][j] }, rounding/1000)
+	return bound
 }
 
 // scatter returns points spread evenly inside the domain, off every round
@@ -253,8 +233,8 @@ func (p *Problem) spacePoints() Points {
 }
 
 // sample evaluates a formula in the coordinates. Missing data counts as 0.
-func sample(e Expr, points Points) []float64 {
-	return e.Eval(points.Len(), func(s Symbol) []float64 {
+func sample(e expr.Expr, points Points) []float64 {
+	return e.Eval(points.Len(), func(s expr.Symbol) []float64 {
 		if column, ok := points[s.Name]; ok {
 			return column
 		}

@@ -5,6 +5,9 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A need says whether a side takes a condition.
@@ -19,7 +22,7 @@ const (
 // complete fills in from the exact solution what the text leaves out, and
 // refuses missing and surplus conditions.
 func (b *builder) complete() {
-	rates := make([]Expr, len(b.Species))
+	rates := make([]expr.Expr, len(b.Species))
 	for i := range b.Species {
 		s, at := &b.Species[i], &b.places[i]
 		if !s.Rate.Given() {
@@ -33,10 +36,10 @@ func (b *builder) complete() {
 			at.equation.failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, site{axis: "t"}))
 		}
 		s.Initial, at.initial = s.Exact.Substitute(b.pin(site{axis: "t"})), at.exact
-		if !allFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
-			soon := func(t float64) Expr { return s.Exact.Substitute(map[Symbol]Expr{T: Num(t)}) }
+		if !numeric.AllFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
+			soon := func(t float64) expr.Expr { return s.Exact.Substitute(map[expr.Symbol]expr.Expr{expr.T: expr.Num(t)}) }
 			limit, later := soon(b.JustAfterStart()), soon(b.Time.Min+1e-12*b.Time.Length())
-			if largest(sample(limit, b.spacePoints())) > 2*largest(sample(later, b.spacePoints()))+largest(sample(s.Exact, b.scatter())) {
+			if numeric.Largest(sample(limit, b.spacePoints())) > 2*numeric.Largest(sample(later, b.spacePoints()))+numeric.Largest(sample(s.Exact, b.scatter())) {
 				at.exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
 			}
 			s.Initial = limit
@@ -70,7 +73,7 @@ func (b *builder) label(name string, at site) string {
 	return name + "(" + strings.Join(args, ",") + ")"
 }
 
-func (b *builder) completeSide(rates []Expr, i, k, side int) {
+func (b *builder) completeSide(rates []expr.Expr, i, k, side int) {
 	s, axis := &b.Species[i], b.Space[k]
 	c, at := &s.Boundary[k][side], site{axis.Name, side}
 	slope := s.Symbol().Along(axis.Symbol())
@@ -93,7 +96,7 @@ func (b *builder) completeSide(rates []Expr, i, k, side int) {
 
 // need decides from the expanded rates whether species i takes a condition on
 // a side, and says why.
-func (b *builder) need(rates []Expr, i, k, side int) (need, string) {
+func (b *builder) need(rates []expr.Expr, i, k, side int) (need, string) {
 	axis := b.Space[k]
 	where := fmt.Sprintf("at %s = %v", axis.Name, b.ranges[axis.Name].terms[side])
 	// uses reports whether the rate of species i holds a derivative of species j.
@@ -132,20 +135,20 @@ func (b *builder) need(rates []Expr, i, k, side int) (need, string) {
 	return refused, "does not diffuse and does not flow in " + where
 }
 
-func (b *builder) symbolsOf(e Expr) []Symbol {
+func (b *builder) symbolsOf(e expr.Expr) []expr.Symbol {
 	if b.symbols[e] == nil {
-		b.symbols[e] = Symbols(e)
+		b.symbols[e] = expr.Symbols(e)
 	}
 	return b.symbols[e]
 }
 
 // flow samples the velocity of an advected species on a side. Unless that is
 // fixed, it depends on the state, which is taken from the stated conditions.
-func (b *builder) flow(rate Expr, i, k, side int) (inflow, outflow, fixed bool) {
+func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed bool) {
 	axis := b.Space[k]
-	inward := rate.Diff(b.Species[i].Symbol().Along(axis.Symbol())).Mul(Num(float64(2*side - 1)))
-	fixed = len(speciesIn(inward)) == 0
-	inward, _ = b.inState(inward, func(s Species) Expr {
+	inward := rate.Diff(b.Species[i].Symbol().Along(axis.Symbol())).Mul(expr.Num(float64(2*side - 1)))
+	fixed = len(expr.Fields(inward)) == 0
+	inward, _ = b.inState(inward, func(s Species) expr.Expr {
 		if c := s.Boundary[k][side]; c.Kind == Dirichlet {
 			return c.Value
 		} else if s.Exact.Given() {
@@ -154,7 +157,7 @@ func (b *builder) flow(rate Expr, i, k, side int) (inflow, outflow, fixed bool) 
 		return s.Initial
 	})
 	points := b.scatter()
-	size := largest(sample(inward, points))
+	size := numeric.Largest(sample(inward, points))
 	for _, v := range sample(inward.Substitute(b.pin(site{axis.Name, side})), points) {
 		inflow, outflow = inflow || v > 1e-12*size, outflow || v < -1e-12*size
 	}

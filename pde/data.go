@@ -1,17 +1,21 @@
 package pde
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+)
 
 // A measurement is the `data` of one species.
 type measurement struct {
 	species string
 	table   *[]float64 // the first row of its statement, which identifies that; nil if there is none
-	field   Expr
+	field   expr.Expr
 }
 
 // symbol stands for the measurement until the statements are solved, and
 // afterwards if there is no table. No name in the text can spell it.
-func (m measurement) symbol() Symbol { return Symbol{Name: "data(" + m.species + ")"} }
+func (m measurement) symbol() expr.Symbol { return expr.Symbol{Name: "data(" + m.species + ")"} }
 
 // Measured returns the species whose initial state is taken from `data`.
 func (p *Problem) Measured() []string {
@@ -34,7 +38,7 @@ func (p *Problem) Ready() error {
 }
 
 // data resolves the word in the initial state of a species.
-func (b *builder) data(at position, species string) Expr {
+func (b *builder) data(at position, species string) expr.Expr {
 	if species == "" {
 		at.failf("data stands for a measured initial state; use it as in u(x,0) = data")
 	}
@@ -42,12 +46,12 @@ func (b *builder) data(at position, species string) Expr {
 	if !slices.Contains(b.measured, m) {
 		b.measured = append(b.measured, m)
 	}
-	return Var(m.symbol())
+	return expr.Var(m.symbol())
 }
 
 // fillData puts the tables into the initial states.
 func (b *builder) fillData() {
-	fields := map[Symbol]Expr{}
+	fields := map[expr.Symbol]expr.Expr{}
 	for n := range b.measured {
 		m, s := &b.measured[n], b.tables[b.measured[n].species]
 		if s == nil {
@@ -86,13 +90,13 @@ func (b *builder) sortedRows(s *statement) [][]float64 {
 // joinPoints interpolates rows of (x, value), or of (x, y, value), by straight
 // lines along each axis. The rows are sorted and distinct. Past the outermost
 // points the result is constant, or wraps round a periodic axis.
-func joinPoints(space []Axis, rows [][]float64) Expr {
+func joinPoints(space []Axis, rows [][]float64) expr.Expr {
 	if len(space) == 0 {
-		return Num(rows[0][len(rows[0])-1])
+		return expr.Num(rows[0][len(rows[0])-1])
 	}
 	axis, column := space[0], len(rows[0])-1-len(space)
 	var knots []float64
-	var values []Expr
+	var values []expr.Expr
 	for len(rows) > 0 {
 		n := 1
 		for n < len(rows) && rows[n][column] == rows[0][column] {
@@ -105,22 +109,22 @@ func joinPoints(space []Axis, rows [][]float64) Expr {
 		knots = slices.Concat([]float64{knots[n] - axis.Length()}, knots, []float64{knots[0] + axis.Length()})
 		values = slices.Concat(values[n:], values, values[:1])
 	}
-	at := Var(axis.Symbol())
+	at := expr.Var(axis.Symbol())
 	if first, last := knots[0], knots[len(knots)-1]; first > axis.Min || last < axis.Max {
-		at = Apply(Min, Apply(Max, at, Num(first)), Num(last))
+		at = expr.Apply(expr.Min, expr.Apply(expr.Max, at, expr.Num(first)), expr.Num(last))
 	}
 	return polyline(at, knots, values)
 }
 
 // polyline finds the segment that holds at by bisection.
-func polyline(at Expr, knots []float64, values []Expr) Expr {
+func polyline(at expr.Expr, knots []float64, values []expr.Expr) expr.Expr {
 	switch len(knots) {
 	case 1:
 		return values[0]
 	case 2:
-		slope := values[1].Sub(values[0]).Div(Num(knots[1] - knots[0]))
-		return values[0].Add(slope.Mul(at.Sub(Num(knots[0]))))
+		slope := values[1].Sub(values[0]).Div(expr.Num(knots[1] - knots[0]))
+		return values[0].Add(slope.Mul(at.Sub(expr.Num(knots[0]))))
 	}
 	m := len(knots) / 2
-	return Apply(If, Apply(Less, at, Num(knots[m])), polyline(at, knots[:m+1], values[:m+1]), polyline(at, knots[m:], values[m:]))
+	return expr.Apply(expr.If, expr.Apply(expr.Less, at, expr.Num(knots[m])), polyline(at, knots[:m+1], values[:m+1]), polyline(at, knots[m:], values[m:]))
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A Relation is a problem linearised about a uniform steady state:
@@ -25,12 +28,12 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	if len(u) != len(p.Species) {
 		return nil, InputErrorf("the state has %d values, and the problem has %d species", len(u), len(p.Species))
 	}
-	var first, second []Expr
+	var first, second []expr.Expr
 	for _, s := range p.Species {
 		for _, other := range p.Species {
-			slope := other.Symbol().Along(X)
+			slope := other.Symbol().Along(expr.X)
 			a, errA := p.flatten(s.Rate.Diff(slope), s.Name)
-			d, errD := p.flatten(s.Rate.Diff(slope.Along(X)), s.Name)
+			d, errD := p.flatten(s.Rate.Diff(slope.Along(expr.X)), s.Name)
 			if err := cmp.Or(errA, errD); err != nil {
 				return nil, err
 			}
@@ -38,7 +41,7 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 		}
 	}
 	r := &Relation{n: len(u), j: k.eval(k.jacobian, u)[0], a: k.eval(first, u)[0], d: k.eval(second, u)[0]}
-	if !allFinite(slices.Concat(r.j, r.a, r.d)) {
+	if !numeric.AllFinite(slices.Concat(r.j, r.a, r.d)) {
 		return nil, InputErrorf("the equations have no derivative at the state %v", u)
 	}
 	if !k.balanced(u, 1e-4) { // a state typed to five digits will do
@@ -49,7 +52,7 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	for _, j := range r.j {
 		for i := range r.d {
 			for _, k := range []float64{math.Sqrt(math.Abs(j / r.d[i])), math.Abs(j / r.a[i])} {
-				if k > 0 && finite(k) {
+				if k > 0 && numeric.Finite(k) {
 					r.low, r.high = min(r.low, k), max(r.high, k)
 				}
 			}
@@ -82,7 +85,7 @@ func leading(n int, matrix []float64) float64 {
 // shows the waves that grow.
 func (r *Relation) Curve(n int) (k, growth []float64) {
 	end := r.high
-	if b, ok := r.band(); ok && finite(b.Max) {
+	if b, ok := r.band(); ok && numeric.Finite(b.Max) {
 		end = 1.3 * b.Max
 	}
 	k = Linspace(0, end, n)
@@ -105,7 +108,7 @@ func (b Band) Wavelength() float64 { return 2 * math.Pi / b.Fastest }
 // Turing returns the band around the fastest wave, if the state is stable to
 // uniform disturbances and unstable to some waves.
 func (r *Relation) Turing() (Band, bool) {
-	if r.Growth(0) > 1e-12*largest(r.j) {
+	if r.Growth(0) > 1e-12*numeric.Largest(r.j) {
 		return Band{}, false
 	}
 	return r.band()
@@ -119,7 +122,7 @@ func (r *Relation) wavenumbers() []float64 {
 func (r *Relation) band() (Band, bool) {
 	ks := r.wavenumbers()
 	b := Band{Max: math.Inf(1)}
-	if b.Fastest, b.Growth = maximise(r.Growth, ks); !(b.Growth > 1e-10*largest(r.j)) {
+	if b.Fastest, b.Growth = maximise(r.Growth, ks); !(b.Growth > 1e-10*numeric.Largest(r.j)) {
 		return Band{}, false
 	}
 	edge := func(decays, grows float64) float64 {

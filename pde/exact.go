@@ -4,6 +4,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // Exact returns the problem's exact solution. A species without one is NaN;
@@ -25,15 +28,15 @@ func (e exactSolution) Eval(points Points) [][]float64 {
 			values[i] = slices.Repeat([]float64{math.NaN()}, points.Len())
 			continue
 		}
-		if values[i] = s.Exact.Eval(points.Len(), points.Column); allFinite(values[i]) {
+		if values[i] = s.Exact.Eval(points.Len(), points.Column); numeric.AllFinite(values[i]) {
 			continue
 		}
 		// A formula such as erf(x/sqrt(t)) has only a limit at the start.
 		later := maps.Clone(points)
-		later[T.Name] = slices.Clone(points[T.Name])
-		for j, t := range later[T.Name] {
+		later[expr.T.Name] = slices.Clone(points[expr.T.Name])
+		for j, t := range later[expr.T.Name] {
 			if t == e.p.Time.Min {
-				later[T.Name][j] = e.p.JustAfterStart()
+				later[expr.T.Name][j] = e.p.JustAfterStart()
 			}
 		}
 		values[i] = s.Exact.Eval(points.Len(), later.Column)

@@ -7,15 +7,18 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // formula parses an expression in x and t, whatever values it takes.
-func formula(t testing.TB, text string) Expr {
+func formula(t testing.TB, text string) expr.Expr {
 	t.Helper()
 	return parsed(t, "u_t = "+text+"\nu(x,0) = 0"+unit).Species[0].Rate
 }
 
-func valueAt(e Expr, x float64) float64 { return sample(e, Points{"x": {x}, "t": {0.3}})[0] }
+func valueAt(e expr.Expr, x float64) float64 { return sample(e, Points{"x": {x}, "t": {0.3}})[0] }
 
 func TestFunctionsKeepRelativeAccuracy(t *testing.T) {
 	for name, want := range map[string]func(float64) float64{
@@ -32,7 +35,7 @@ func TestFunctionsKeepRelativeAccuracy(t *testing.T) {
 	} {
 		e := formula(t, name)
 		for _, x := range []float64{0, 1e-18, 1e-9, 0.3, 0.9, 1, 1.5, 2.49, 2.51, 6, 25, -1e-9, -0.7, -3, -25} {
-			if w := want(x); finite(w) {
+			if w := want(x); numeric.Finite(w) {
 				closeTo(t, fmt.Sprint(name, " at ", x), valueAt(e, x), w, 5e-13*math.Abs(w))
 			}
 		}
@@ -40,7 +43,7 @@ func TestFunctionsKeepRelativeAccuracy(t *testing.T) {
 }
 
 func TestSechHasDerivativesEverywhere(t *testing.T) {
-	curvature := formula(t, "sech(x)").Diff(X).Diff(X)
+	curvature := formula(t, "sech(x)").Diff(expr.X).Diff(expr.X)
 	closeTo(t, "at 0", valueAt(curvature, 0), -1, 1e-15)
 	closeTo(t, "far out", valueAt(curvature, -2000), 0, 1e-300)
 }
@@ -74,7 +77,7 @@ func TestSymbolicDerivativesMatchDifferences(t *testing.T) {
 		for range 2 {
 			const h = 1e-4
 			difference := (8*(valueAt(e, x+h)-valueAt(e, x-h)) - valueAt(e, x+2*h) + valueAt(e, x-2*h)) / (12 * h)
-			e = e.Diff(X)
+			e = e.Diff(expr.X)
 			closeTo(t, "the derivative of "+text, valueAt(e, x), difference, 1e-7*(1+math.Abs(difference)))
 		}
 	}
@@ -85,7 +88,7 @@ func TestPrintedFormulasParseToThemselves(t *testing.T) {
 	for range 400 {
 		p := parsed(t, "u_t = "+randomFormula(rng, 4)+"\nu(x,0) = 0"+unit)
 		requireRoundTrip(t, p)
-		if e := p.Species[0].Rate; size(e) < 100 && formula(t, e.String()) != e {
+		if e := p.Species[0].Rate; expr.Size(e) < 100 && formula(t, e.String()) != e {
 			t.Errorf("%v parses to %v", e, formula(t, e.String()))
 		}
 	}

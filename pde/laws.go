@@ -3,14 +3,16 @@ package pde
 import (
 	"maps"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // A law is an equation or a condition, as residual = 0.
 type law struct {
 	position
-	residual Expr
-	unknown  Symbol // once solved for
-	value    Expr
+	residual expr.Expr
+	unknown  expr.Symbol // once solved for
+	value    expr.Expr
 }
 
 // state solves the equations for the rates, and the conditions for the values
@@ -20,7 +22,7 @@ func (b *builder) state(statements []statement) {
 	for _, s := range statements {
 		in := scope{site: new(site)}
 		left := b.resolve(s.terms[0], in)
-		if species := speciesIn(left); in.site.axis == "t" && len(species) == 1 {
+		if species := expr.Fields(left); in.site.axis == "t" && len(species) == 1 {
 			in.species = species[0].Name
 		}
 		residual := left.Sub(b.resolve(s.terms[1], in))
@@ -29,14 +31,14 @@ func (b *builder) state(statements []statement) {
 		}
 		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: residual})
 	}
-	for _, l := range b.solve(laws[site{}], func(s Symbol) bool { return s.Dt > 0 }, "time derivative",
+	for _, l := range b.solve(laws[site{}], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",
 		"an equation needs one, as in u_t = ..., a condition needs its place, as in u(0,t) = ..., and a solution starts with `exact`") {
 		i := b.Index(l.unknown.Name)
 		b.Species[i].Rate, b.places[i].equation = l.value, l.position
 	}
 	for _, l := range b.solve(laws[site{axis: "t"}], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)
-		l.forbid(func(Symbol) bool { return true }, "write the initial state in terms of the coordinates")
+		l.forbid(func(expr.Symbol) bool { return true }, "write the initial state in terms of the coordinates")
 		b.Species[i].Initial, b.places[i].initial = l.value, l.position
 	}
 	for k, axis := range b.Space {
@@ -46,25 +48,25 @@ func (b *builder) state(statements []statement) {
 	}
 }
 
-func undifferentiated(s Symbol) bool { return s.Species && s.Dx+s.Dy+s.Dt == 0 }
+func undifferentiated(s expr.Symbol) bool { return s.IsField() && s == s.Base() }
 
 // pin returns the substitution that moves a formula to a site.
-func (p *Problem) pin(at site) map[Symbol]Expr {
+func (p *Problem) pin(at site) map[expr.Symbol]expr.Expr {
 	axes := p.Axes()
 	a := axes[slices.IndexFunc(axes, func(a Axis) bool { return a.Name == at.axis })]
-	return map[Symbol]Expr{a.Symbol(): Num([]float64{a.Min, a.Max}[at.side])}
+	return map[expr.Symbol]expr.Expr{a.Symbol(): expr.Num([]float64{a.Min, a.Max}[at.side])}
 }
 
 func (b *builder) stateSide(k, side int, laws []law) {
 	axis := b.Space[k]
-	isSlope := func(s Symbol) bool { return s == Symbol{Name: s.Name, Species: true}.Along(axis.Symbol()) }
+	isSlope := func(s expr.Symbol) bool { return s == s.Base().Along(axis.Symbol()) }
 	var values, slopes []law
 	for _, l := range laws {
 		if axis.Periodic {
 			l.failf("%s is periodic, so it takes no boundary condition; remove one of the two", axis.Name)
 		}
-		symbols := speciesIn(l.residual)
-		if i := slices.IndexFunc(symbols, func(s Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
+		symbols := expr.Fields(l.residual)
+		if i := slices.IndexFunc(symbols, func(s expr.Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
 			s := symbols[i]
 			l.failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, s)
 		}
@@ -84,15 +86,15 @@ func (b *builder) stateSide(k, side int, laws []law) {
 		*c, b.places[i].boundary[k][side] = Condition{Slope, l.value}, l.position
 		if undifferentiated(l.unknown) {
 			c.Kind = Dirichlet
-			l.forbid(func(Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
+			l.forbid(func(expr.Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
 		}
 		l.forbid(isSlope, "give that slope a condition too")
 	}
 }
 
 // forbid refuses a solved law whose value holds a banned species symbol.
-func (l law) forbid(banned func(Symbol) bool, remedy string) {
-	for _, s := range speciesIn(l.value) {
+func (l law) forbid(banned func(expr.Symbol) bool, remedy string) {
+	for _, s := range expr.Fields(l.value) {
 		if banned(s) {
 			l.failf("%s depends on %s here; %s", l.unknown, s, remedy)
 		}
@@ -101,9 +103,9 @@ func (l law) forbid(banned func(Symbol) bool, remedy string) {
 
 // solve makes each law explicit in one unknown, by Gauss-Jordan elimination.
 // Nearly always each has just one, and nothing is eliminated.
-func (b *builder) solve(laws []law, unknown func(Symbol) bool, what, remedy string) []law {
-	unknowns := func(e Expr) []Symbol {
-		return slices.DeleteFunc(speciesIn(e), func(s Symbol) bool { return !unknown(s) })
+func (b *builder) solve(laws []law, unknown func(expr.Symbol) bool, what, remedy string) []law {
+	unknowns := func(e expr.Expr) []expr.Symbol {
+		return slices.DeleteFunc(expr.Fields(e), func(s expr.Symbol) bool { return !unknown(s) })
 	}
 	counts := map[position]int{}
 	for _, l := range laws {
@@ -112,7 +114,7 @@ func (b *builder) solve(laws []law, unknown func(Symbol) bool, what, remedy stri
 		}
 	}
 	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.position] - counts[m.position] })
-	solved := map[Symbol]Expr{}
+	solved := map[expr.Symbol]expr.Expr{}
 	for i := range laws {
 		l := &laws[i]
 		residual := l.residual
@@ -127,9 +129,9 @@ func (b *builder) solve(laws []law, unknown func(Symbol) bool, what, remedy stri
 		}
 		l.unknown = free[0]
 		solved[l.unknown] = l.isolate(residual)
-		if b.spend(l.position, size(residual)/2); counts[l.position] > 1 {
+		if b.spend(l.position, expr.Size(residual)/2); counts[l.position] > 1 {
 			for _, s := range slices.Collect(maps.Keys(solved)) {
-				solved[s] = solved[s].Substitute(map[Symbol]Expr{l.unknown: solved[l.unknown]})
+				solved[s] = solved[s].Substitute(map[expr.Symbol]expr.Expr{l.unknown: solved[l.unknown]})
 			}
 		}
 	}
@@ -140,10 +142,10 @@ func (b *builder) solve(laws []law, unknown func(Symbol) bool, what, remedy stri
 }
 
 // isolate solves residual = 0 for the law's unknown, in which it must be linear.
-func (l law) isolate(residual Expr) Expr {
-	type line struct{ slope, rest Expr } // slope*unknown + rest
-	r := Fold(func(e Expr, args []line) line {
-		if e == Var(l.unknown) {
+func (l law) isolate(residual expr.Expr) expr.Expr {
+	type line struct{ slope, rest expr.Expr } // slope*unknown + rest
+	r := expr.Fold(func(e expr.Expr, args []line) line {
+		if e == expr.Var(l.unknown) {
 			return line{one, zero}
 		}
 		if !slices.ContainsFunc(args, func(a line) bool { return a.slope != zero }) {
@@ -151,16 +153,16 @@ func (l law) isolate(residual Expr) Expr {
 		}
 		a, z := args[0], args[len(args)-1]
 		switch op := e.Op(); {
-		case op == Neg:
+		case op == expr.Neg:
 			return line{a.slope.Neg(), a.rest.Neg()}
-		case op == Add, op == Sub:
-			return line{Apply(op, a.slope, z.slope), Apply(op, a.rest, z.rest)}
-		case (op == Mul || op == Div) && z.slope == zero:
-			return line{Apply(op, a.slope, z.rest), Apply(op, a.rest, z.rest)}
-		case op == Mul && a.slope == zero:
+		case op == expr.Add, op == expr.Sub:
+			return line{expr.Apply(op, a.slope, z.slope), expr.Apply(op, a.rest, z.rest)}
+		case (op == expr.Mul || op == expr.Div) && z.slope == zero:
+			return line{expr.Apply(op, a.slope, z.rest), expr.Apply(op, a.rest, z.rest)}
+		case op == expr.Mul && a.slope == zero:
 			return line{a.rest.Mul(z.slope), a.rest.Mul(z.rest)}
-		case op == If && a.slope == zero:
-			return line{Apply(If, a.rest, args[1].slope, z.slope), Apply(If, a.rest, args[1].rest, z.rest)}
+		case op == expr.If && a.slope == zero:
+			return line{expr.Apply(expr.If, a.rest, args[1].slope, z.slope), expr.Apply(expr.If, a.rest, args[1].rest, z.rest)}
 		}
 		l.failf("this statement must be linear in %s; solve it for %s", l.unknown, l.unknown)
 		return line{}

@@ -3,6 +3,8 @@ package pde
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 const (
@@ -21,20 +23,20 @@ func (a Axis) fundamental() float64 {
 
 // modes returns the Fourier modes of wavenumber k: a cosine, which suits no-flux
 // sides, and on a periodic axis a sine too.
-func (a Axis) modes(k float64) []Expr {
-	phase := Num(k).Mul(Var(a.Symbol()).Sub(Num(a.Min)))
+func (a Axis) modes(k float64) []expr.Expr {
+	phase := expr.Num(k).Mul(expr.Var(a.Symbol()).Sub(expr.Num(a.Min)))
 	if a.Periodic {
-		return []Expr{Apply(Cos, phase), Apply(Sin, phase)}
+		return []expr.Expr{expr.Apply(expr.Cos, phase), expr.Apply(expr.Sin, phase)}
 	}
-	return []Expr{Apply(Cos, phase)}
+	return []expr.Expr{expr.Apply(expr.Cos, phase)}
 }
 
 // noiseField returns a random Fourier series with mean 0, RMS 1 and correlation
 // about exp(-r²/length²).
-func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
+func noiseField(space []Axis, length float64, rng *rand.Rand) expr.Expr {
 	const cutoff = 4 // in wavenumber times length
 	type wave struct {
-		shape      Expr
+		shape      expr.Expr
 		k, squared float64 // wavenumber and mean square
 	}
 	waves := [2][]wave{{{one, 0, 1}}, {{one, 0, 1}}}
@@ -59,9 +61,9 @@ func noiseField(space []Axis, length float64, rng *rand.Rand) Expr {
 			}
 			amplitude := rng.NormFloat64() * math.Exp((lowest-k)*(lowest+k)*length*length/8)
 			power += amplitude * amplitude
-			row = row.Add(Num(amplitude / math.Sqrt(wx.squared*wy.squared)).Mul(wy.shape))
+			row = row.Add(expr.Num(amplitude / math.Sqrt(wx.squared*wy.squared)).Mul(wy.shape))
 		}
 		sum = sum.Add(row.Mul(wx.shape))
 	}
-	return sum.Mul(Num(1 / math.Sqrt(power)))
+	return sum.Mul(expr.Num(1 / math.Sqrt(power)))
 }

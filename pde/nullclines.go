@@ -4,6 +4,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A Nullcline is the curve in a phase plane on which one species' reaction is
@@ -43,7 +46,7 @@ func Nullclines(p *Problem, horizontal, vertical Axis) ([]Nullcline, error) {
 	var curves []Nullcline
 	for _, a := range axes {
 		rate := k.rates[p.Index(a.Name)]
-		for _, s := range Symbols(rate) {
+		for _, s := range expr.Symbols(rate) {
 			if s.Name != axes[0].Name && s.Name != axes[1].Name {
 				return nil, InputErrorf("the reaction of %s also depends on %s, so it has no nullcline in this plane", a.Name, s)
 			}
@@ -60,7 +63,7 @@ type edge [2]int
 
 // zeroContour traces f = 0 by marching squares. The mesh overhangs the ranges a
 // little, so that a branch along a side, such as u = 0, is found.
-func zeroContour(f Expr, axes [2]Axis) (xs, ys []float64) {
+func zeroContour(f expr.Expr, axes [2]Axis) (xs, ys []float64) {
 	const n, overhang = 300, 1.1e-7
 	nodes := func(a Axis) []float64 { return Linspace(a.Min-overhang*a.Length(), a.Max+overhang*a.Length(), n) }
 	mesh := Mesh(axes[:], nodes(axes[0]), nodes(axes[1]))
@@ -72,7 +75,7 @@ func zeroContour(f Expr, axes [2]Axis) (xs, ys []float64) {
 		}
 		var cut []edge
 		for _, e := range []edge{{c, c + 1}, {c + 1, c + n + 1}, {c + n, c + n + 1}, {c, c + n}} {
-			if a, b := values[e[0]], values[e[1]]; (a > 0) != (b > 0) && finite(a) && finite(b) {
+			if a, b := values[e[0]], values[e[1]]; (a > 0) != (b > 0) && numeric.Finite(a) && numeric.Finite(b) {
 				cut = append(cut, e)
 			}
 		}
@@ -121,7 +124,7 @@ func zeroContour(f Expr, axes [2]Axis) (xs, ys []float64) {
 
 // edgeRoots bisects all the edges together. It leaves out those on which f
 // changes sign through a pole.
-func edgeRoots(f Expr, axes [2]Axis, mesh Points, values []float64, edges []edge) map[edge][2]float64 {
+func edgeRoots(f expr.Expr, axes [2]Axis, mesh Points, values []float64, edges []edge) map[edge][2]float64 {
 	fractions := slices.Repeat([]float64{0.5}, len(edges))
 	points := Points{axes[0].Name: make([]float64, len(edges)), axes[1].Name: make([]float64, len(edges))}
 	var middle []float64
@@ -133,7 +136,7 @@ func edgeRoots(f Expr, axes [2]Axis, mesh Points, values []float64, edges []edge
 		}
 		middle = f.Eval(len(edges), points.Column)
 		for j, e := range edges {
-			fractions[j] += step * (2*truth((middle[j] > 0) == (values[e[0]] > 0)) - 1)
+			fractions[j] += step * (2*numeric.Indicator((middle[j] > 0) == (values[e[0]] > 0)) - 1)
 		}
 	}
 	roots := map[edge][2]float64{}

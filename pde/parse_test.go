@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
@@ -157,10 +158,10 @@ func TestImplicitStatementsAreSolved(t *testing.T) {
 	state := map[string]float64{"x": 0.25, "t": 2, "u": 3, "u_xx": 7, "v_xx": 11}
 	u, v := p.Species[0], p.Species[1]
 	for i, c := range []struct {
-		e    Expr
+		e    expr.Expr
 		want float64
 	}{{v.Rate, 33}, {u.Rate, -13}, {v.Initial, 0.75}, {u.Boundary[0][0].Value, -0.5}, {u.Boundary[0][1].Value, -1}, {v.Boundary[0][0].Value, -2}} {
-		got := c.e.Eval(1, func(s Symbol) []float64 { return []float64{state[s.String()]} })[0]
+		got := c.e.Eval(1, func(s expr.Symbol) []float64 { return []float64{state[s.String()]} })[0]
 		closeTo(t, fmt.Sprint(i, c.e), got, c.want, 1e-14)
 	}
 }
@@ -323,7 +324,7 @@ func TestSet(t *testing.T) {
 	q := p.MustSet("d=3", "t=0:2", " L = 2*pi ", "cells=64", "tol 1e-3", "u_x(0,t) = q", "q=-1")
 	requireRoundTrip(t, q)
 	if d, _ := q.Param("D"); d != 6 || q.Time.Max != 2 || q.Space[0].Max != 2*math.Pi || q.Cells != 64 || q.Tol != 1e-3 ||
-		q.Species[0].Boundary[0][0] != (Condition{Slope, Num(-1)}) {
+		q.Species[0].Boundary[0][0] != (Condition{Slope, expr.Num(-1)}) {
 		t.Errorf("got\n%v", q)
 	}
 	family := p.MustSet("d=1e2:1e4")

@@ -4,6 +4,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // String returns problem text that parses to the same problem, with every
@@ -114,41 +116,14 @@ func (t *term) write(b *strings.Builder, level int) {
 	}
 }
 
-var opNames = [...]string{
-	Constant: "constant", Variable: "variable",
-	Neg: "-", Exp: "exp", Log: "log", Sqrt: "sqrt", Sin: "sin", Cos: "cos", Tanh: "tanh", Atan: "atan", Erf: "erf",
-	Abs: "abs", Sign: "sign", Floor: "floor", Dx: "dx", Dy: "dy",
-	Add: "+", Sub: "-", Mul: "*", Div: "/", Pow: "^", Min: "min", Max: "max", Less: "<", LessEqual: "<=", Equal: "==", If: "if",
-}
-
-// String returns the operator or function of the problem text for op.
-func (op Op) String() string { return opNames[op] }
-
-// String returns s as problem text writes it, such as u_xx.
-func (s Symbol) String() string {
-	suffix := strings.Repeat("x", int(s.Dx)) + strings.Repeat("y", int(s.Dy)) + strings.Repeat("t", int(s.Dt))
-	if suffix == "" {
-		return s.Name
-	}
-	return s.Name + "_" + suffix
-}
-
-// String returns e as problem text, or "" for the zero Expr.
-func (e Expr) String() string {
-	if !e.Given() {
-		return ""
-	}
-	return e.term().String()
-}
-
-// term returns e as it would be written.
-func (e Expr) term() *term {
-	return Fold(func(e Expr, args []*term) *term {
+// termOf returns e as it would be written.
+func termOf(e expr.Expr) *term {
+	return expr.Fold(func(e expr.Expr, args []*term) *term {
 		name := e.Op().String()
 		switch v, constant := e.Number(); {
 		case constant:
 			return numeral(v)
-		case e.Op() == Variable:
+		case e.Op() == expr.Variable:
 			return &term{kind: nameTerm, text: e.Symbol().String()}
 		case binaryLevels[name] > 0:
 			return &term{kind: operatorTerm, text: name, args: args}

@@ -3,7 +3,11 @@
 // networks.
 package pde
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+)
 
 // A Problem is an initial-boundary value problem on an interval or a
 // rectangle. Its formulas have every parameter and named expression written
@@ -35,7 +39,12 @@ type Axis struct {
 func (a Axis) Length() float64 { return a.Max - a.Min }
 
 // Symbol returns the symbol that stands for the axis in formulas.
-func (a Axis) Symbol() Symbol { return Symbol{Name: a.Name} }
+func (a Axis) Symbol() expr.Symbol {
+	if isCoordinate(a.Name) {
+		return expr.Symbol{Name: a.Name, Kind: expr.Coordinate}
+	}
+	return expr.Symbol{Name: a.Name, Kind: expr.Parameter}
+}
 
 // A Param is a named number.
 type Param struct {
@@ -47,24 +56,24 @@ type Param struct {
 type Species struct {
 	Name string
 	// Rate is the right side of u_t = Rate. It holds space derivatives up to
-	// second order, as symbols and as Dx and Dy.
-	Rate Expr
+	// second order, as symbols and as unexpanded derivatives.
+	Rate expr.Expr
 	// Initial is the state at Time.Min, in x, y and the family's parameters.
-	Initial Expr
+	Initial expr.Expr
 	// Exact is the known solution, if given.
-	Exact Expr
+	Exact expr.Expr
 	// Boundary is indexed by axis, then by side: 0 at Min and 1 at Max.
-	Boundary [2][2]Condition
+	Boundary [expr.MaxAxes][2]Condition
 }
 
 // Symbol returns the symbol that stands for the undifferentiated species.
-func (s Species) Symbol() Symbol { return Symbol{Name: s.Name, Species: true} }
+func (s Species) Symbol() expr.Symbol { return expr.NewField(s.Name) }
 
 // A Condition fixes a species or its slope on one side of the domain. The
 // side's own coordinate is already substituted in Value.
 type Condition struct {
 	Kind  ConditionKind
-	Value Expr
+	Value expr.Expr
 }
 
 // A ConditionKind says what a Condition fixes.

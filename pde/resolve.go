@@ -6,6 +6,9 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A definition is a parameter, a named expression or a function.
@@ -13,8 +16,8 @@ type definition struct {
 	position
 	params  []string
 	body    *term
-	value   Expr // once known
-	running bool // being resolved, so meeting it again is a cycle
+	value   expr.Expr // once known
+	running bool      // being resolved, so meeting it again is a cycle
 }
 
 // A site is where a condition holds: a side of the domain, or the start.
@@ -25,27 +28,27 @@ type site struct {
 
 // A scope is the context in which a term is resolved.
 type scope struct {
-	arguments map[string]Expr // of the enclosing function
-	site      *site           // collects the statement's site; nil in a definition
-	species   string          // whose measurements `data` stands for
+	arguments map[string]expr.Expr // of the enclosing function
+	site      *site                // collects the statement's site; nil in a definition
+	species   string               // whose measurements `data` stands for
 }
 
 // resolve turns a term into a formula, with names and functions written out.
-func (b *builder) resolve(t *term, in scope) Expr {
+func (b *builder) resolve(t *term, in scope) expr.Expr {
 	b.spend(t.position, 1)
 	switch {
 	case t.kind == numberTerm:
-		return Num(t.value)
+		return expr.Num(t.value)
 	case t.kind == nameTerm:
 		return b.name(t, in)
 	case t.kind == callTerm:
 		return b.call(t, in)
 	case t.text == "not":
-		return Apply(Equal, b.resolve(t.args[0], in), zero)
+		return expr.Apply(expr.Equal, b.resolve(t.args[0], in), zero)
 	case len(t.args) == 1:
 		return b.resolve(t.args[0], in).Neg()
 	case t.text == "^" && t.args[0].kind == nameTerm && t.args[0].text == "e" && !b.known("e", in):
-		return Apply(Exp, b.resolve(t.args[1], in))
+		return expr.Apply(expr.Exp, b.resolve(t.args[1], in))
 	}
 	return operate(t.text, b.resolve(t.args[0], in), b.resolve(t.args[1], in))
 }
@@ -62,7 +65,7 @@ func (b *builder) known(name string, in scope) bool {
 	return species || in.arguments[name].Given() || b.definitions[name] != nil || b.ranges[name] != nil
 }
 
-func (b *builder) name(t *term, in scope) Expr {
+func (b *builder) name(t *term, in scope) expr.Expr {
 	if e := in.arguments[t.text]; e.Given() {
 		return e
 	}
@@ -75,9 +78,9 @@ func (b *builder) name(t *term, in scope) Expr {
 	_, function := functions[t.text]
 	switch {
 	case b.ranges[t.text] != nil:
-		return Var(Symbol{Name: t.text})
+		return expr.Var(Axis{Name: t.text}.Symbol())
 	case t.text == "pi":
-		return Num(math.Pi)
+		return expr.Num(math.Pi)
 	case t.text == "data":
 		return b.data(t.position, in.species)
 	case t.text == "y":
@@ -113,17 +116,19 @@ func (b *builder) name(t *term, in scope) Expr {
 		names = append(names, s.Name, s.Name+"_t", s.Name+"_x", s.Name+"_xx")
 	}
 	t.failf("%s is not defined%s; give it a value, as in %s = 1", t.text, suggestion(t.text, append(names, "pi", "x", "t")), t.text)
-	return Expr{}
+	return expr.Expr{}
 }
 
 // speciesSymbol reads name as a species with an optional derivative suffix.
-func (b *builder) speciesSymbol(name string) (Symbol, bool) {
+func (b *builder) speciesSymbol(name string) (expr.Symbol, bool) {
 	if b.Index(name) >= 0 {
-		return Symbol{Name: name, Species: true}, true
+		return expr.NewField(name), true
 	}
 	base, suffix := splitSuffix(name)
 	count := func(c string) uint8 { return uint8(min(strings.Count(suffix, c), 9)) }
-	return Symbol{base, true, count("x"), count("y"), count("t")}, suffix != "" && b.Index(base) >= 0
+	s := expr.NewField(base)
+	s.Order[0], s.Order[1], s.Order[expr.Time] = count("x"), count("y"), count("t")
+	return s, suffix != "" && b.Index(base) >= 0
 }
 
 // splitSuffix splits u_xx into u and xx. Other names have no suffix.
@@ -136,31 +141,31 @@ func splitSuffix(name string) (base, suffix string) {
 }
 
 // derivative returns s as a formula, if it is of an order that can be solved.
-func (b *builder) derivative(at position, s Symbol) Expr {
+func (b *builder) derivative(at position, s expr.Symbol) expr.Expr {
 	switch {
-	case s.Dy > 0 && b.ranges["y"] == nil:
+	case s.Order[1] > 0 && b.ranges["y"] == nil:
 		at.failf("%s needs a second dimension; add y in [0, 1]", s)
-	case s.Dt > 1:
+	case s.Order[expr.Time] > 1:
 		at.failf("%s is of second order in time; use two species, as in %s_t = v and v_t = ...", s, s.Name)
-	case s.Dt > 0 && s.Dx+s.Dy > 0:
+	case s.Order[expr.Time] > 0 && s.SpaceOrder() > 0:
 		at.failf("%s mixes space and time derivatives, which is not supported", s)
-	case s.Dx+s.Dy > 2:
+	case s.SpaceOrder() > 2:
 		at.failf("%s is above second order in space, which is the limit", s)
 	}
 	b.written[s] = true
-	return Var(s)
+	return expr.Var(s)
 }
 
 // defined returns the value of a name. A function's bare name stands for it
 // with its own parameters as arguments: D is D(x).
-func (b *builder) defined(name string, d *definition) Expr {
+func (b *builder) defined(name string, d *definition) expr.Expr {
 	if !d.value.Given() {
 		d.value = b.enter(name, d, scope{})
 	}
 	return d.value
 }
 
-func (b *builder) enter(name string, d *definition, in scope) Expr {
+func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 	if d.running {
 		d.failf("%s is defined in terms of itself; give it a value", name)
 	}
@@ -174,7 +179,7 @@ func (b *builder) enter(name string, d *definition, in scope) Expr {
 	return e
 }
 
-func (b *builder) call(t *term, in scope) Expr {
+func (b *builder) call(t *term, in scope) expr.Expr {
 	if s, ok := b.speciesSymbol(t.text); ok && !in.arguments[t.text].Given() {
 		b.locate(t, in)
 		return b.derivative(t.position, s)
@@ -183,7 +188,7 @@ func (b *builder) call(t *term, in scope) Expr {
 	f, builtin := functions[t.text]
 	switch {
 	case d != nil && d.params != nil:
-		inner := scope{arguments: map[string]Expr{}}
+		inner := scope{arguments: map[string]expr.Expr{}}
 		for i, a := range b.arguments(t, len(d.params), in) {
 			inner.arguments[d.params[i]] = a
 		}
@@ -191,14 +196,14 @@ func (b *builder) call(t *term, in scope) Expr {
 	case builtin:
 		return f.of(b.arguments(t, f.arity, in)...)
 	case t.text == "dx":
-		return b.along(t, X, b.arguments(t, 1, in)[0])
+		return b.along(t, expr.X, b.arguments(t, 1, in)[0])
 	case t.text == "dy":
-		return b.along(t, Y, b.arguments(t, 1, in)[0])
+		return b.along(t, expr.Y, b.arguments(t, 1, in)[0])
 	case t.text == "lap":
 		a := b.arguments(t, 1, in)[0]
-		sum := b.along(t, X, b.along(t, X, a))
+		sum := b.along(t, expr.X, b.along(t, expr.X, a))
 		if b.ranges["y"] != nil {
-			sum = sum.Add(b.along(t, Y, b.along(t, Y, a)))
+			sum = sum.Add(b.along(t, expr.Y, b.along(t, expr.Y, a)))
 		}
 		return sum
 	case t.text == "noise":
@@ -216,7 +221,7 @@ func (b *builder) call(t *term, in scope) Expr {
 		t.failf("unknown function %s; for a point mass define a narrow peak, as in %s(z) = exp(-(z/w)^2)/(w*sqrt(pi)); w = 0.01", t.text, t.text)
 	}
 	t.failf("unknown function %s%s; define it, as in %s(u) = u^2", t.text, suggestion(t.text, slices.Sorted(maps.Keys(functions))), t.text)
-	return Expr{}
+	return expr.Expr{}
 }
 
 // failAtBracket reports a product that is written like a call.
@@ -228,14 +233,14 @@ func (t *term) failAtBracket() {
 	at.failf("missing * after %s; write %s*%s", t.text, t.text, strings.TrimPrefix(t.String(), t.text))
 }
 
-func (b *builder) arguments(t *term, arity int, in scope) []Expr {
+func (b *builder) arguments(t *term, arity int, in scope) []expr.Expr {
 	switch n := len(t.args); {
 	case arity < 0 && n < -arity:
 		t.failf("%s takes at least %d arguments, not %d", t.text, -arity, n)
 	case arity >= 0 && n != arity:
 		t.failf("%s takes %d argument(s), not %d", t.text, arity, n)
 	}
-	args := make([]Expr, len(t.args))
+	args := make([]expr.Expr, len(t.args))
 	for i, a := range t.args {
 		args[i] = b.resolve(a, in)
 	}
@@ -243,41 +248,38 @@ func (b *builder) arguments(t *term, arity int, in scope) []Expr {
 }
 
 // along returns the space derivative of e. Of a flux, it is left unexpanded.
-func (b *builder) along(t *term, coordinate Symbol, e Expr) Expr {
+func (b *builder) along(t *term, coordinate expr.Symbol, e expr.Expr) expr.Expr {
 	if b.ranges[coordinate.Name] == nil {
 		t.failf("%s needs a second dimension; add y in [0, 1]", t.text)
 	}
-	Fold(func(inner Expr, _ []struct{}) struct{} { // only the outermost flux stays whole
-		if op := inner.Op(); op == Dx || op == Dy {
-			b.refuseJump(t.position, inner.Args()[0].Expand(), int(op-Dx))
+	expr.Fold(func(inner expr.Expr, _ []struct{}) struct{} { // only the outermost flux stays whole
+		if inner.Op() == expr.Derivative {
+			b.refuseJump(t.position, inner.Args()[0].Expand(), inner.Symbol().Axis())
 		}
 		return struct{}{}
 	}, e)
 	e = e.Expand()
-	if slices.ContainsFunc(b.measured, func(m measurement) bool { return slices.Contains(Symbols(e), m.symbol()) }) {
+	if slices.ContainsFunc(b.measured, func(m measurement) bool { return slices.Contains(expr.Symbols(e), m.symbol()) }) {
 		t.failf("measured data cannot be differentiated; measure the slope as a species of its own")
 	}
-	b.spend(t.position, size(e))
+	b.spend(t.position, expr.Size(e))
 	t.walk(func(inner *term) {
-		if s, ok := b.speciesSymbol(inner.text); ok && s.Dt == 0 {
+		if s, ok := b.speciesSymbol(inner.text); ok && s.Order[expr.Time] == 0 {
 			b.written[s.Along(coordinate)] = true
 		}
 	})
-	species := speciesIn(e)
+	species := expr.Fields(e)
 	for _, s := range species {
 		b.derivative(t.position, s.Along(coordinate))
 	}
-	across := func(s Symbol) bool { return coordinate == X && s.Dy > 0 || coordinate == Y && s.Dx > 0 }
+	across := func(s expr.Symbol) bool { return s.SpaceOrder() > int(s.Order[coordinate.Axis()]) }
 	if len(species) == 0 || slices.ContainsFunc(species, across) {
-		b.refuseJump(t.position, e, int(truth(coordinate == Y)))
+		b.refuseJump(t.position, e, coordinate.Axis())
 	}
-	switch {
-	case len(species) == 0, e.Op() == Variable:
+	if len(species) == 0 || e.Op() == expr.Variable {
 		return e.Total(coordinate)
-	case coordinate == X:
-		return Apply(Dx, e)
 	}
-	return Apply(Dy, e)
+	return expr.D(e, coordinate)
 }
 
 // locate reads the arguments of a species, as in u(0,t), and records the site
@@ -297,13 +299,13 @@ func (b *builder) locate(t *term, in scope) {
 	var here site
 	for i, axis := range axes {
 		e := b.resolve(t.args[i], in)
-		if e == Var(axis.Symbol()) {
+		if e == expr.Var(axis.Symbol()) {
 			continue
 		}
 		v, constant := e.Number()
 		side := slices.IndexFunc([]float64{axis.Min, axis.Max}, func(end float64) bool { return math.Abs(v-end) <= 1e-9*axis.Length() })
 		switch {
-		case !constant && i == 0 && e == Var(T), !constant && axis == b.Time && e == Var(X):
+		case !constant && i == 0 && e == expr.Var(expr.T), !constant && axis == b.Time && e == expr.Var(expr.X):
 			t.args[i].failf("position comes first and time last, as in %s(x,0) and %s(0,t)", t.text, t.text)
 		case !constant:
 			t.args[i].failf("this argument must be %s or an end of its range; shifts and delays are not supported", axis.Name)
@@ -332,14 +334,14 @@ func (b *builder) locate(t *term, in scope) {
 // number resolves a term that must be a finite constant.
 func (b *builder) number(t *term, what string) float64 {
 	v, ok := b.resolve(t, scope{}).Number()
-	if !ok || !finite(v) {
+	if !ok || !numeric.Finite(v) {
 		t.failf("%s must be a finite number, which %v is not", what, t)
 	}
 	return v
 }
 
 // noise returns the random field of one call. Each call gets a stream of its own.
-func (b *builder) noise(t *term, in scope) Expr {
+func (b *builder) noise(t *term, in scope) expr.Expr {
 	longest := 0.0
 	for _, a := range b.Space {
 		longest = max(longest, a.Length())
@@ -353,6 +355,6 @@ func (b *builder) noise(t *term, in scope) Expr {
 	}
 	b.noises++
 	e := noiseField(b.Space, length, rand.New(rand.NewPCG(b.Seed, b.noises)))
-	b.spend(t.position, size(e)/2)
+	b.spend(t.position, expr.Size(e)/2)
 	return e
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/integrate/quad"
+
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // At returns the first species at one point, given in the order of
@@ -59,7 +61,7 @@ func (a Axis) require(v float64) error {
 
 // requireRange refuses an axis that is empty or endless.
 func (a Axis) requireRange() error {
-	if !(a.Length() > 0) || !finite(a.Length()) {
+	if !(a.Length() > 0) || !numeric.Finite(a.Length()) {
 		return InputErrorf("the range of %s must be finite, with Min below Max", a.Name)
 	}
 	return nil
@@ -113,10 +115,17 @@ type member struct {
 
 func (m member) Problem() *Problem { return m.problem }
 
-func (m member) Eval(points Points) [][]float64 {
+func (m member) Eval(points Points) [][]float64 { return m.Solution.Eval(m.inFamily(points)) }
+
+func (m member) EvalErrors(points Points) [][]float64 {
+	return ValueErrors(m.Solution, m.inFamily(points))
+}
+
+// inFamily adds the fixed parameter to the points.
+func (m member) inFamily(points Points) Points {
 	points = maps.Clone(points)
 	points[m.fixed.Name] = slices.Repeat([]float64{m.fixed.Value}, points.Len())
-	return m.Solution.Eval(points)
+	return points
 }
 
 // Norms measures the difference between two solutions in one species.

@@ -3,6 +3,9 @@ package pde
 import (
 	"math"
 	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // checkSeams looks where a piecewise exact solution, or a coefficient, changes
@@ -16,37 +19,39 @@ func (b *builder) checkSeams(i int) {
 	if _, known := b.onExact(s.Rate); !known {
 		return
 	}
-	diffusivity, _ := b.onExact(s.Rate.Diff(s.Symbol().Along(X).Along(X)))
+	diffusivity, _ := b.onExact(s.Rate.Diff(s.Symbol().Along(expr.X).Along(expr.X)))
 	seams, gap := b.seams(switches(s.Exact, diffusivity)), 1e-10*axis.Length()
-	beside := func(e Expr, j int, offset float64) float64 {
-		return e.Eval(1, func(v Symbol) []float64 { return []float64{seams[v.Name][j] + offset*truth(v == X)} })[0]
+	beside := func(e expr.Expr, j int, offset float64) float64 {
+		return e.Eval(1, func(v expr.Symbol) []float64 {
+			return []float64{seams[v.Name][j] + offset*numeric.Indicator(v == expr.X)}
+		})[0]
 	}
 	// A jump, unlike a steep slope, is no smaller across a narrower gap.
-	jumps := func(e Expr, j int) bool {
+	jumps := func(e expr.Expr, j int) bool {
 		e, _ = b.onExact(e)
 		across := func(gap float64) float64 { return math.Abs(beside(e, j, gap) - beside(e, j, -gap)) }
-		return across(gap) > max(across(10*gap)/2, 1e-6*largest(sample(e, b.scatter())))
+		return across(gap) > max(across(10*gap)/2, 1e-6*numeric.Largest(sample(e, b.scatter())))
 	}
 	// Fluxes are what the rate differentiates once more. Their sum may be
 	// continuous where each is not.
-	var fluxes []Expr
-	replaced := func(by func(flux Expr) Expr) Expr {
-		return Fold(func(e Expr, args []Expr) Expr {
+	var fluxes []expr.Expr
+	replaced := func(by func(flux expr.Expr) expr.Expr) expr.Expr {
+		return expr.Fold(func(e expr.Expr, args []expr.Expr) expr.Expr {
 			switch {
-			case e.Op() == Dx:
+			case e.Op() == expr.Derivative:
 				return by(e.Args()[0])
-			case e.Op() == Variable && e.Symbol().Dx == 2:
-				return by(Var(Symbol{Name: e.Symbol().Name, Species: true, Dx: 1}))
+			case e.Op() == expr.Variable && e.Symbol().Order[0] == 2:
+				return by(expr.Var(e.Symbol().Base().Along(expr.X)))
 			}
 			return e.WithArgs(args)
 		}, s.Rate)[0]
 	}
-	total := replaced(func(flux Expr) Expr { return flux }).Sub(replaced(func(flux Expr) Expr { fluxes = append(fluxes, flux); return zero }))
+	total := replaced(func(flux expr.Expr) expr.Expr { return flux }).Sub(replaced(func(flux expr.Expr) expr.Expr { fluxes = append(fluxes, flux); return zero }))
 	for j := range seams.Len() {
-		if !(min(beside(diffusivity, j, -gap), beside(diffusivity, j, gap)) > 1e-3*largest(sample(diffusivity, b.scatter()))) { // degenerate diffusion allows a sharp edge
+		if !(min(beside(diffusivity, j, -gap), beside(diffusivity, j, gap)) > 1e-3*numeric.Largest(sample(diffusivity, b.scatter()))) { // degenerate diffusion allows a sharp edge
 			continue
 		}
-		if jumps(Var(s.Symbol()), j) || jumps(total, j) && slices.ContainsFunc(fluxes, func(f Expr) bool { return jumps(f, j) }) {
+		if jumps(expr.Var(s.Symbol()), j) || jumps(total, j) && slices.ContainsFunc(fluxes, func(f expr.Expr) bool { return jumps(f, j) }) {
 			b.places[i].exact.failf("the exact solution does not satisfy the equation of %s at %s, where it or its flux jumps; correct it, or remove `exact`",
 				s.Name, describePoint(b.Axes(), seams, j))
 		}
@@ -54,12 +59,12 @@ func (b *builder) checkSeams(i int) {
 }
 
 // switches returns the formulas whose signs choose among the pieces of exprs.
-func switches(exprs ...Expr) (found []Expr) {
-	Fold(func(e Expr, _ []struct{}) struct{} {
+func switches(exprs ...expr.Expr) (found []expr.Expr) {
+	expr.Fold(func(e expr.Expr, _ []struct{}) struct{} {
 		switch args := e.Args(); e.Op() {
-		case Less, LessEqual, Min, Max:
+		case expr.Less, expr.LessEqual, expr.Min, expr.Max:
 			found = append(found, args[0].Sub(args[1]))
-		case Abs, Sign:
+		case expr.Abs, expr.Sign:
 			found = append(found, args[0])
 		}
 		return struct{}{}
@@ -69,7 +74,7 @@ func switches(exprs ...Expr) (found []Expr) {
 
 // seams returns where the first few switches change sign, on one line through
 // the domain.
-func (p *Problem) seams(switches []Expr) Points {
+func (p *Problem) seams(switches []expr.Expr) Points {
 	const most, samples, rounds = 8, 200, 6
 	axes, inside := p.Axes(), p.scatter()
 	line := make([][]float64, len(axes))
@@ -95,16 +100,9 @@ func (p *Problem) seams(switches []Expr) Points {
 	return Mesh(axes, line...)
 }
 
-// HasStep reports whether e holds an inequality, a sign or a floor, and so may jump.
-func (e Expr) HasStep() bool {
-	return Fold(func(e Expr, args []bool) bool {
-		return slices.Contains([]Op{Less, LessEqual, Sign, Floor}, e.Op()) || slices.Contains(args, true)
-	}, e)[0]
-}
-
 // refuseJump fails if e jumps along axis k. The chain rule would lose the point
 // mass that its derivative has there.
-func (b *builder) refuseJump(at position, e Expr, k int) {
+func (b *builder) refuseJump(at position, e expr.Expr, k int) {
 	const lines, samples, rounds = 16, 500, 4
 	if !e.HasStep() || k >= len(b.Space) {
 		return
@@ -116,7 +114,7 @@ func (b *builder) refuseJump(at position, e Expr, k int) {
 		var size, change, before float64
 		for range rounds { // close in on the largest change
 			line := Linspace(from, to, samples)
-			values := e.Eval(samples, func(s Symbol) []float64 {
+			values := e.Eval(samples, func(s expr.Symbol) []float64 {
 				if s == axis.Symbol() {
 					return line
 				} else if column := inside[s.Name]; column != nil {
@@ -124,7 +122,7 @@ func (b *builder) refuseJump(at position, e Expr, k int) {
 				}
 				return slices.Repeat([]float64{1 / math.Phi}, samples) // any state
 			})
-			size, before, change = max(size, largest(values)), change, 0
+			size, before, change = max(size, numeric.Largest(values)), change, 0
 			for j := range samples - 1 {
 				if d := math.Abs(values[j+1] - values[j]); d > change {
 					from, to, change = line[j], line[j+1], d

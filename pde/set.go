@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // Set returns the problem with some statements replaced. A change is a value
@@ -53,7 +55,7 @@ func (p *Problem) With(name string, value float64) (*Problem, error) {
 func (p *Problem) WithParams(params ...Param) (*Problem, error) {
 	changes := make([]statement, len(params))
 	for i, q := range params {
-		if !finite(q.Value) {
+		if !numeric.Finite(q.Value) {
 			return nil, InputErrorf("cannot set %s to %v", q.Name, q.Value)
 		}
 		changes[i].terms = []*term{{kind: nameTerm, text: PlainName(q.Name)}, numeral(q.Value)}
@@ -95,7 +97,7 @@ func (p *Problem) WithData(species string, at Points, values []float64) (*Proble
 		for _, a := range p.Space {
 			rows[i] = append(rows[i], at[a.Name][i])
 		}
-		if rows[i] = append(rows[i], v); !allFinite(rows[i]) {
+		if rows[i] = append(rows[i], v); !numeric.AllFinite(rows[i]) {
 			return nil, InputErrorf("the data of %s holds the point %v, which is not finite", species, rows[i])
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // SmoothData returns the problem with each `data` replaced by the start of its
@@ -17,7 +19,7 @@ func (p *Problem) SmoothData(modes int) (_ *Problem, err error) {
 	}
 	statements := slices.DeleteFunc(slices.Clone(p.statements), func(s statement) bool { return s.kind == table })
 	for _, m := range p.measured {
-		series := project(m.field, p.Space, modes).term()
+		series := termOf(project(m.field, p.Space, modes))
 		for i, s := range statements {
 			starts := false
 			if s.kind == equality {
@@ -47,14 +49,14 @@ func (t *term) replaced(name string, by *term) *term {
 
 // project returns the least-squares Fourier series of f. The modes are
 // orthogonal on the midpoints of a uniform grid.
-func project(f Expr, space []Axis, modes int) Expr {
+func project(f expr.Expr, space []Axis, modes int) expr.Expr {
 	n := []int{2048, 192}[len(space)-1]
-	basis := []Expr{one}
+	basis := []expr.Expr{one}
 	var midpoints [][]float64
 	for _, a := range space {
 		margin := a.Length() / float64(2*n)
 		midpoints = append(midpoints, Linspace(a.Min+margin, a.Max-margin, n))
-		var shapes []Expr
+		var shapes []expr.Expr
 		for k := 1.0; len(shapes) < modes; k++ {
 			shapes = append(shapes, a.modes(k*a.fundamental())...)
 		}
@@ -65,11 +67,11 @@ func project(f Expr, space []Axis, modes int) Expr {
 		}
 	}
 	points := Mesh(space, midpoints...)
-	at := func(e Expr) []float64 { return e.Eval(len(points[X.Name]), points.Column) }
+	at := func(e expr.Expr) []float64 { return e.Eval(len(points[expr.X.Name]), points.Column) }
 	values, series := at(f), zero
 	for _, shape := range basis {
 		wave := at(shape)
-		series = series.Add(Num(floats.Dot(values, wave) / floats.Dot(wave, wave)).Mul(shape))
+		series = series.Add(expr.Num(floats.Dot(values, wave) / floats.Dot(wave, wave)).Mul(shape))
 	}
 	return series
 }

@@ -3,7 +3,10 @@ package pde
 import (
 	"errors"
 	"fmt"
+	"math"
+	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
@@ -18,12 +21,32 @@ type Solution interface {
 	Report() Report
 }
 
+// An ErrorEstimator is a Solution that knows the error of each of its values.
+type ErrorEstimator interface {
+	// EvalErrors returns the absolute errors of the values that Eval does. The
+	// true error is at most three times as large. NaN stands for unknown.
+	EvalErrors(Points) [][]float64
+}
+
+// ValueErrors returns the absolute error of each value of s.Eval(points), to
+// within a factor of three. It is NaN where the error is not known.
+func ValueErrors(s Solution, points Points) [][]float64 {
+	if e, ok := s.(ErrorEstimator); ok {
+		return e.EvalErrors(points)
+	}
+	errs := make([][]float64, len(s.Problem().Species))
+	for i := range errs {
+		errs[i] = slices.Repeat([]float64{math.NaN()}, points.Len())
+	}
+	return errs
+}
+
 // Points holds one column of coordinates for each of a problem's Axes, by
 // name. The columns have equal lengths.
 type Points map[string][]float64
 
 // Len returns the number of points.
-func (p Points) Len() int { return len(p[T.Name]) }
+func (p Points) Len() int { return len(p[expr.T.Name]) }
 
 // Pick returns a copy of the points with the given indices. It leaves out
 // columns of another length, which belong to no point.
@@ -38,7 +61,7 @@ func (p Points) Pick(indices []int) Points {
 }
 
 // Column returns the values of s, as [Expr.Eval] wants them.
-func (p Points) Column(s Symbol) []float64 { return p[s.Name] }
+func (p Points) Column(s expr.Symbol) []float64 { return p[s.Name] }
 
 // A Status says how far to trust a Solution.
 type Status string
@@ -55,13 +78,13 @@ type Report struct {
 	Method string // a short label for legends: "FDM", "PINN", "exact"
 	Detail string // the grid and stepper, or the network and optimiser
 	Status Status
-	// ErrorEstimate is the RMS error on a uniform space-time grid, relative to
-	// each species' largest magnitude, for the worst species. It is 0 when the
-	// status is Unchecked.
+	// ErrorEstimate is the RMS error on a uniform space-time grid, for the worst
+	// species, relative to the smaller of its largest magnitude and its range. It
+	// is 0 when the status is Unchecked.
 	ErrorEstimate float64
 	Tolerance     float64
 	Message       string   // for an Inaccurate result, what to change
-	Warning       string   // for an Unchecked result, why it is plainly wrong; every chart shows it
+	Warning       string   // for an Unchecked result, why it plainly cannot be right
 	Notes         []string // what the solver tried and noticed
 	Steps         int      // time steps or optimiser steps
 	Seconds       float64  // stepping or training alone

@@ -10,6 +10,9 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A SteadyState is a state that is uniform in space and constant in time, with
@@ -37,23 +40,23 @@ func (s SteadyState) String() string {
 // kinetics is the reaction F in u_t = F(u) + terms with space derivatives.
 type kinetics struct {
 	p        *Problem
-	rates    []Expr
-	jacobian []Expr // by rows
+	rates    []expr.Expr
+	jacobian []expr.Expr // by rows
 }
 
 // flatten returns e in a uniform state: with every space derivative 0. The
 // result may depend only on the species.
-func (p *Problem) flatten(e Expr, species string) (Expr, error) {
+func (p *Problem) flatten(e expr.Expr, species string) (expr.Expr, error) {
 	e = e.Expand()
-	flat := map[Symbol]Expr{}
-	for _, s := range speciesIn(e) {
+	flat := map[expr.Symbol]expr.Expr{}
+	for _, s := range expr.Fields(e) {
 		if !undifferentiated(s) {
 			flat[s] = zero
 		}
 	}
 	e = e.Substitute(flat)
-	for _, s := range Symbols(e) {
-		if !s.Species {
+	for _, s := range expr.Symbols(e) {
+		if !s.IsField() {
 			return e, InputErrorf("the equation of %s depends on %s, so this analysis does not apply; replace that term by a constant with Set", species, s)
 		}
 	}
@@ -80,7 +83,7 @@ func newKinetics(p *Problem) (*kinetics, error) {
 
 // Reactions returns the rate of each species in a uniform state, as a formula
 // in the species alone.
-func Reactions(p *Problem) ([]Expr, error) {
+func Reactions(p *Problem) ([]expr.Expr, error) {
 	k, err := newKinetics(p)
 	if err != nil {
 		return nil, err
@@ -89,7 +92,7 @@ func Reactions(p *Problem) ([]Expr, error) {
 }
 
 // eval returns the values of exprs in each state.
-func (k *kinetics) eval(exprs []Expr, states ...[]float64) [][]float64 {
+func (k *kinetics) eval(exprs []expr.Expr, states ...[]float64) [][]float64 {
 	columns := make([][]float64, len(k.rates))
 	for _, state := range states {
 		for i, v := range state {
@@ -98,7 +101,7 @@ func (k *kinetics) eval(exprs []Expr, states ...[]float64) [][]float64 {
 	}
 	rows := make([][]float64, len(states))
 	for _, e := range exprs {
-		for j, v := range e.Eval(len(states), func(s Symbol) []float64 { return columns[k.p.Index(s.Name)] }) {
+		for j, v := range e.Eval(len(states), func(s expr.Symbol) []float64 { return columns[k.p.Index(s.Name)] }) {
 			rows[j] = append(rows[j], v)
 		}
 	}
@@ -109,7 +112,7 @@ func (k *kinetics) eval(exprs []Expr, states ...[]float64) [][]float64 {
 func (k *kinetics) scales() []float64 {
 	scales := make([]float64, len(k.rates))
 	for i, s := range k.p.Species {
-		scales[i] = largest(sample(s.Initial, k.p.spacePoints()))
+		scales[i] = numeric.Largest(sample(s.Initial, k.p.spacePoints()))
 	}
 	for i := range scales {
 		scales[i] = cmp.Or(scales[i], slices.Max(scales), 1)
@@ -206,13 +209,13 @@ func (k *kinetics) newton(states [][]float64, scales []float64) (roots [][]float
 		rates, jacobians := k.eval(k.rates, states...), k.eval(k.jacobian, states...)
 		var moving [][]float64
 		for j, u := range states {
-			if largest(rates[j]) == 0 && allFinite(rates[j]) {
-				if largest(jacobians[j]) > 0 || near(make([]float64, n), u, scales, 1e7) { // not an underflow far out
+			if numeric.Largest(rates[j]) == 0 && numeric.AllFinite(rates[j]) {
+				if numeric.Largest(jacobians[j]) > 0 || near(make([]float64, n), u, scales, 1e7) { // not an underflow far out
 					roots = append(roots, u)
 				}
 				continue
 			}
-			if !allFinite(rates[j]) || !allFinite(jacobians[j]) {
+			if !numeric.AllFinite(rates[j]) || !numeric.AllFinite(jacobians[j]) {
 				continue
 			}
 			next := newtonStep(u, rates[j], jacobians[j])
@@ -319,7 +322,7 @@ func (k *kinetics) classify(u, scales []float64) SteadyState {
 // the matrix is not finite.
 func eigenvalues(n int, matrix []float64) []complex128 {
 	var eigen mat.Eigen
-	if !allFinite(matrix) || !eigen.Factorize(mat.NewDense(n, n, matrix), mat.EigenNone) {
+	if !numeric.AllFinite(matrix) || !eigen.Factorize(mat.NewDense(n, n, matrix), mat.EigenNone) {
 		return nil
 	}
 	values := eigen.Values(nil)

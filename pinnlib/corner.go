@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -20,21 +21,21 @@ type Corner struct {
 
 // input returns erf(η) for a jump, where η = d/√(4Dt) and d is the distance
 // from the line. For a kink it returns the integral of that, a smoothed |d|.
-func (c Corner) input(p *pde.Problem) pde.Expr {
+func (c Corner) input(p *pde.Problem) expr.Expr {
 	a := p.Space[c.Axis]
-	d, seam := pde.Var(a.Symbol()).Sub(num(c.At)), one
+	d, seam := expr.Var(a.Symbol()).Sub(num(c.At)), one
 	if a.Periodic { // both factors change sign over a period
 		angle := d.Mul(num(math.Pi / a.Length()))
-		d, seam = pde.Apply(pde.Sin, angle).Mul(num(a.Length()/math.Pi)), pde.Apply(pde.Cos, angle)
+		d, seam = expr.Apply(expr.Sin, angle).Mul(num(a.Length()/math.Pi)), expr.Apply(expr.Cos, angle)
 	}
 	age := fraction(p.Time).Add(num(1e-30))
-	width := pde.Apply(pde.Sqrt, age.Mul(num(4*c.Diffusivity*p.Time.Length())))
+	width := expr.Apply(expr.Sqrt, age.Mul(num(4*c.Diffusivity*p.Time.Length())))
 	eta := d.Div(width)
-	step := pde.Apply(pde.Erf, eta)
+	step := expr.Apply(expr.Erf, eta)
 	if c.Jump {
 		return step.Mul(seam)
 	}
-	bump := pde.Apply(pde.Exp, eta.Mul(eta).Neg()).Mul(width).Mul(num(1 / math.SqrtPi))
+	bump := expr.Apply(expr.Exp, eta.Mul(eta).Neg()).Mul(width).Mul(num(1 / math.SqrtPi))
 	return d.Mul(step).Add(bump).Mul(num(2 / a.Length()))
 }
 
@@ -61,16 +62,16 @@ func findCorners(p *pde.Problem, ranges []Range) []Corner {
 // breaks finds the jumps and kinks of one species along one axis.
 func breaks(p *pde.Problem, s, axis int, size float64) (found []Corner) {
 	a, species := p.Space[axis], p.Species[s]
-	at := map[pde.Symbol]pde.Expr{}
+	at := map[expr.Symbol]expr.Expr{}
 	for _, other := range p.Species {
 		at[other.Symbol()] = other.Initial
 	}
-	along := func(e pde.Expr, xs ...float64) []float64 {
-		return e.Substitute(at).Eval(len(xs), func(symbol pde.Symbol) []float64 {
+	along := func(e expr.Expr, xs ...float64) []float64 {
+		return e.Substitute(at).Eval(len(xs), func(symbol expr.Symbol) []float64 {
 			if symbol == a.Symbol() {
 				return xs
 			}
-			if symbol == pde.T {
+			if symbol == expr.T {
 				return []float64{p.Time.Min}
 			}
 			other := p.Axes()[slices.IndexFunc(p.Axes(), func(b pde.Axis) bool { return b.Symbol() == symbol })]
@@ -127,15 +128,15 @@ func breaks(p *pde.Problem, s, axis int, size float64) (found []Corner) {
 }
 
 // switches returns formulas that are constant wherever e is smooth.
-func switches(e pde.Expr) (found []pde.Expr) {
-	pde.Fold(func(e pde.Expr, _ []struct{}) struct{} {
+func switches(e expr.Expr) (found []expr.Expr) {
+	expr.Fold(func(e expr.Expr, _ []struct{}) struct{} {
 		switch e.Op() {
-		case pde.Less, pde.LessEqual, pde.Floor:
+		case expr.Less, expr.LessEqual, expr.Floor:
 			found = append(found, e)
-		case pde.Abs, pde.Sign:
-			found = append(found, pde.Apply(pde.Less, e.Args()[0], num(0)))
-		case pde.Min, pde.Max:
-			found = append(found, pde.Apply(pde.Less, e.Args()...))
+		case expr.Abs, expr.Sign:
+			found = append(found, expr.Apply(expr.Less, e.Args()[0], num(0)))
+		case expr.Min, expr.Max:
+			found = append(found, expr.Apply(expr.Less, e.Args()...))
 		}
 		return struct{}{}
 	}, e)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -20,7 +21,7 @@ func designs(p *pde.Problem, ranges []Range, o Options) []Network {
 	if steepness := wave.Gain / 4; steepness > 1 { // a long tail means a narrow front
 		wave.Steepness, wave.Gain = steepness, 4
 	}
-	if slices.ContainsFunc(p.Species, func(s pde.Species) bool { return slices.Contains(pde.Symbols(s.Rate), pde.T) }) {
+	if slices.ContainsFunc(p.Species, func(s pde.Species) bool { return slices.Contains(expr.Symbols(s.Rate), expr.T) }) {
 		wave.Drift = 6
 	}
 	if o.Wave {

@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
@@ -95,7 +96,7 @@ func gridJudge(ctx context.Context, p *pde.Problem, tol float64, budget time.Dur
 // withEarlyTimes adds points inside a grid's first interval of time, in which a
 // quick transient could hide. Half as many lie at each halving of the interval.
 func withEarlyTimes(grid pde.Points) pde.Points {
-	times := grid.Column(pde.T)
+	times := grid.Column(expr.T)
 	start := times[0]
 	interval := times[slices.IndexFunc(times, func(t float64) bool { return t != start })] - start
 	var initial []int
@@ -109,7 +110,7 @@ func withEarlyTimes(grid pde.Points) pde.Points {
 			for name, column := range grid {
 				grid[name] = append(column, column[initial[k]])
 			}
-			grid[pde.T.Name][grid.Len()-1] += interval / float64(stride)
+			grid[expr.T.Name][grid.Len()-1] += interval / float64(stride)
 		}
 	}
 	return grid
@@ -126,7 +127,7 @@ func (j *judge) finish(p *pde.Problem) *judge {
 // within returns the judge of the times after a window's start, up to its end.
 func (j *judge) within(window pde.Axis) *judge {
 	var indices []int
-	for i, t := range j.points.Column(pde.T) {
+	for i, t := range j.points.Column(expr.T) {
 		if t > window.Min && t <= window.Max {
 			indices = append(indices, i)
 		}
@@ -174,7 +175,7 @@ func (j *judge) measure(eval func(pde.Points) [][]float64) (relative, absolute f
 
 // times returns the judged times, in order.
 func (j *judge) times() []float64 {
-	return slices.Compact(slices.Sorted(slices.Values(j.points.Column(pde.T))))
+	return slices.Compact(slices.Sorted(slices.Values(j.points.Column(expr.T))))
 }
 
 // pathLength returns the judged times, and how far the species' means have
@@ -184,7 +185,7 @@ func (j *judge) pathLength() (times, path []float64) {
 	path = make([]float64, len(times))
 	for s, values := range j.want {
 		sums, counts := make([]float64, len(times)), make([]float64, len(times))
-		for i, t := range j.points.Column(pde.T) {
+		for i, t := range j.points.Column(expr.T) {
 			k, _ := slices.BinarySearch(times, t)
 			sums[k], counts[k] = sums[k]+math.Abs(values[i])/j.magnitude(s), counts[k]+1
 		}

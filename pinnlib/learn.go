@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
@@ -94,7 +95,7 @@ func (s *search) learn(p *pde.Problem, data *Data, guesses []pde.Param) (*Soluti
 
 // learned returns the unknown parameters' values at the weights theta.
 func (m *model) learned(theta []float64) (params []pde.Param) {
-	scalars := map[pde.Symbol]pde.Expr{}
+	scalars := map[expr.Symbol]expr.Expr{}
 	for k, v := range theta[len(theta)-len(m.scalars):] {
 		scalars[train.Scalar(k)] = num(v)
 	}

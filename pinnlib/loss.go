@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
@@ -12,10 +13,10 @@ import (
 // A part is one term of the loss, written out for a model.
 type part struct {
 	Term
-	residuals []pde.Expr
+	residuals []expr.Expr
 	operator  train.Operator
 	// region maps the unit cube, of this many dimensions, onto the term's domain.
-	region     map[pde.Symbol]pde.Expr
+	region     map[expr.Symbol]expr.Expr
 	dimensions int
 	evaluator  *train.Evaluator // of the residuals, made when first needed
 }
@@ -25,7 +26,7 @@ type face struct {
 	axis pde.Axis
 	at   float64
 	// errors holds each species' residual on the face.
-	errors []pde.Expr
+	errors []expr.Expr
 }
 
 // A lossWriter turns a Loss into formulas.
@@ -35,11 +36,11 @@ type lossWriter struct {
 }
 
 // handedOver is the column of values that species s starts a later window from.
-func handedOver(s pde.Species) pde.Symbol { return pde.Symbol{Name: "#start " + s.Name} }
+func handedOver(s pde.Species) expr.Symbol { return expr.Symbol{Name: "#start " + s.Name} }
 
 // measured is the column of a species' data, and present marks those not missing.
-func measured(s pde.Species) (value, present pde.Symbol) {
-	return pde.Symbol{Name: "#data " + s.Name}, pde.Symbol{Name: "#has " + s.Name}
+func measured(s pde.Species) (value, present expr.Symbol) {
+	return expr.Symbol{Name: "#data " + s.Name}, expr.Symbol{Name: "#has " + s.Name}
 }
 
 func (m *model) parts(loss Loss) []part {
@@ -51,14 +52,14 @@ func (m *model) parts(loss Loss) []part {
 		w.onFaces(loss.Initial, []face{w.start()}),
 		w.onFaces(loss.Boundary, w.sides()),
 		w.onFaces(loss.Edges, append([]face{w.start()}, w.sides()...)),
-		w.inside(labels, func(s int) pde.Expr { return w.mismatch(s, m.problem.Species[s].Exact) }),
+		w.inside(labels, func(s int) expr.Expr { return w.mismatch(s, m.problem.Species[s].Exact) }),
 	}
 	parts[0].operator = w.operator()
 	return slices.DeleteFunc(parts, func(p part) bool { return p.residuals == nil })
 }
 
-func (w lossWriter) eachSpecies(formula func(s int) pde.Expr) []pde.Expr {
-	formulas := make([]pde.Expr, len(w.problem.Species))
+func (w lossWriter) eachSpecies(formula func(s int) expr.Expr) []expr.Expr {
+	formulas := make([]expr.Expr, len(w.problem.Species))
 	for s := range formulas {
 		formulas[s] = formula(s)
 	}
@@ -66,12 +67,12 @@ func (w lossWriter) eachSpecies(formula func(s int) pde.Expr) []pde.Expr {
 }
 
 // measure returns the function of species s whose errors the loss counts.
-func (w lossWriter) measure(s int) pde.Expr {
-	u, r := pde.Var(w.problem.Species[s].Symbol()), w.ranges()[s]
+func (w lossWriter) measure(s int) expr.Expr {
+	u, r := expr.Var(w.problem.Species[s].Symbol()), w.ranges()[s]
 	if w.Margins != nil {
 		position := u.Sub(num(r.Min)).Div(num(r.Max - r.Min))
 		lower, upper := position.Add(num(w.Margins.Min)), one.Sub(position).Add(num(w.Margins.Max))
-		return pde.Apply(pde.Log, lower).Sub(pde.Apply(pde.Log, upper))
+		return expr.Apply(expr.Log, lower).Sub(expr.Apply(expr.Log, upper))
 	}
 	if w.Dimensionless {
 		return u.Div(num(r.Max - r.Min))
@@ -83,27 +84,27 @@ func (w lossWriter) measure(s int) pde.Expr {
 func (w lossWriter) singular() bool { return len(w.Corners) > 0 && w.window.Min == w.problem.Time.Min }
 
 // mismatch compares species s with a label.
-func (w lossWriter) mismatch(s int, label pde.Expr) pde.Expr {
+func (w lossWriter) mismatch(s int, label expr.Expr) expr.Expr {
 	measure := w.measure(s)
-	return w.inOutputs(measure.Sub(measure.Substitute(map[pde.Symbol]pde.Expr{w.problem.Species[s].Symbol(): label})))
+	return w.inOutputs(measure.Sub(measure.Substitute(map[expr.Symbol]expr.Expr{w.problem.Species[s].Symbol(): label})))
 }
 
 // weighted scales an error in a derivative of species s as its measure would,
 // and in a dimensionless loss by the unit of what it is differentiated along.
-func (w lossWriter) weighted(s int, e pde.Expr, unit float64) pde.Expr {
+func (w lossWriter) weighted(s int, e expr.Expr, unit float64) expr.Expr {
 	factor := w.measure(s).Diff(w.problem.Species[s].Symbol())
 	if w.Dimensionless {
 		factor = factor.Mul(num(unit))
 	}
 	if w.singular() { // derivatives are unbounded at the start
-		factor = factor.Mul(pde.Apply(pde.Sqrt, fraction(w.window)))
+		factor = factor.Mul(expr.Apply(expr.Sqrt, fraction(w.window)))
 	}
 	return w.inOutputs(factor.Mul(e))
 }
 
-func (w lossWriter) equation(s int) pde.Expr {
+func (w lossWriter) equation(s int) expr.Expr {
 	species := w.problem.Species[s]
-	damping := num(w.Lambda).Mul(pde.Apply(pde.Abs, reaction(species))).Add(one)
+	damping := num(w.Lambda).Mul(expr.Apply(expr.Abs, reaction(species))).Add(one)
 	return w.weighted(s, defect(species).Div(damping), w.timeScale(s))
 }
 
@@ -115,12 +116,12 @@ func (w lossWriter) operator() train.Operator {
 	}
 	var operator train.Operator
 	rate := w.problem.Species[0].Rate.Expand()
-	for _, symbol := range pde.Symbols(rate) {
-		if symbol.Dx+symbol.Dy != 2 {
+	for _, symbol := range expr.Symbols(rate) {
+		if symbol.SpaceOrder() != 2 {
 			continue
 		}
 		coefficient := rate.Diff(symbol).Neg()
-		if slices.ContainsFunc(pde.Symbols(coefficient), func(s pde.Symbol) bool { return s.Species || w.unknowns[s].Given() }) {
+		if slices.ContainsFunc(expr.Symbols(coefficient), func(s expr.Symbol) bool { return s.IsField() || w.unknowns[s].Given() }) {
 			return nil
 		}
 		operator = append(operator, train.SecondOrder{Derivative: symbol, Coefficient: coefficient})
@@ -129,10 +130,10 @@ func (w lossWriter) operator() train.Operator {
 }
 
 func (w lossWriter) start() face {
-	return face{w.window, w.window.Min, w.eachSpecies(func(s int) pde.Expr {
+	return face{w.window, w.window.Min, w.eachSpecies(func(s int) expr.Expr {
 		species := w.problem.Species[s]
 		if w.window.Min > w.problem.Time.Min {
-			return w.mismatch(s, pde.Var(handedOver(species)))
+			return w.mismatch(s, expr.Var(handedOver(species)))
 		}
 		return w.mismatch(s, species.Initial)
 	})}
@@ -142,17 +143,17 @@ func (w lossWriter) start() face {
 func (w lossWriter) sides() (faces []face) {
 	for axis, a := range w.problem.Space {
 		for side, at := range []float64{a.Min, a.Max} {
-			errors := w.eachSpecies(func(s int) pde.Expr {
+			errors := w.eachSpecies(func(s int) expr.Expr {
 				species := w.problem.Species[s]
 				switch c := species.Boundary[axis][side]; c.Kind {
 				case pde.Dirichlet:
 					return w.mismatch(s, c.Value)
 				case pde.Slope:
-					return w.weighted(s, pde.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), w.lengthScale(s, axis, side))
+					return w.weighted(s, expr.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), w.lengthScale(s, axis, side))
 				}
 				return num(0)
 			})
-			if slices.ContainsFunc(errors, func(e pde.Expr) bool { return !e.Is(0) }) {
+			if slices.ContainsFunc(errors, func(e expr.Expr) bool { return !e.Is(0) }) {
 				faces = append(faces, face{a, at, errors})
 			}
 		}
@@ -161,25 +162,25 @@ func (w lossWriter) sides() (faces []face) {
 }
 
 // place maps the unit coordinate q onto an axis.
-func (w lossWriter) place(a pde.Axis, q pde.Expr, t Term) pde.Expr {
+func (w lossWriter) place(a pde.Axis, q expr.Expr, t Term) expr.Expr {
 	switch {
 	case t.AtEnds && slices.Contains(w.family, a):
-		return pde.Apply(pde.If, pde.Apply(pde.Less, q, num(0.5)), num(a.Min), num(a.Max))
+		return expr.Apply(expr.If, expr.Apply(expr.Less, q, num(0.5)), num(a.Min), num(a.Max))
 	case w.logarithmic(a):
-		return num(a.Min).Mul(pde.Apply(pde.Exp, q.Mul(num(math.Log(a.Max/a.Min)))))
+		return num(a.Min).Mul(expr.Apply(expr.Exp, q.Mul(num(math.Log(a.Max/a.Min)))))
 	case a == w.window && w.singular(): // a corner's layer widens as √t
 		q = q.Mul(q)
 	}
 	return num(a.Min).Add(num(a.Length()).Mul(q))
 }
 
-func (w lossWriter) inside(t Term, residual func(s int) pde.Expr) part {
+func (w lossWriter) inside(t Term, residual func(s int) expr.Expr) part {
 	if t.Points == 0 {
 		return part{}
 	}
-	p := part{Term: t, residuals: w.eachSpecies(residual), region: map[pde.Symbol]pde.Expr{}, dimensions: len(w.axes())}
+	p := part{Term: t, residuals: w.eachSpecies(residual), region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.axes())}
 	for k, a := range w.axes() {
-		p.region[a.Symbol()] = w.place(a, pde.Var(train.Unit(k)), t)
+		p.region[a.Symbol()] = w.place(a, expr.Var(train.Unit(k)), t)
 	}
 	return p
 }
@@ -189,31 +190,31 @@ func (w lossWriter) onFaces(t Term, faces []face) part {
 	if t.Points == 0 || len(faces) == 0 {
 		return part{}
 	}
-	along := pde.Var(train.Unit(0)).Mul(num(float64(len(faces))))
-	choose := func(formula func(k int) pde.Expr) pde.Expr {
+	along := expr.Var(train.Unit(0)).Mul(num(float64(len(faces))))
+	choose := func(formula func(k int) expr.Expr) expr.Expr {
 		e := formula(len(faces) - 1)
 		for k := len(faces) - 2; k >= 0; k-- {
-			e = pde.Apply(pde.If, pde.Apply(pde.Less, along, num(float64(k+1))), formula(k), e)
+			e = expr.Apply(expr.If, expr.Apply(expr.Less, along, num(float64(k+1))), formula(k), e)
 		}
 		return e
 	}
-	p := part{Term: t, region: map[pde.Symbol]pde.Expr{}, dimensions: len(w.axes()) - 1}
-	p.residuals = slices.DeleteFunc(w.eachSpecies(func(s int) pde.Expr {
+	p := part{Term: t, region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.axes()) - 1}
+	p.residuals = slices.DeleteFunc(w.eachSpecies(func(s int) expr.Expr {
 		// Where every face compares the same quantity, only the label need be chosen.
 		first := faces[0].errors[s]
-		if slices.ContainsFunc(faces, func(f face) bool { return f.errors[s].Op() != pde.Sub || f.errors[s].Args()[0] != first.Args()[0] }) {
-			return choose(func(k int) pde.Expr { return faces[k].errors[s] })
+		if slices.ContainsFunc(faces, func(f face) bool { return f.errors[s].Op() != expr.Sub || f.errors[s].Args()[0] != first.Args()[0] }) {
+			return choose(func(k int) expr.Expr { return faces[k].errors[s] })
 		}
-		return first.Args()[0].Sub(choose(func(k int) pde.Expr { return faces[k].errors[s].Args()[1] }))
-	}), func(e pde.Expr) bool { return e.Is(0) })
+		return first.Args()[0].Sub(choose(func(k int) expr.Expr { return faces[k].errors[s].Args()[1] }))
+	}), func(e expr.Expr) bool { return e.Is(0) })
 	for _, a := range w.axes() {
-		p.region[a.Symbol()] = choose(func(k int) pde.Expr {
+		p.region[a.Symbol()] = choose(func(k int) expr.Expr {
 			if a == faces[k].axis {
 				return num(faces[k].at)
 			}
 			free := slices.DeleteFunc(w.axes(), func(b pde.Axis) bool { return b == faces[k].axis })
 			if i := slices.Index(free, a); i > 0 {
-				return w.place(a, pde.Var(train.Unit(i)), t)
+				return w.place(a, expr.Var(train.Unit(i)), t)
 			}
 			return w.place(a, along.Sub(num(float64(k))), t)
 		})
@@ -240,7 +241,7 @@ func (m *model) dataTerm(loss Loss, members int) train.Term {
 				points[value.Name][i], points[present.Name][i] = v, 1
 			}
 		}
-		term.Residuals = append(term.Residuals, pde.Var(present).Mul(w.mismatch(s, pde.Var(value))))
+		term.Residuals = append(term.Residuals, expr.Var(present).Mul(w.mismatch(s, expr.Var(value))))
 	}
 	return term
 }

@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
@@ -20,7 +21,7 @@ type model struct {
 	net     *train.Net
 	// unknowns maps the parameters that are being learned to their formulas in
 	// the net's last scalars. They are no longer axes.
-	unknowns map[pde.Symbol]pde.Expr
+	unknowns map[expr.Symbol]expr.Expr
 	family   []pde.Axis
 	scalars  []scalarStart
 
@@ -31,15 +32,15 @@ type model struct {
 type scalarStart struct{ centre, radius float64 }
 
 var (
-	num = pde.Num
-	one = pde.Num(1)
+	num = expr.Num
+	one = expr.Num(1)
 )
 
 // newModel builds the net. The family's parameters named in learn become
 // trainable, starting from the given values and staying within their ranges.
 func newModel(p *pde.Problem, n Network, window pde.Axis, learn []pde.Param) *model {
 	n.Inputs = cmp.Or(n.Inputs, Centered)
-	m := &model{Network: n, problem: p, typical: p, window: window, unknowns: map[pde.Symbol]pde.Expr{}}
+	m := &model{Network: n, problem: p, typical: p, window: window, unknowns: map[expr.Symbol]expr.Expr{}}
 	start := func(a pde.Axis) int {
 		return slices.IndexFunc(learn, func(l pde.Param) bool { return l.Name == a.Name })
 	}
@@ -49,7 +50,7 @@ func newModel(p *pde.Problem, n Network, window pde.Axis, learn []pde.Param) *mo
 		if i := start(a); i >= 0 {
 			s := (learn[i].Value - a.Min) / a.Length()
 			logit := m.scalar(math.Log(s/(1-s)), 0)
-			m.unknowns[a.Symbol()] = num(a.Min).Add(num(a.Length()).Div(one.Add(pde.Apply(pde.Exp, logit.Neg()))))
+			m.unknowns[a.Symbol()] = num(a.Min).Add(num(a.Length()).Div(one.Add(expr.Apply(expr.Exp, logit.Neg()))))
 		}
 	}
 	m.net = &train.Net{
@@ -65,14 +66,14 @@ func (m *model) axes() []pde.Axis {
 }
 
 // scalar adds a trainable number.
-func (m *model) scalar(centre, radius float64) pde.Expr {
+func (m *model) scalar(centre, radius float64) expr.Expr {
 	m.scalars = append(m.scalars, scalarStart{centre, radius})
-	return pde.Var(train.Scalar(len(m.scalars) - 1))
+	return expr.Var(train.Scalar(len(m.scalars) - 1))
 }
 
 // fraction maps an axis to [0, 1].
-func fraction(a pde.Axis) pde.Expr {
-	return pde.Var(a.Symbol()).Sub(num(a.Min)).Mul(num(1 / a.Length()))
+func fraction(a pde.Axis) expr.Expr {
+	return expr.Var(a.Symbol()).Sub(num(a.Min)).Mul(num(1 / a.Length()))
 }
 
 // logarithmic reports whether a family's parameter is treated by its logarithm.
@@ -80,8 +81,8 @@ func (m *model) logarithmic(a pde.Axis) bool {
 	return m.Inputs == Centered && slices.Contains(m.family, a) && a.Logarithmic()
 }
 
-func (m *model) scaled(a pde.Axis) pde.Expr {
-	v := pde.Var(a.Symbol())
+func (m *model) scaled(a pde.Axis) expr.Expr {
+	v := expr.Var(a.Symbol())
 	switch {
 	case m.Inputs == Unscaled:
 		return v
@@ -90,19 +91,19 @@ func (m *model) scaled(a pde.Axis) pde.Expr {
 	case m.Inputs == Doubled:
 		return num(2).Mul(fraction(a))
 	case m.logarithmic(a):
-		return pde.Apply(pde.Log, v.Div(num(a.Min))).Mul(num(2 / math.Log(a.Max/a.Min))).Sub(one)
+		return expr.Apply(expr.Log, v.Div(num(a.Min))).Mul(num(2 / math.Log(a.Max/a.Min))).Sub(one)
 	}
 	return num(2).Mul(fraction(a)).Sub(one)
 }
 
-func (m *model) inputs() []pde.Expr {
+func (m *model) inputs() []expr.Expr {
 	if m.Wave {
-		return []pde.Expr{m.wave()}
+		return []expr.Expr{m.wave()}
 	}
-	var inputs []pde.Expr
+	var inputs []expr.Expr
 	for _, a := range m.axes() {
 		if angle := num(2 * math.Pi).Mul(fraction(a)); a.Periodic {
-			inputs = append(inputs, pde.Apply(pde.Cos, angle), pde.Apply(pde.Sin, angle))
+			inputs = append(inputs, expr.Apply(expr.Cos, angle), expr.Apply(expr.Sin, angle))
 		} else {
 			inputs = append(inputs, m.scaled(a))
 		}
@@ -115,7 +116,7 @@ func (m *model) inputs() []pde.Expr {
 
 // wave returns the travelling coordinate z. Its weights start as a Glorot layer
 // would, or in a family as three layers of one weight.
-func (m *model) wave() pde.Expr {
+func (m *model) wave() expr.Expr {
 	radius, biasRadius := math.Sqrt(6/float64(len(m.problem.Space)+2)), 0.0
 	if len(m.family) > 0 {
 		radius, biasRadius = math.Sqrt(3), math.Sqrt(3)
@@ -146,22 +147,22 @@ func (m *model) wave() pde.Expr {
 }
 
 // power returns a wave layer's factor ρⁿ for the parameter ρ.
-func (m *model) power(a pde.Axis, n float64) pde.Expr {
-	rho := pde.Var(a.Symbol()).Mul(num(map[Scaling]float64{Centered: 1 / a.Max, Unscaled: 1, Doubled: 2}[m.Inputs]))
+func (m *model) power(a pde.Axis, n float64) expr.Expr {
+	rho := expr.Var(a.Symbol()).Mul(num(map[Scaling]float64{Centered: 1 / a.Max, Unscaled: 1, Doubled: 2}[m.Inputs]))
 	switch {
 	case m.LearnPowers && a.Min <= 0:
 		return one.Add(m.scalar(0, 0).Mul(m.scaled(a)))
 	case m.LearnPowers:
-		return pde.Apply(pde.Exp, m.scalar(n, 0).Mul(pde.Apply(pde.Log, rho)))
+		return expr.Apply(expr.Exp, m.scalar(n, 0).Mul(expr.Apply(expr.Log, rho)))
 	case n == 0.5:
-		return pde.Apply(pde.Sqrt, rho)
+		return expr.Apply(expr.Sqrt, rho)
 	}
 	return rho
 }
 
 // species returns the formula of species s in the net's outputs.
-func (m *model) species(s int) pde.Expr {
-	output := pde.Var(train.Output(s))
+func (m *model) species(s int) expr.Expr {
+	output := expr.Var(train.Output(s))
 	if m.Ranges == nil {
 		return output
 	}
@@ -173,15 +174,15 @@ func (m *model) species(s int) pde.Expr {
 }
 
 // inOutputs rewrites a formula of the problem in the net's outputs and scalars.
-func (m *model) inOutputs(e pde.Expr) pde.Expr {
+func (m *model) inOutputs(e expr.Expr) expr.Expr {
 	e = e.Expand().Substitute(m.unknowns)
-	with := map[pde.Symbol]pde.Expr{}
-	for _, symbol := range pde.Symbols(e) {
-		if !symbol.Species {
+	with := map[expr.Symbol]expr.Expr{}
+	for _, symbol := range expr.Symbols(e) {
+		if !symbol.IsField() {
 			continue
 		}
 		u := m.species(m.problem.Index(symbol.Name))
-		for _, along := range train.Directions(symbol) {
+		for _, along := range symbol.Directions() {
 			u = u.Total(along)
 		}
 		with[symbol] = u
@@ -190,7 +191,7 @@ func (m *model) inOutputs(e pde.Expr) pde.Expr {
 }
 
 // defect returns u_t minus the right side, for species s.
-func defect(s pde.Species) pde.Expr { return pde.Var(s.Symbol().Along(pde.T)).Sub(s.Rate) }
+func defect(s pde.Species) expr.Expr { return expr.Var(s.Symbol().Along(expr.T)).Sub(s.Rate) }
 
 // initialWeights draws Glorot-uniform matrices with zero biases. Zero biases
 // would make a net of centred inputs an odd function, so its first are random.

@@ -5,29 +5,30 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
 // reaction returns the part of a rate that remains where the state is uniform.
-func reaction(s pde.Species) pde.Expr {
+func reaction(s pde.Species) expr.Expr {
 	rate := s.Rate.Expand()
-	flat := map[pde.Symbol]pde.Expr{}
-	for _, symbol := range pde.Symbols(rate) {
-		if symbol.Dx+symbol.Dy > 0 {
+	flat := map[expr.Symbol]expr.Expr{}
+	for _, symbol := range expr.Symbols(rate) {
+		if symbol.SpaceOrder() > 0 {
 			flat[symbol] = num(0)
 		}
 	}
 	return rate.Substitute(flat)
 }
 
-func secondDerivative(p *pde.Problem, s, axis int) pde.Symbol {
+func secondDerivative(p *pde.Problem, s, axis int) expr.Symbol {
 	along := p.Space[axis].Symbol()
 	return p.Species[s].Symbol().Along(along).Along(along)
 }
 
 // overDomain returns e at points spread over the problem's axes, and over
 // uniform states within the ranges.
-func overDomain(p *pde.Problem, ranges []Range, e pde.Expr) []float64 {
+func overDomain(p *pde.Problem, ranges []Range, e expr.Expr) []float64 {
 	const n = 64
 	axes := p.Axes()
 	for s, species := range p.Species {
@@ -40,8 +41,8 @@ func overDomain(p *pde.Problem, ranges []Range, e pde.Expr) []float64 {
 		}
 		points[axes[k].Name] = column
 	}
-	return e.Eval(n, func(s pde.Symbol) []float64 {
-		if s.Dx+s.Dy > 0 {
+	return e.Eval(n, func(s expr.Symbol) []float64 {
+		if s.SpaceOrder() > 0 {
 			return []float64{0}
 		}
 		return points.Column(s)
@@ -49,7 +50,7 @@ func overDomain(p *pde.Problem, ranges []Range, e pde.Expr) []float64 {
 }
 
 // largestCoefficient returns the largest |∂e/∂s| over the domain.
-func largestCoefficient(p *pde.Problem, ranges []Range, e pde.Expr, s pde.Symbol) float64 {
+func largestCoefficient(p *pde.Problem, ranges []Range, e expr.Expr, s expr.Symbol) float64 {
 	return largest(overDomain(p, ranges, e.Diff(s)))
 }
 
@@ -102,12 +103,12 @@ func barriers(p *pde.Problem, values Range) (Range, bool) {
 	rate, size := reaction(p.Species[0]), values.Max-values.Min
 	everywhere := func(u float64) []float64 { return overDomain(p, []Range{{u, u}}, rate) }
 	typical := largest(overDomain(p, []Range{values}, rate))
-	somewhere := map[pde.Symbol]pde.Expr{}
+	somewhere := map[expr.Symbol]expr.Expr{}
 	for _, a := range p.Axes() {
 		somewhere[a.Symbol()] = num(a.Min + 0.382*a.Length())
 	}
 	local := rate.Substitute(somewhere)
-	f := func(us ...float64) []float64 { return local.Eval(len(us), func(pde.Symbol) []float64 { return us }) }
+	f := func(us ...float64) []float64 { return local.Eval(len(us), func(expr.Symbol) []float64 { return us }) }
 	next := func(from, direction float64) (float64, bool) {
 		us := pde.Linspace(from-direction*1e-4*size, from+direction*size, 200)
 		fs, root := f(us...), math.NaN()

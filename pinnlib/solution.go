@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
@@ -41,16 +42,16 @@ type piece struct {
 // piece returns the model with the given weights. Pieces of one model share its evaluators.
 func (m *model) piece(theta []float64) *piece {
 	if m.values == nil {
-		evaluator := func(formula func(pde.Species) pde.Expr) func() *train.Evaluator {
+		evaluator := func(formula func(pde.Species) expr.Expr) func() *train.Evaluator {
 			return sync.OnceValue(func() *train.Evaluator {
-				var formulas []pde.Expr
+				var formulas []expr.Expr
 				for _, s := range m.problem.Species {
 					formulas = append(formulas, m.inOutputs(formula(s)))
 				}
 				return train.NewEvaluator(m.net, formulas, nil)
 			})
 		}
-		m.values = evaluator(func(s pde.Species) pde.Expr { return pde.Var(s.Symbol()) })
+		m.values = evaluator(func(s pde.Species) expr.Expr { return expr.Var(s.Symbol()) })
 		m.defects = evaluator(defect)
 	}
 	return &piece{m.Network, m.window, theta, m.values, m.defects}
@@ -79,7 +80,7 @@ func (s *Solution) piecewise(points pde.Points, eval func(*piece, pde.Points) []
 		return eval(s.pieces[0], points)
 	}
 	members := make([][]int, len(s.pieces))
-	for i, t := range points.Column(pde.T) {
+	for i, t := range points.Column(expr.T) {
 		k := 0
 		for k < len(s.pieces)-1 && t > s.pieces[k].Window.Max {
 			k++

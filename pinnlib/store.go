@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
@@ -68,7 +69,7 @@ func Decode(data []byte) (*Solution, error) {
 	}
 	s := &Solution{problem: p, report: file.Report, history: file.History, adam: file.Adam}
 	for _, saved := range file.Pieces {
-		if saved == nil || saved.Window.Name != pde.T.Name || !(saved.Window.Length() > 0) {
+		if saved == nil || saved.Window.Name != expr.T.Name || !(saved.Window.Length() > 0) {
 			return nil, pde.InputErrorf("the saved network has no window of time")
 		}
 		if err := saved.Network.validate(p); err != nil {

@@ -14,22 +14,23 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 var (
-	x, y, clock = pde.Var(pde.X), pde.Var(pde.Y), pde.Var(pde.T)
-	num         = pde.Num
+	x, y, clock = expr.Var(expr.X), expr.Var(expr.Y), expr.Var(expr.T)
+	num         = expr.Num
 )
 
 // u returns a derivative of an output.
-func u(output int, along ...pde.Symbol) pde.Expr {
+func u(output int, along ...expr.Symbol) expr.Expr {
 	s := Output(output)
 	for _, a := range along {
 		s = s.Along(a)
 	}
-	return pde.Var(s)
+	return expr.Var(s)
 }
 
 // A layout is one kind of network, with a term that exercises it.
@@ -39,32 +40,32 @@ type layout struct {
 }
 
 func layouts(activation Activation) map[string]layout {
-	X, Y, T := pde.X, pde.Y, pde.T
-	net := func(outputs, scalars int, squash bool, inputs ...pde.Expr) Net {
+	X, Y, T := expr.X, expr.Y, expr.T
+	net := func(outputs, scalars int, squash bool, inputs ...expr.Expr) Net {
 		return Net{Inputs: inputs, Hidden: []int{5, 4}, Outputs: outputs, Activation: activation, Squash: squash, Gain: 1.5, Scalars: scalars}
 	}
-	term := func(residuals ...pde.Expr) Term { return Term{Residuals: residuals, Weight: 0.7} }
-	theta := func(k int) pde.Expr { return pde.Var(Scalar(k)) }
+	term := func(residuals ...expr.Expr) Term { return Term{Residuals: residuals, Weight: 0.7} }
+	theta := func(k int) expr.Expr { return expr.Var(Scalar(k)) }
 	diffusivity, growth := num(1).Add(x.Mul(x)), u(0).Mul(num(1).Sub(u(0)))
 	fisher := u(0, T).Sub(diffusivity.Mul(u(0, X, X))).Sub(growth)
 	merged := term(fisher)
 	merged.Operator = Operator{{Output(0).Along(X).Along(X), diffusivity.Neg()}}
-	weighted := fisher.Div(pde.Apply(pde.Abs, growth).Add(num(1)))
+	weighted := fisher.Div(expr.Apply(expr.Abs, growth).Add(num(1)))
 	bypassed := func(n Net) Net { n.Bypass = true; return n }
 	return map[string]layout{
 		"bypass":      {bypassed(net(1, 0, false, x, clock)), merged},
 		"wave bypass": {bypassed(net(1, 1, true, theta(0).Mul(x).Sub(clock))), term(fisher)},
-		"labels":      {net(1, 0, false, x, clock), term(u(0).Sub(pde.Apply(pde.Sin, x)))},
+		"labels":      {net(1, 0, false, x, clock), term(u(0).Sub(expr.Apply(expr.Sin, x)))},
 		"plain":       {net(1, 0, false, x, clock), term(fisher)},
 		"merged":      {net(1, 0, false, x, clock), merged},
 		"bounded":     {net(1, 0, true, x, clock), term(weighted)},
-		"periodic":    {net(1, 0, false, pde.Apply(pde.Cos, x), pde.Apply(pde.Sin, x), clock), merged},
+		"periodic":    {net(1, 0, false, expr.Apply(expr.Cos, x), expr.Apply(expr.Sin, x), clock), merged},
 		"wave":        {net(1, 3, true, theta(0).Mul(x).Add(theta(1).Mul(clock)).Add(theta(2))), term(weighted)},
-		"powers":      {net(1, 2, true, theta(0).Mul(x).Mul(pde.Apply(pde.Exp, theta(1).Mul(y))).Sub(clock)), term(fisher)},
+		"powers":      {net(1, 2, true, theta(0).Mul(x).Mul(expr.Apply(expr.Exp, theta(1).Mul(y))).Sub(clock)), term(fisher)},
 		"unknown":     {net(1, 1, false, x, clock), term(u(0, T).Sub(theta(0).Mul(u(0, X, X))))},
 		"system": {net(2, 0, false, x, y, clock), term(
 			u(0, T).Sub(u(1).Mul(u(0, X, X))).Sub(u(0, Y, Y)),
-			u(1, T).Sub(u(0, X, Y)).Add(pde.Apply(pde.Max, u(0), x).Mul(u(1, Y))))},
+			u(1, T).Sub(u(0, X, Y)).Add(expr.Apply(expr.Max, u(0), x).Mul(u(1, Y))))},
 	}
 }
 
@@ -145,10 +146,10 @@ func TestAdjoint(t *testing.T) {
 func TestCarriedDerivatives(t *testing.T) {
 	forEveryLayout(t, func(t *testing.T, l layout) {
 		_, points, theta := prepare(t, device.Host(), l, 16)
-		for _, along := range [][]pde.Symbol{{pde.T}, {pde.X}, {pde.X, pde.X}, {pde.X, pde.Y}} {
+		for _, along := range [][]expr.Symbol{{expr.T}, {expr.X}, {expr.X, expr.X}, {expr.X, expr.Y}} {
 			const h = 1e-5
 			last := along[len(along)-1].Name
-			both := NewEvaluator(&l.net, []pde.Expr{u(0, along...), u(0, along[:len(along)-1]...)}, nil)
+			both := NewEvaluator(&l.net, []expr.Expr{u(0, along...), u(0, along[:len(along)-1]...)}, nil)
 			shifted := func(by float64) []float64 {
 				moved := maps.Clone(points)
 				moved[last] = slices.Clone(points[last])
@@ -196,16 +197,14 @@ func TestActivationValues(t *testing.T) {
 func TestEveryOperationLowers(t *testing.T) {
 	l := layouts("tanh")["bounded"]
 	_, points, theta := prepare(t, device.Host(), l, 16)
-	points[Output(0).Name] = NewEvaluator(&l.net, []pde.Expr{u(0)}, nil).Eval(theta, points)[0]
-	formulas := []pde.Expr{u(0).Pow(num(-3)), u(0).Sub(num(1)).Pow(num(40))}
-	for op := pde.Neg; op <= pde.If; op++ {
-		if op != pde.Dx && op != pde.Dy {
-			formulas = append(formulas, pde.Apply(op, []pde.Expr{u(0), x, y}[:op.Arity()]...))
-		}
+	points[Output(0).Name] = NewEvaluator(&l.net, []expr.Expr{u(0)}, nil).Eval(theta, points)[0]
+	formulas := []expr.Expr{u(0).Pow(num(-3)), u(0).Sub(num(1)).Pow(num(40))}
+	for _, op := range expr.Ops() {
+		formulas = append(formulas, expr.Apply(op, []expr.Expr{u(0), x, y}[:op.Arity()]...))
 	}
 	for i, got := range NewEvaluator(&l.net, formulas, nil).Eval(theta, points) {
 		tol := 1e-12
-		if formulas[i].Op() == pde.Erf {
+		if formulas[i].Op() == expr.Erf {
 			tol = 1e-6 // all that the go backend's erf gives
 		}
 		if want := formulas[i].Eval(16, points.Column); !floats.EqualApprox(got, want, tol) {

@@ -6,6 +6,7 @@ import (
 	"github.com/gomlx/compute/dtypes"
 	"github.com/gomlx/gomlx/core/graph"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
@@ -18,7 +19,7 @@ type Evaluator struct {
 }
 
 // NewEvaluator prepares the formulas. The operator is optional, as in a Term.
-func NewEvaluator(net *Net, formulas []pde.Expr, operator Operator) *Evaluator {
+func NewEvaluator(net *Net, formulas []expr.Expr, operator Operator) *Evaluator {
 	p := newPlan(net, formulas, operator)
 	return &Evaluator{p, device.Host().Compile(func(in []*graph.Node) []*graph.Node {
 		return []*graph.Node{p.evaluate(in[0], in[1]).values()}
@@ -31,7 +32,7 @@ func (e *Evaluator) Eval(theta []float64, points pde.Points) [][]float64 {
 	if n <= 16 {
 		size = 16
 	}
-	values := mapped(e.plan.formulas, func(pde.Expr) []float64 { return make([]float64, n) })
+	values := mapped(e.plan.formulas, func(expr.Expr) []float64 { return make([]float64, n) })
 	columns := e.plan.columnsAt(n, points.Column)
 	weights := device.Host().Tensor(dtypes.Float64, theta, 1, len(theta))
 	defer device.Free(weights)

@@ -10,15 +10,14 @@ import (
 	"fmt"
 
 	"github.com/gomlx/gomlx/core/graph"
-
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // A Net is a stack of dense layers. Its weights are one vector: for each layer
 // the matrix [out, in] and then the biases, and at the end the scalars.
 type Net struct {
 	// Inputs are formulas in the coordinates. A lone input may use scalars too.
-	Inputs     []pde.Expr
+	Inputs     []expr.Expr
 	Hidden     []int
 	Outputs    int
 	Activation Activation
@@ -33,10 +32,10 @@ type Net struct {
 
 // Output is the symbol of the net's kth output. Formulas may differentiate it
 // once in time and twice in space.
-func Output(k int) pde.Symbol { return pde.Symbol{Name: fmt.Sprint("#out", k), Species: true} }
+func Output(k int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("#out", k), Kind: expr.Field} }
 
 // Scalar is the symbol of the kth trainable number.
-func Scalar(k int) pde.Symbol { return pde.Symbol{Name: fmt.Sprint("#scalar", k)} }
+func Scalar(k int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("#scalar", k)} }
 
 // A Layer locates one dense layer in the weight vector.
 type Layer struct{ In, Out, Matrix, Bias int }

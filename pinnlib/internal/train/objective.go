@@ -9,13 +9,14 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 // A Term adds Weight times the mean, over its points, of its squared residuals.
 type Term struct {
-	Residuals []pde.Expr
+	Residuals []expr.Expr
 	Operator  Operator // optional: see newPlan
 	Weight    float64
 	// Points gives, for each member, the columns that the formulas name.
@@ -55,15 +56,15 @@ type job struct {
 }
 
 // share is the column that holds the root of each point's weight in the sum.
-var share = pde.Symbol{Name: "#share"}
+var share = expr.Symbol{Name: "#share"}
 
 // NewObjective prepares the terms. The caller must Close the result.
 func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 	o := &Objective{Machine: m, net: net, members: members}
 	for i, t := range terms {
-		factor := pde.Var(share)
+		factor := expr.Var(share)
 		if t.Redraw != nil {
-			factor = pde.Num(math.Sqrt(t.Weight / float64(t.Redraw.Count)))
+			factor = expr.Num(math.Sqrt(t.Weight / float64(t.Redraw.Count)))
 		}
 		o.terms = append(o.terms, &term{
 			plan:   newPlan(net, mapped(t.Residuals, factor.Mul), t.Operator),
@@ -85,7 +86,7 @@ func (o *Objective) SetPoints(i int, points []pde.Points) {
 	t.tiles = nil
 	shares := slices.Repeat([]float64{math.Sqrt(t.weight / float64(n))}, n)
 	columns := mapped(points, func(p pde.Points) [][]float64 {
-		return t.columnsAt(n, func(s pde.Symbol) []float64 {
+		return t.columnsAt(n, func(s expr.Symbol) []float64 {
 			if s == share {
 				return shares
 			}
@@ -99,7 +100,7 @@ func (o *Objective) SetPoints(i int, points []pde.Points) {
 			for k, column := range member {
 				// Padding repeats the last point, with no share in the sum.
 				pad := column[n-1]
-				if t.columns[k] == pde.Var(share) {
+				if t.columns[k] == expr.Var(share) {
 					pad = 0
 				}
 				block = appendPadded(block, column[from:], size, pad)
@@ -109,8 +110,8 @@ func (o *Objective) SetPoints(i int, points []pde.Points) {
 	}
 }
 
-func (p *plan) columnsAt(n int, column func(pde.Symbol) []float64) [][]float64 {
-	return mapped(p.columns, func(e pde.Expr) []float64 { return e.Eval(n, column) })
+func (p *plan) columnsAt(n int, column func(expr.Symbol) []float64) [][]float64 {
+	return mapped(p.columns, func(e expr.Expr) []float64 { return e.Eval(n, column) })
 }
 
 // appendPadded appends exactly size values: those given, then pad.

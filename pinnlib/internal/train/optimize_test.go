@@ -12,7 +12,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
@@ -101,7 +101,7 @@ func TestSamplings(t *testing.T) {
 func TestRedrawnPointsDependOnTheStepAlone(t *testing.T) {
 	l := layouts("tanh")["wave"]
 	l.term.Redraw = &Redraw{Count: 250, Dimensions: 2, Sampling: LatinHypercube, Keys: []uint64{7},
-		Region: map[pde.Symbol]pde.Expr{pde.X: pde.Var(Unit(0)), pde.T: pde.Var(Unit(1))}}
+		Region: map[expr.Symbol]expr.Expr{expr.X: expr.Var(Unit(0)), expr.T: expr.Var(Unit(1))}}
 	theta := randomValues(rand.New(rand.NewPCG(1, 2)), l.net.Size())
 	gradient := func(tile int, steps ...int) (last []float64) {
 		o := NewObjective(Machine{device.Host(), dtypes.Float64, 2, tile}, &l.net, 1, []Term{l.term})

@@ -8,7 +8,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
@@ -16,8 +16,8 @@ import (
 type Redraw struct {
 	Count, Dimensions int
 	Sampling          Sampling
-	Region            map[pde.Symbol]pde.Expr // the coordinates, in terms of Unit
-	Keys              []uint64                // one for each member
+	Region            map[expr.Symbol]expr.Expr // the coordinates, in terms of Unit
+	Keys              []uint64                  // one for each member
 }
 
 // A drawing is a Redraw on a device.
@@ -85,6 +85,6 @@ func (t *term) draw(arguments []*graph.Node, steps int, dtype dtypes.DType) *gra
 	for k := range r.Dimensions {
 		l.bind(Unit(k), row(unit, k))
 	}
-	columns := mapped(t.columns, func(e pde.Expr) pde.Expr { return e.Substitute(r.Region) })
+	columns := mapped(t.columns, func(e expr.Expr) expr.Expr { return e.Substitute(r.Region) })
 	return graph.ConvertDType(l.rows(columns, unit.Shape().Dim(0), r.Count), dtype)
 }

@@ -9,8 +9,7 @@ import (
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
-
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // A Sampling is a way to spread points over the unit cube.
@@ -24,7 +23,7 @@ const (
 )
 
 // Unit is the symbol of the unit cube's kth coordinate.
-func Unit(k int) pde.Symbol { return pde.Symbol{Name: fmt.Sprint("#unit", k)} }
+func Unit(k int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("#unit", k)} }
 
 // Sample returns n points of the unit cube, as one column for each dimension.
 func (s Sampling) Sample(rng *rand.Rand, dimensions, n int) [][]float64 {

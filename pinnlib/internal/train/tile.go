@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"github.com/gomlx/gomlx/core/graph"
-
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 // A tile is the graph of a plan on one block of points.
@@ -29,12 +28,12 @@ func (p *plan) evaluate(theta, columns *graph.Node) *tile {
 	inputs := jet{t.rows(p.seeds[0], t.members, t.points)}
 	for _, seed := range p.seeds[1:] {
 		points := t.points
-		if len(pde.Symbols(seed...)) == 0 {
+		if len(expr.Symbols(seed...)) == 0 {
 			points = 1
 		}
 		inputs = append(inputs, t.sparseRows(seed, points))
 	}
-	t.pass = forward(p.net, w, inputs, mapped(p.pairs, func(a pair[pde.Expr]) pair[*graph.Node] {
+	t.pass = forward(p.net, w, inputs, mapped(p.pairs, func(a pair[expr.Expr]) pair[*graph.Node] {
 		return pair[*graph.Node]{a.channel, a.i, a.j, t.node(a.q)}
 	}))
 	for c, channel := range t.pass.output {
@@ -46,8 +45,8 @@ func (p *plan) evaluate(theta, columns *graph.Node) *tile {
 }
 
 // sparseRows is rows, or nil if every formula is zero.
-func (t *tile) sparseRows(formulas []pde.Expr, points int) *graph.Node {
-	if !slices.ContainsFunc(formulas, func(e pde.Expr) bool { return !e.Is(0) }) {
+func (t *tile) sparseRows(formulas []expr.Expr, points int) *graph.Node {
+	if !slices.ContainsFunc(formulas, func(e expr.Expr) bool { return !e.Is(0) }) {
 		return nil
 	}
 	return t.rows(formulas, t.members, points)
@@ -63,10 +62,10 @@ func (t *tile) residuals() *graph.Node { return graph.Reshape(t.values(), t.memb
 // A matrix's derivative is a sum over channels of outer(adjoint, input), and a
 // bias's or a scalar's is gather(adjoint). The two decide whether points are
 // summed over. The result is [member, weight, width].
-func (t *tile) pullBack(f pde.Expr, width int, outer func(a, b *graph.Node) *graph.Node, gather func(*graph.Node) *graph.Node) *graph.Node {
+func (t *tile) pullBack(f expr.Expr, width int, outer func(a, b *graph.Node) *graph.Node, gather func(*graph.Node) *graph.Node) *graph.Node {
 	seed := make(jet, len(t.seeds))
 	for c := range seed {
-		partials := make([]pde.Expr, t.net.Outputs)
+		partials := make([]expr.Expr, t.net.Outputs)
 		for k := range partials {
 			partials[k] = f.Diff(channelOf(k, c))
 		}
@@ -89,7 +88,7 @@ func (t *tile) pullBack(f pde.Expr, width int, outer func(a, b *graph.Node) *gra
 		add(gather(adjoints[l][0]), layer.Out)
 	}
 	for k := range t.net.Scalars {
-		partial := func(e pde.Expr) *graph.Node { return t.sparseRows([]pde.Expr{e.Diff(Scalar(k))}, t.points) }
+		partial := func(e expr.Expr) *graph.Node { return t.sparseRows([]expr.Expr{e.Diff(Scalar(k))}, t.points) }
 		add(gather(sum(partial(f), product(input, partial(t.seeds[0][0])))), 1)
 	}
 	return graph.Concatenate(parts, 1)
@@ -98,11 +97,11 @@ func (t *tile) pullBack(f pde.Expr, width int, outer func(a, b *graph.Node) *gra
 // lossAndGradient returns the sum of the squared formulas, as [member], and its
 // gradient, as [member, weight].
 func (t *tile) lossAndGradient() (loss, gradient *graph.Node) {
-	squares := pde.Num(0)
+	squares := expr.Num(0)
 	for _, f := range t.formulas {
-		squares = squares.Add(f.Pow(pde.Num(2)))
+		squares = squares.Add(f.Pow(expr.Num(2)))
 	}
-	loss = graph.ReduceSum(t.rows([]pde.Expr{squares}, t.members, t.points), 1, 2)
+	loss = graph.ReduceSum(t.rows([]expr.Expr{squares}, t.members, t.points), 1, 2)
 	return loss, graph.Squeeze(t.pullBack(squares, 1, timesTransposed, sumOverPoints), 2)
 }
 
@@ -115,7 +114,7 @@ func (t *tile) jacobian() *graph.Node {
 		}
 		return graph.Mul(graph.InsertAxes(a, 2), graph.InsertAxes(b, 1))
 	}
-	return graph.Concatenate(mapped(t.formulas, func(f pde.Expr) *graph.Node {
+	return graph.Concatenate(mapped(t.formulas, func(f expr.Expr) *graph.Node {
 		return t.pullBack(f, t.points, outer, func(a *graph.Node) *graph.Node { return a })
 	}), 2)
 }

@@ -1,8 +1,12 @@
-package pde
+// Package expr is the algebra of formulas: their operations and derivatives, a
+// compiler to vector programs, and interval bounds that find their jumps and
+// narrow features. It knows nothing of problems or grids.
+package expr
 
 import (
 	"math"
 	"slices"
+	"strconv"
 	"unique"
 )
 
@@ -15,75 +19,9 @@ type node struct {
 	op     Op
 	nodes  uint16 // below this one, as a tree, up to the largest uint16
 	bits   uint64 // of a Constant; as bits, so that NaN equals itself
-	symbol Symbol
+	symbol Symbol // of a Variable, or the coordinate of a Derivative
 	args   [3]Expr
 }
-
-// An Op is the outermost operation of an Expr. Every function of the problem
-// text is written in terms of these. Truth values are 1 and 0.
-type Op uint8
-
-// The operations, grouped by their number of arguments.
-const (
-	Constant Op = iota
-	Variable
-
-	Neg
-	Exp
-	Log
-	Sqrt
-	Sin
-	Cos
-	Tanh
-	Atan
-	Erf
-	Abs
-	Sign
-	Floor
-	Dx // the total x derivative, left unexpanded so that grids can conserve mass
-	Dy
-
-	Add
-	Sub
-	Mul
-	Div
-	Pow
-	Min
-	Max
-	Less
-	LessEqual
-	Equal
-
-	If // If(c, a, b) is a where c is not 0, and b elsewhere
-)
-
-// Arity returns the number of arguments that op takes.
-func (op Op) Arity() int {
-	switch {
-	case op < Neg:
-		return 0
-	case op < Add:
-		return 1
-	case op < If:
-		return 2
-	}
-	return 3
-}
-
-// A Symbol is a coordinate, a parameter of a family, or a species with its
-// orders of differentiation.
-type Symbol struct {
-	Name       string
-	Species    bool
-	Dx, Dy, Dt uint8
-}
-
-// The coordinates.
-var (
-	X = Symbol{Name: "x"}
-	Y = Symbol{Name: "y"}
-	T = Symbol{Name: "t"}
-)
 
 // Num returns the constant v.
 func Num(v float64) Expr { return Expr{unique.Make(node{op: Constant, bits: math.Float64bits(v)})} }
@@ -109,7 +47,7 @@ func (e Expr) Number() (v float64, ok bool) {
 	return math.Float64frombits(n.bits), n.op == Constant
 }
 
-// Symbol returns the symbol of a Variable.
+// Symbol returns the symbol of a Variable, or the coordinate of a Derivative.
 func (e Expr) Symbol() Symbol { return e.node.Value().symbol }
 
 // Is reports whether e is the constant v.
@@ -121,8 +59,8 @@ func (e Expr) Is(v float64) bool {
 // Apply returns op of args, with constants folded and identities such as
 // 0*a and a^1 removed.
 func Apply(op Op, args ...Expr) Expr {
-	if len(args) != op.Arity() || len(args) == 0 {
-		panic("pde: wrong number of arguments to Apply")
+	if op < Neg || len(args) != op.Arity() {
+		panic("expr: cannot apply " + op.String() + " to " + strconv.Itoa(len(args)) + " arguments")
 	}
 	n := node{op: op}
 	copy(n.args[:], args)
@@ -140,6 +78,25 @@ func Apply(op Op, args ...Expr) Expr {
 		return e
 	}
 	return Expr{unique.Make(n)}
+}
+
+// D returns the total derivative of e along a coordinate, unexpanded.
+func D(e Expr, along Symbol) Expr {
+	if e.Op() == Constant {
+		return Num(0)
+	}
+	return Expr{unique.Make(node{op: Derivative, nodes: e.node.Value().nodes, symbol: along, args: [3]Expr{e}})}
+}
+
+// WithArgs returns the outermost operation of e, applied to args.
+func (e Expr) WithArgs(args []Expr) Expr {
+	switch {
+	case slices.Equal(args, e.Args()):
+		return e
+	case e.Op() == Derivative:
+		return D(args[0], e.Symbol())
+	}
+	return Apply(e.Op(), args...)
 }
 
 // simplify returns a shorter form of op(a, b, c), or the zero Expr.
@@ -185,80 +142,11 @@ func (e Expr) Div(f Expr) Expr { return Apply(Div, e, f) }
 // Pow returns e ^ f.
 func (e Expr) Pow(f Expr) Expr { return Apply(Pow, e, f) }
 
-// Fold computes a value for each of exprs from the leaves up. It calls visit
-// once for each distinct subexpression, with the values of its arguments.
-func Fold[V any](visit func(e Expr, args []V) V, exprs ...Expr) []V {
-	seen := mapFor[V](exprs)
-	var walk func(e Expr) V
-	walk = func(e Expr) V {
-		v, ok := seen[e]
-		if !ok {
-			n := e.node.Value()
-			args := make([]V, n.op.Arity())
-			for i := range args {
-				args[i] = walk(n.args[i])
-			}
-			v = visit(e, args)
-			seen[e] = v
-		}
-		return v
-	}
-	values := make([]V, len(exprs))
-	for i, e := range exprs {
-		values[i] = walk(e)
-	}
-	return values
-}
+// Abs returns |e|.
+func (e Expr) Abs() Expr { return Apply(Abs, e) }
 
-// mapFor returns a map with room for the subexpressions of exprs, within a
-// limit: a tree may be far larger than its distinct parts.
-func mapFor[V any](exprs []Expr) map[Expr]V {
-	nodes := 0
-	for _, e := range exprs {
-		nodes += int(e.node.Value().nodes)
-	}
-	return make(map[Expr]V, min(nodes, 400))
-}
+// Sqrt returns the square root of e.
+func (e Expr) Sqrt() Expr { return Apply(Sqrt, e) }
 
-// WithArgs returns the outermost operation of e, applied to args.
-func (e Expr) WithArgs(args []Expr) Expr {
-	if slices.Equal(args, e.Args()) {
-		return e
-	}
-	return Apply(e.Op(), args...)
-}
-
-// Substitute returns e with the given symbols replaced, all at once.
-func (e Expr) Substitute(with map[Symbol]Expr) Expr {
-	return Fold(func(e Expr, args []Expr) Expr {
-		if e.Op() == Variable {
-			if f, ok := with[e.Symbol()]; ok {
-				return f
-			}
-		}
-		return e.WithArgs(args)
-	}, e)[0]
-}
-
-// Symbols returns the distinct symbols of exprs, in order of appearance.
-func Symbols(exprs ...Expr) []Symbol {
-	var symbols []Symbol
-	Fold(func(e Expr, _ []struct{}) struct{} {
-		if e.Op() == Variable {
-			symbols = append(symbols, e.Symbol())
-		}
-		return struct{}{}
-	}, exprs...)
-	return symbols
-}
-
-// size counts the distinct subexpressions of exprs.
-func size(exprs ...Expr) (n int) {
-	Fold(func(Expr, []struct{}) struct{} { n++; return struct{}{} }, exprs...)
-	return n
-}
-
-// speciesIn returns the species and their derivatives that occur in e.
-func speciesIn(e Expr) []Symbol {
-	return slices.DeleteFunc(Symbols(e), func(s Symbol) bool { return !s.Species })
-}
+// Max returns the larger of e and f.
+func (e Expr) Max(f Expr) Expr { return Apply(Max, e, f) }

@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import (
 	"fmt"
@@ -8,11 +8,11 @@ import (
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
-// Compile returns a program for exprs, which must hold no Dx or Dy. A uniform
+// Compile returns a program for exprs, which must hold no Derivative. A uniform
 // symbol has one value for all points, and what depends only on those is
 // computed once. Each shared subexpression is computed once a point.
 func Compile(uniform, varying []Symbol, exprs ...Expr) *Program {
-	exprs = Fold(lowerPower, exprs...)
+	exprs = LowerPowers(exprs...)
 	c := compiler{
 		Program: &Program{scalars: make([]float64, len(uniform)), firstFree: len(varying) + len(exprs)},
 		varies:  mapFor[bool](exprs), uses: mapFor[int](exprs), scalarOf: map[Expr]int{}, slotOf: map[Expr]int{},
@@ -46,10 +46,15 @@ func Compile(uniform, varying []Symbol, exprs ...Expr) *Program {
 	return c.Program
 }
 
-// lowerPower writes small whole and half powers as products and roots.
+// LowerPowers writes small whole and half powers as products and roots, which are far quicker.
+func LowerPowers(exprs ...Expr) []Expr { return Fold(lowerPower, exprs...) }
+
+// maxLoweredPower is the largest power that products compute faster than a logarithm does.
+const maxLoweredPower = 16
+
 func lowerPower(e Expr, args []Expr) Expr {
 	if e.Op() == Pow {
-		if k, ok := args[1].Number(); ok && math.Abs(k) <= 16 && 2*k == math.Round(2*k) {
+		if k, ok := args[1].Number(); ok && math.Abs(k) <= maxLoweredPower && 2*k == math.Round(2*k) {
 			product := Num(1)
 			if k != math.Trunc(k) {
 				product = Apply(Sqrt, args[0])
@@ -83,8 +88,8 @@ func (c *compiler) scalar(e Expr) int {
 	if i, ok := c.scalarOf[e]; ok {
 		return i
 	}
-	if e.Op() == Variable || e.Op() == Dx || e.Op() == Dy {
-		panic(fmt.Sprintf("pde: Compile has no value for %v", Symbols(e)))
+	if e.Op() == Variable || e.Op() == Derivative {
+		panic(fmt.Sprintf("expr: Compile has no value for %v", Symbols(e)))
 	}
 	var args []int
 	for _, a := range e.Args() {
@@ -118,8 +123,8 @@ func (c *compiler) emit(e Expr, dst int) {
 		c.emitSum(e, dst, true)
 		c.slotOf[e] = dst
 		return
-	case e.Op() == Dx, e.Op() == Dy:
-		panic("pde: Compile needs Dx and Dy expanded")
+	case e.Op() == Derivative:
+		panic("expr: Compile needs derivatives expanded")
 	case e.Op() == Mul && c.plainProduct(args[0]):
 		args = append(args[0].Args(), args[1])
 	case e.Op() == Mul && c.plainProduct(args[1]):
@@ -150,7 +155,8 @@ func (c *compiler) scaled(e Expr) (factor, rest Expr, ok bool) {
 	case !c.varies[args[1]]:
 		return args[1], args[0], true
 	case c.uses[args[0]] == 1:
-		if factor, rest, ok = c.scaled(args[0]); ok {
+		factor, rest, ok = c.scaled(args[0])
+		if ok {
 			rest = rest.Mul(args[1])
 			c.varies[rest] = true
 			c.uses[rest] = max(c.uses[rest], 1)
@@ -170,7 +176,8 @@ func (c *compiler) emitSum(e Expr, dst int, open bool) {
 			offset = weight.Mul(e)
 			return
 		}
-		if open = open && c.varies[e]; open && leading && (e.Op() == Add || e.Op() == Sub) {
+		open = open && c.varies[e]
+		if open && leading && (e.Op() == Add || e.Op() == Sub) {
 			left, right := e.Args()[0], e.Args()[1]
 			add(weight, left, c.uses[left] == 1, true)
 			if e.Op() == Sub {
@@ -227,7 +234,8 @@ func (c *compiler) assignRegisters() {
 		}
 		code.dst = register[code.dst]
 		for k, a := range code.args { // after dst, which a long sum writes before its last read
-			if code.args[k] = register[a]; lastUse[a] == i {
+			code.args[k] = register[a]
+			if lastUse[a] == i {
 				free, lastUse[a] = append(free, register[a]), -1
 			}
 		}

@@ -1,4 +1,4 @@
-package pde
+package expr
 
 import (
 	"math"
@@ -130,8 +130,9 @@ func (p *Program) execute(c *instruction, n int) {
 			dst[i] = max(v, last[i])
 		}
 	default:
+		value := operations[c.op].value
 		for i := range dst {
-			dst[i] = c.op.apply(first[i], last[i], 0)
+			dst[i] = value(first[i], last[i], 0)
 		}
 	}
 }
