@@ -37,7 +37,7 @@ var sharedScripts = []script{
 	}},
 	{"values do not carry over, and variables start in order of name", []step{
 		{code: "func say(s string) int { fmt.Print(s); return 1 }\nvar b = say(\"b\")\nvar a = say(\"a\")\nfunc init_x() { say(\"x\") }\n%%\na++", prints: "abx"},
-		{code: "%%\nfmt.Println(a)", prints: "abx1\n"},
+		{code: "%%\nfmt.Println(a * b)", prints: "abx1\n"},
 	}},
 	{"arguments, environment and shell", []step{
 		{code: "var n = flag.Int(\"n\", 0, \"\")\n%% -n 3 \"two words\"\nfmt.Printf(\"%d %q\", *n, flag.Args())", prints: `3 ["two words"]`},
@@ -53,6 +53,10 @@ var sharedScripts = []script{
 	{"failures", []step{
 		{code: "%%\ndisplay.Fail(errors.New(\"no such species\"))", fails: "no such species"},
 		{code: "%%\nos.Exit(3)", fails: "exit status 3"},
+		{code: "func need(string) int {\nif os.Getenv(\"GONE\") != \"\" { display.Fail(errors.New(\"gone\")) }\nreturn 1\n}\n" +
+			"var a, z = 1, 2\nvar q = len(`\n\tmu = 1\n`) + need(\n\"\")"},
+		{code: "%env GONE 1\n%%\nfmt.Println(a, q, z)", fails: "run that cell again, or forget it: %rm q"},
+		{code: "%rm q"},
 		{code: "func divide(n int) int {\n\treturn 1 / n\n}\n%%\ndivide(0)", fails: "Line 2"},
 	}},
 }
@@ -77,7 +81,8 @@ var builtinScripts = []script{
 	}},
 	{"errors point at cell lines", []step{
 		{code: "%env A b\n%%\n\tfmt.Println(\"é\", missing)", fails: "]: Line 3: undefined: missing\n    \tfmt.Println(\"é\", missing)\n    \t                 ^"},
-		{code: "\nfmt.Println(1)", fails: "Line 2: expected declaration, found fmt; statements go after a line that holds %%"},
+		{code: "var n = 1; fmt.Println(n, missing)", fails: "missing\n    var n = 1; fmt.Println(n, missing)\n                              ^"},
+		{code: "\nfmt.Println(1)\n%%", fails: "Statements go below %%"},
 		{code: "%%\nif true {", fails: "Line 2: expected"},
 		{code: "%%\nfmt.Printline(1)", fails: "undefined: fmt.Printline"},
 		{code: "import \"mat\"", fails: `the standard library has no package "mat"`},

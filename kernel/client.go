@@ -183,7 +183,7 @@ func (c *Client) Close() error {
 
 // Run executes a notebook's code cells in order, in a new kernel, and replaces
 // their outputs. It stops at the first cell that fails, unless that has the tag
-// "raises-exception", and passes over those tagged "skip-execution".
+// "raises-exception", and leaves those tagged "skip-execution" as they are.
 func Run(ctx context.Context, nb *notebook.Notebook, spec Spec, dir string, env ...string) error {
 	c, err := Start(ctx, spec, dir, env...)
 	if err != nil {
@@ -195,11 +195,7 @@ func Run(ctx context.Context, nb *notebook.Notebook, spec Spec, dir string, env 
 	count := 0
 	for i := range nb.Cells {
 		cell := &nb.Cells[i]
-		if cell.Type != notebook.Code {
-			continue
-		}
-		cell.Outputs, cell.Count = nil, 0
-		if cell.Blank() || cell.HasTag("skip-execution") {
+		if cell.Type != notebook.Code || cell.Blank() || cell.HasTag("skip-execution") {
 			continue
 		}
 		count++

@@ -180,6 +180,9 @@ func TestCompletionAndHelp(t *testing.T) {
 		"%%\nfmt.Printl‸":                       "Println",
 		"%%\n// é😀\nx := display.Mark‸(\"\")":   "Markdown",
 		"%%\nif true { fmt.Println(fron‸":       "front",
+		"fmt.Printl‸":                           "Println",
+		"var n = 1\nspeed := n\nf(spee‸":        "speed",
+		"%% log.WriteS‸":                        "WriteString",
 		"%%\nlog.WriteS‸":                       "WriteString",
 		"%%\nspeed := 1\n_ = spee‸":             "speed",
 		"%%\nstrco‸":                            "strconv",
@@ -199,13 +202,17 @@ func TestCompletionAndHelp(t *testing.T) {
 		}
 	}
 	for code, want := range map[string][]string{
-		"%%\nstrings.Rep‸eat(\"a\", 2)":     {"func strings.Repeat(s string, count int) string", "count copies"},
-		"%%\ndisplay.Warn(fmt.Sprint(1), ‸": {"func display.Warn(message string)", "hard to miss"},
-		"%%\nfront(‸)":                      {"func front(level float64) int", "finds the front"},
-		"%%\nlog‸":                          {"var log strings.Builder", "the record"},
-		"var e os.PathError‸":               {"PathError"},
-		"var e url.UR‸L":                    {"RawQuery", "encoded query", "represents a parsed URL"},
-		"%%\ndispl‸ay.Warn(\"\")":           {"shows rich output"},
+		"%%\nstrings.Rep‸eat(\"a\", 2)":             {"func strings.Repeat(s string, count int) string", "count copies"},
+		"%%\ndisplay.Warn(fmt.Sprint(1), ‸":         {"func display.Warn(message string)", "hard to miss"},
+		"%%\nfront(‸)":                              {"func front(level float64) int", "finds the front"},
+		"front(‸":                                   {"finds the front"},
+		"regexp.MustCom‸pile":                       {"panics", "func regexp.Compile(", "leftmost-first"},
+		"pde.MustClassic(\"\").MustWith(‸":          {"func (*pde.Problem).With("},
+		"var p = pde.MustParse(`u_t = u*(1 - ‸u)`)": {"periodic x", "func pde.Parse("},
+		"%%\nlog‸":                                  {"var log strings.Builder", "the record"},
+		"var e os.PathError‸":                       {"PathError"},
+		"var e url.UR‸L":                            {"RawQuery", "encoded query", "represents a parsed URL"},
+		"%%\ndispl‸ay.Warn(\"\")":                   {"shows rich output"},
 	} {
 		var reply struct{ Data map[string]string }
 		ask(t, c, "inspect_request", code, &reply)

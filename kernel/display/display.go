@@ -5,12 +5,8 @@
 package display
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"html"
 	"os"
-	"os/signal"
 
 	"github.com/rdlab-go/rdlab/kernel/internal/pipe"
 )
@@ -43,41 +39,10 @@ func Markdown(text string) { Show(map[string]any{"text/markdown": text, "text/pl
 // Warn shows a warning that is hard to miss: a coloured box in a notebook, and
 // a line on standard error elsewhere.
 func Warn(message string) {
-	text := "warning: " + message
-	if !InNotebook() {
-		fmt.Fprintln(os.Stderr, text)
-		return
-	}
-	Show(map[string]any{
-		"text/plain": text,
-		"text/html": `<div style="border-left:4px solid #e69f00;background:rgba(230,159,0,.15);padding:6px 10px;white-space:pre-wrap">` +
-			`<b>Warning:</b> ` + html.EscapeString(message) + `</div>`,
-	})
-}
-
-// Fail ends a cell with err as its one message, without a stack trace. Outside
-// a notebook it panics with err.
-func Fail(err error) {
-	if !InNotebook() {
-		panic(err)
-	}
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
-	}
-	if os.Getenv(pipe.TakesFailure) != "" {
-		Show(map[string]any{pipe.FailureType: err.Error()})
-	} else {
-		fmt.Fprintln(os.Stderr, err)
-	}
-	os.Exit(1)
-}
-
-// Interruptible returns a context for work that was given none. In a notebook
-// the stop button cancels it; elsewhere signals keep their usual effect. Call
-// the second result when the work is over.
-func Interruptible() (context.Context, context.CancelFunc) {
+	warning := pipe.Warning(message)
 	if InNotebook() {
-		return signal.NotifyContext(context.Background(), os.Interrupt)
+		send(warning)
+	} else {
+		fmt.Fprintln(os.Stderr, warning.Data["text/plain"])
 	}
-	return context.WithCancel(context.Background())
 }

@@ -58,7 +58,12 @@ func StartProgress(ctx context.Context, title string) *Progress {
 	case InNotebook():
 		id := rand.Text() // GoNB remembers IDs from earlier cells
 		return startProgress(ctx, title, func(f frame) {
-			send(pipe.Output{DisplayID: id, Data: map[string]any{"text/html": f.html(), "text/plain": f.text()}})
+			output := pipe.Output{DisplayID: id, Data: f.bundle()}
+			if !f.last {
+				f.last, f.title = true, f.title+", stopped"
+				output.Metadata = map[string]any{pipe.Ending: f.bundle()}
+			}
+			send(output)
 		})
 	case stderrIsTerminal():
 		return startProgress(ctx, title, drawLine)
@@ -123,6 +128,10 @@ func (p *Progress) Done() {
 		p.stop()
 		<-p.finished
 	}
+}
+
+func (f frame) bundle() map[string]any {
+	return map[string]any{"text/html": f.html(), "text/plain": f.text()}
 }
 
 func (f frame) text() string {

@@ -18,7 +18,6 @@ const blankPrefix = "_ "
 type Memory struct {
 	Imports []Import
 	decls   []decl
-	main    string // of the latest cell
 }
 
 func (i Import) key() string {
@@ -45,7 +44,7 @@ func (m Memory) With(c *Cell) Memory {
 		}
 	}
 	m = m.without(func(key string) bool { return replaced[key] })
-	m.Imports, m.decls, m.main = append(m.Imports, imports...), append(m.decls, c.decls...), c.main
+	m.Imports, m.decls = append(m.Imports, imports...), append(m.decls, c.decls...)
 	// Independent variables are initialised in this order, which is GoNB's.
 	slices.SortStableFunc(m.decls, func(a, b decl) int { return cmp.Compare(a.names[0].key, b.names[0].key) })
 	return m
@@ -91,10 +90,7 @@ func (m Memory) List() string {
 		keys[token.IMPORT] = append(keys[token.IMPORT], imp.key())
 	}
 	for _, d := range m.decls {
-		for _, n := range d.names {
-			key, _, _ := strings.Cut(n.key, " ")
-			keys[d.kind] = append(keys[d.kind], key)
-		}
+		keys[d.kind] = append(keys[d.kind], d.keys()...)
 	}
 	var list strings.Builder
 	for _, kind := range []token.Token{token.IMPORT, token.CONST, token.TYPE, token.VAR, token.FUNC} {
@@ -105,17 +101,38 @@ func (m Memory) List() string {
 	return cmp.Or(list.String(), "nothing is remembered\n")
 }
 
-// Declarations returns the remembered source, without imports or main.
-func (m Memory) Declarations() string {
-	var text strings.Builder
+// Origin returns the label of the cell that declared a key, or "" if it is not remembered.
+func (m Memory) Origin(key string) string {
 	for _, d := range m.decls {
-		text.WriteString(d.text + "\n\n")
+		if slices.ContainsFunc(d.names, func(n name) bool { return n.key == key }) {
+			return d.label
+		}
+	}
+	return ""
+}
+
+// KeyAt returns what %rm takes to forget the declaration on a line of a cell, or "" if there is none.
+func (m Memory) KeyAt(label string, line int) string {
+	for _, d := range m.decls {
+		if d.label == label && d.firstLine <= line && line <= d.lastLine {
+			return d.key()
+		}
+	}
+	return ""
+}
+
+// Declarations returns the remembered source, without imports.
+func (m Memory) Declarations() string { return join(m.decls) }
+
+const separator = "\n\n"
+
+func join(decls []decl) string {
+	var text strings.Builder
+	for _, d := range decls {
+		text.WriteString(d.text + separator)
 	}
 	return text.String()
 }
-
-// Program returns the remembered source and the latest cell's main, without imports.
-func (m Memory) Program() string { return m.Declarations() + cmp.Or(m.main, openMain+"}") + "\n" }
 
 // Header returns the package clause and the imports.
 func Header(imports []Import) string {

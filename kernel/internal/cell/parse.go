@@ -12,8 +12,17 @@ import (
 	"strings"
 )
 
-// Label is the file name under which errors and stack traces report the cell with the given execution count.
-func Label(count int) string { return fmt.Sprintf("Cell[%d]", count) }
+// Label returns the file name under which errors and stack traces report a cell.
+// Cells that Jupyter does not count share the count before them, and differ in repeat.
+func Label(count, repeat int) string {
+	if repeat > 0 {
+		return fmt.Sprintf("Cell[%d.%d]", count, repeat)
+	}
+	return fmt.Sprintf("Cell[%d]", count)
+}
+
+// LabelPattern is a regular expression for a [Label].
+const LabelPattern = `Cell\[[\d.]+\]`
 
 // An Import is an import that a cell wrote or that its code implies.
 type Import struct {
@@ -24,6 +33,8 @@ type Import struct {
 // A Cell is the Go part of a cell.
 type Cell struct {
 	Imports []Import // Name is empty where the cell gave none
+	Locals  []string // the names that main declares, which end with it
+	label   string
 	decls   []decl
 	main    string
 }
@@ -31,11 +42,17 @@ type Cell struct {
 // Empty reports whether the cell holds no Go at all.
 func (c *Cell) Empty() bool { return len(c.Imports) == 0 && len(c.decls) == 0 && c.main == "" }
 
+// HasBody reports whether the cell has statements outside any function of its own.
+func (c *Cell) HasBody() bool { return strings.Contains(c.main, openMain) }
+
 // A decl is a declaration that is remembered as a whole.
 type decl struct {
 	kind  token.Token // TYPE, CONST, VAR or FUNC
 	text  string      // with line directives that point into its cell
 	names []name
+
+	label               string // of its cell
+	firstLine, lastLine int
 }
 
 type name struct {
@@ -43,16 +60,13 @@ type name struct {
 	offset int // of the identifier in the text
 }
 
-// Parse reads the source that [Split] returned for the cell with the given execution count.
-func Parse(source string, count int) (*Cell, error) {
-	r := reader{fset: token.NewFileSet(), text: fmt.Sprintf("package main\n//line %s:1:1\n%s\n", Label(count), source)}
+// Parse reads the source that [Split] returned for the cell with the given [Label].
+func Parse(source, label string) (*Cell, error) {
+	r := reader{fset: token.NewFileSet(), text: fmt.Sprintf("package main\n//line %s:1:1\n%s\n", label, source)}
+	r.cell.label = label
 	file, err := parser.ParseFile(r.fset, "", r.text, parser.ParseComments|parser.SkipObjectResolution)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		first := list[0]
-		if strings.HasPrefix(first.Msg, "expected declaration") {
-			first.Msg += "; statements go after a line that holds %%"
-		}
-		return nil, first
+		return nil, list[0]
 	} else if err != nil {
 		return nil, err
 	}
@@ -85,7 +99,8 @@ func (r *reader) quote(from, to token.Pos) string {
 
 // declare makes a declaration of prefix and the text between two positions, which holds the identifiers.
 func (r *reader) declare(kind token.Token, prefix string, from, to token.Pos, idents ...*ast.Ident) decl {
-	d := decl{kind: kind, text: prefix + r.quote(from, to)}
+	d := decl{kind: kind, text: prefix + r.quote(from, to),
+		label: r.cell.label, firstLine: r.fset.Position(from).Line, lastLine: r.fset.Position(to).Line}
 	for _, id := range idents {
 		if id.Name != "_" {
 			d.names = append(d.names, name{id.Name, len(d.text) - (r.offset(to) - r.offset(id.Pos()))})
@@ -113,13 +128,42 @@ func (r *reader) function(f *ast.FuncDecl) error {
 	case f.Name.Name == "main" && r.cell.main != "":
 		return fmt.Errorf("%s: a second main; use either %%%% or func main", r.fset.Position(f.Pos()))
 	case f.Name.Name == "main":
-		r.cell.main = d.text
+		r.cell.main, r.cell.Locals = d.text, locals(f.Body)
 		return nil
 	case strings.HasPrefix(f.Name.Name, "init_"):
 		d.rename(d.names[0], "init")
 	}
 	r.cell.decls = append(r.cell.decls, d)
 	return nil
+}
+
+// locals returns the names that a function's outermost statements declare.
+func locals(body *ast.BlockStmt) (names []string) {
+	if body == nil {
+		return nil
+	}
+	for _, statement := range body.List {
+		ast.Inspect(statement, func(node ast.Node) bool {
+			switch node := node.(type) {
+			case *ast.DeclStmt, *ast.GenDecl:
+				return true
+			case *ast.TypeSpec:
+				names = append(names, node.Name.Name)
+			case *ast.ValueSpec:
+				for _, id := range node.Names {
+					names = append(names, id.Name)
+				}
+			case *ast.AssignStmt:
+				for _, target := range node.Lhs {
+					if id, ok := target.(*ast.Ident); ok && node.Tok == token.DEFINE {
+						names = append(names, id.Name)
+					}
+				}
+			}
+			return false
+		})
+	}
+	return names
 }
 
 // receiver returns T for the receivers T, *T, T[E] and *T[K, V].
@@ -187,11 +231,12 @@ func (r *reader) variables(prefix string, spec *ast.ValueSpec) {
 		if len(spec.Values) > 0 {
 			d.text += " =" + r.quote(spec.Values[i].Pos(), spec.Values[i].End())
 		}
+		d.lastLine = r.fset.Position(spec.End()).Line
 		r.add(d)
 	}
 }
 
-var lineDirective = regexp.MustCompile(`(\n//|/\*)line Cell\[\d+\]:\d+:\d+`)
+var lineDirective = regexp.MustCompile(`(\n//|/\*)line ` + LabelPattern + `:\d+:\d+`)
 
 // add keys a nameless declaration by its text, so that running its cell again adds no copy.
 func (r *reader) add(d decl) {

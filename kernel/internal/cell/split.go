@@ -3,7 +3,13 @@
 package cell
 
 import (
+	"errors"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/scanner"
+	"go/token"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -14,14 +20,17 @@ type Command struct {
 	Text string // the rest of the line
 }
 
-// FlagPackage is the name under which a generated main refers to package flag,
-// so that a notebook may use the name flag for something else.
-const FlagPackage = "_flag"
+// Reserved returns the imports of generated code, given the path of this module.
+// Their names leave a notebook free to use flag or chart for something else.
+func Reserved(module string) []Import {
+	return []Import{{"_flag", "flag"}, {"_fmt", "fmt"}, {"_os", "os"}, {"_chart", module + "/chart"}}
+}
 
-const openMain = "func main() { " + FlagPackage + ".Parse();"
+const openMain = "func main() { _flag.Parse();"
 
 // Split separates a cell into its commands and its Go source, which keeps the
-// cell's line numbers. What follows %% becomes the body of main.
+// cell's positions. The body of main is what follows %%, or without that, the
+// first statement and all after it.
 func Split(text string) (commands []Command, source string) {
 	lines := strings.Split(strings.TrimPrefix(text, "\uFEFF"), "\n")
 	closer := "" // of the raw string or comment that is open
@@ -31,6 +40,11 @@ func Split(text string) (commands []Command, source string) {
 		switch {
 		case closer == "" && strings.HasPrefix(line, "package "):
 			lines[i] = ""
+		case closer == "" && strings.HasPrefix(line, "%%") && line == lines[i] && isCode(parseCommand(line), lines[i+1:]):
+			lines[i], closer = "  "+line[2:], stillOpen(line, "")
+			if !inMain {
+				lines[i], inMain = openMainAt(i+1, 1)+lines[i], true
+			}
 		case closer == "" && (strings.HasPrefix(line, "%") || strings.HasPrefix(line, "!")):
 			line, lines[i] = strings.TrimSpace(line), ""
 			for strings.HasSuffix(line, `\`) && i+1 < len(lines) {
@@ -46,10 +60,58 @@ func Split(text string) (commands []Command, source string) {
 			closer = stillOpen(lines[i], closer)
 		}
 	}
+	source = strings.Join(lines, "\n")
 	if inMain {
-		lines = append(lines, "}")
+		return commands, source + "\n}"
 	}
-	return commands, strings.Join(lines, "\n")
+	return commands, encloseStatements(source)
+}
+
+// openMainAt opens main in front of a position, which the text after it keeps.
+func openMainAt(line, column int) string {
+	return fmt.Sprintf("%s/*line :%d:%d*/", openMain, line, column)
+}
+
+var (
+	quotation = regexp.MustCompile(`"(\\.|[^"\\])*"`)
+	goSyntax  = regexp.MustCompile("[({`]|:=|\\s\\S?=\\s|\\+\\+")
+)
+
+// isCode reports whether a %% has Go on its line, rather than the program's
+// arguments. Those are flags, or plain words with statements below to read them.
+func isCode(c Command, below []string) bool {
+	if c.Name != "%%" || c.Text == "" || c.Text[0] == '-' {
+		return false
+	}
+	return goSyntax.MatchString(quotation.ReplaceAllString(c.Text, "")) || strings.TrimSpace(strings.Join(below, "")) == ""
+}
+
+// encloseStatements opens main at the first thing that is not a declaration.
+func encloseStatements(source string) string {
+	fset := token.NewFileSet()
+	file, _ := parser.ParseFile(fset, "", Header(nil)+source, parser.AllErrors|parser.SkipObjectResolution)
+	for _, d := range file.Decls {
+		if _, bad := d.(*ast.BadDecl); bad {
+			at := fset.PositionFor(d.Pos(), false)
+			offset := at.Offset - len(Header(nil))
+			return source[:offset] + openMainAt(at.Line-1, at.Column) + source[offset:] + "\n}"
+		}
+	}
+	return source
+}
+
+// Unfinished reports whether a cell ends inside brackets, a raw string or a
+// comment, or on a line that calls for another.
+func Unfinished(text string) bool {
+	text = strings.TrimRight(text, " \t")
+	_, source := Split(text)
+	_, err := parser.ParseFile(token.NewFileSet(), "", Header(nil)+source, parser.SkipObjectResolution)
+	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
+		first := list[0]
+		atEnd := first.Pos.Offset >= len(Header(nil)+source)-len("}")
+		return atEnd || strings.HasPrefix(first.Msg, "raw string literal not") || strings.HasPrefix(first.Msg, "comment not")
+	}
+	return strings.HasSuffix(text, `\`) || strings.HasSuffix(text, "%%")
 }
 
 func parseCommand(line string) Command {

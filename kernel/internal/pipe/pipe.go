@@ -4,6 +4,7 @@ package pipe
 
 import (
 	"encoding/gob"
+	"html"
 	"sync"
 )
 
@@ -42,6 +43,19 @@ const (
 	TakesFailure = "RDLAB_TAKES_FAILURE"
 	FailureType  = "rdlab/failure"
 )
+
+// Ending is a key of an output's metadata. The built-in kernel puts the bundle
+// under it in the output's place, if the program ends with no further update.
+const Ending = "rdlab/ending"
+
+// Warning returns a coloured box around a message.
+func Warning(message string) Output {
+	return Output{Data: map[string]any{
+		"text/plain": "warning: " + message,
+		"text/html": `<div class="mathjax_ignore" style="border-left:4px solid #e69f00;background:rgba(230,159,0,.15);padding:6px 10px;white-space:pre-wrap">` +
+			`<b>Warning:</b> ` + html.EscapeString(message) + `</div>`,
+	}}
+}
 
 // Register makes the protocol's types known to gob.
 var Register = sync.OnceFunc(func() {

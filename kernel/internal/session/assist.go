@@ -4,12 +4,10 @@ import (
 	"context"
 	"go/ast"
 	"go/format"
-	"go/importer"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"go/types"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +29,8 @@ var (
 func (s *Session) Complete(ctx context.Context, text string, cursor int) (matches []string, start int) {
 	prefix := nameBefore.FindString(text[:cursor])
 	start = cursor - len(prefix)
-	for name := range s.visible(ctx, text, start) {
+	objects, _ := s.visible(ctx, text, start)
+	for name := range objects {
 		if strings.HasPrefix(strings.ToLower(name), strings.ToLower(prefix)) {
 			matches = append(matches, name)
 		}
@@ -42,82 +41,52 @@ func (s *Session) Complete(ctx context.Context, text string, cursor int) (matche
 
 // Inspect returns the declaration and documentation of the name at a byte
 // offset of a cell, or else of the function whose arguments the offset is in.
+// A function MustF comes with F, whose comment says what both do.
 func (s *Session) Inspect(ctx context.Context, text string, cursor int) string {
-	for _, at := range []int{cursor, openParenthesis(text[:cursor])} {
+	for _, at := range append([]int{cursor}, openParentheses(text[:cursor])...) {
 		start := at - len(nameBefore.FindString(text[:at]))
 		name := nameAfter.FindString(text[start:])
 		if name == "" {
 			continue
 		}
-		if object := s.visible(ctx, text, start)[name]; object != nil {
-			return s.describe(ctx, object)
+		objects, typed := s.visible(ctx, text, start)
+		if objects[name] == nil {
+			continue
 		}
+		help := s.describe(ctx, typed, objects[name])
+		if twin := objects[strings.TrimPrefix(name, "Must")]; twin != nil && twin != objects[name] {
+			help += "\n\n" + s.describe(ctx, typed, twin)
+		}
+		return help
 	}
 	return ""
 }
 
-// openParenthesis returns the offset of the last one that is not closed, or else len(text).
-func openParenthesis(text string) int {
-	depth := 0
-	for i := len(text) - 1; i >= 0; i-- {
-		if text[i] == ')' {
-			depth++
-		} else if text[i] == '(' {
-			if depth--; depth < 0 {
-				return i
-			}
+// openParentheses returns the offsets of those that are not closed, innermost first.
+func openParentheses(text string) (offsets []int) {
+	var s scanner.Scanner
+	file := token.NewFileSet().AddFile("", -1, len(text))
+	s.Init(file, []byte(text), nil, 0)
+	for pos, tok, _ := s.Scan(); tok != token.EOF; pos, tok, _ = s.Scan() {
+		if tok == token.LPAREN {
+			offsets = slices.Insert(offsets, 0, file.Offset(pos))
+		} else if tok == token.RPAREN && len(offsets) > 0 {
+			offsets = offsets[1:]
 		}
 	}
-	return len(text)
-}
-
-// A checker type-checks unfinished cells against compiled packages. It serves until the next execution.
-type checker struct {
-	fset     *token.FileSet
-	importer types.Importer
-
-	// Of the latest check.
-	ctx   context.Context
-	files []*ast.File
-}
-
-func (s *Session) check(ctx context.Context, source string) (*types.Package, *types.Info) {
-	if s.checker == nil {
-		s.checker = &checker{fset: token.NewFileSet()}
-		s.checker.importer = importer.ForCompiler(s.checker.fset, "gc", func(path string) (io.ReadCloser, error) {
-			file, err := s.goCommand(s.checker.ctx, "list", "-export", "-f", "{{.Export}}", "--", path)
-			if err != nil {
-				return nil, err
-			}
-			return os.Open(strings.TrimSuffix(file, "\n"))
-		})
-	}
-	c := s.checker
-	sources := []string{source, s.memory.Declarations()} // of two declarations the first counts
-	header := cell.Header(s.importsFor(ctx, s.memory.Imports, sources...))
-	c.ctx, c.files = ctx, nil
-	for _, source := range sources {
-		// A cell's own imports come first, and so win over those inferred.
-		file, _ := parser.ParseFile(c.fset, "", cell.Header(nil)+source, parser.AllErrors|parser.ParseComments)
-		imports, _ := parser.ParseFile(c.fset, "", header, 0)
-		file.Decls = append(file.Decls, imports.Decls...)
-		c.files = append(c.files, file)
-	}
-	info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
-	config := types.Config{Importer: c.importer, Error: func(error) {}}
-	pkg, _ := config.Check("main", c.fset, c.files, info)
-	return pkg, info
+	return offsets
 }
 
 // visible returns, by name, the objects that the name starting at an offset could denote.
-func (s *Session) visible(ctx context.Context, text string, start int) map[string]types.Object {
+func (s *Session) visible(ctx context.Context, text string, start int) (map[string]types.Object, checked) {
 	name := nameAfter.FindString(text[start:])
 	_, source := cell.Split(text[:start] + marker + text[start+len(name):])
-	pkg, info := s.check(ctx, source)
+	typed := s.check(ctx, s.memory.Imports, source, s.memory.Declarations())
+	pkg, info := typed.pkg, typed.Info
 	objects := map[string]types.Object{}
 	add := func(o types.Object) {
 		if objects[o.Name()] == nil && (o.Exported() || o.Pkg() == pkg || o.Pkg() == nil) &&
-			o.Name() != marker && o.Name() != cell.FlagPackage {
+			o.Name() != marker && !slices.ContainsFunc(cell.Reserved(""), func(imp cell.Import) bool { return imp.Name == o.Name() }) {
 			objects[o.Name()] = o
 		}
 	}
@@ -133,7 +102,7 @@ func (s *Session) visible(ctx context.Context, text string, start int) map[strin
 		id, ok := e.(*ast.Ident)
 		return ok && id.Name == marker
 	}
-	for node := range ast.Preorder(s.checker.files[0]) {
+	for node := range ast.Preorder(typed.files[0]) {
 		switch node := node.(type) {
 		case *ast.SelectorExpr:
 			if !isMarker(node.Sel) {
@@ -148,7 +117,7 @@ func (s *Session) visible(ctx context.Context, text string, start int) map[strin
 				}
 				addFields(t, add, 0)
 			}
-			return objects
+			return objects, typed
 		case *ast.CompositeLit:
 			if t := info.TypeOf(node.Type); t != nil && slices.ContainsFunc(node.Elts, func(e ast.Expr) bool { return isMarker(e) }) {
 				addFields(t, add, 0)
@@ -167,7 +136,7 @@ func (s *Session) visible(ctx context.Context, text string, start int) map[strin
 			}
 		}
 	}
-	return objects
+	return objects, typed
 }
 
 // addFields adds a struct's fields, and those promoted from the structs it embeds.
@@ -185,7 +154,7 @@ func addFields(t types.Type, add func(types.Object), depth int) {
 }
 
 // describe returns an object's declaration and comment.
-func (s *Session) describe(ctx context.Context, object types.Object) string {
+func (s *Session) describe(ctx context.Context, typed checked, object types.Object) string {
 	declaration := types.ObjectString(object, func(p *types.Package) string {
 		if p.Name() == "main" {
 			return ""
@@ -197,7 +166,7 @@ func (s *Session) describe(ctx context.Context, object types.Object) string {
 		return strings.TrimSpace(declaration + "\n\n" + doc)
 	}
 	// Compiled packages keep the file and line of a declaration, but not its comment.
-	fset, files := s.checker.fset, s.checker.files
+	fset, files := typed.fset, typed.files
 	at := fset.PositionFor(object.Pos(), false)
 	if at.Filename != "" {
 		fset = token.NewFileSet()

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,9 +24,30 @@ func (s *Session) build(ctx context.Context, imports []cell.Import, program stri
 	if err := s.write("main.go", cell.Header(imports)+program); err != nil {
 		return err
 	}
-	if s.buildDirectly(ctx, imports) {
+	// The go command spends a third of a build on checking the imported packages and on
+	// stamping the result. For the usual cell the compiler and the linker start at once,
+	// on the packages of earlier builds, while go checks that those are current.
+	var archives map[string]string
+	var checking sync.WaitGroup
+	checking.Go(func() { archives = s.listArchives(ctx, imports) })
+	if !s.canLinkDirectly(imports) {
+		err := s.goBuild(ctx, out)
+		checking.Wait()
+		s.noteArchives(archives)
+		return err
+	}
+	built := s.compileAndLink(ctx)
+	checking.Wait()
+	if s.noteArchives(archives) {
+		built = s.compileAndLink(ctx)
+	}
+	if built && archives != nil {
 		return nil
 	}
+	return s.goBuild(ctx, out)
+}
+
+func (s *Session) goBuild(ctx context.Context, out *output) error {
 	args := slices.Concat([]string{"build", "-o", binary}, s.goflags, []string{"."})
 	_, err := s.goCommand(ctx, args...)
 	if err != nil && strings.Contains(err.Error(), "\tgo get ") {
@@ -36,44 +56,46 @@ func (s *Session) build(ctx context.Context, imports []cell.Import, program stri
 		}
 	}
 	if err != nil {
-		return s.explain(err.Error())
+		return s.explain(ctx, err.Error())
 	}
 	return nil
 }
 
-// buildDirectly is a quicker go build for the usual cell, and reports whether it
-// succeeded. The go command spends a third of a build on checking the imported
-// packages and on stamping the result. Here the compiler and the linker start at
-// once, on the packages of earlier builds, while go checks that those are current.
-func (s *Session) buildDirectly(ctx context.Context, imports []cell.Import) bool {
-	paths := []string{"runtime"}
+// canLinkDirectly reports whether a build can do without the go command. Other
+// systems need more flags, and a cell that asks for its build information gets all of it.
+func (s *Session) canLinkDirectly(imports []cell.Import) bool {
+	return !s.custom && len(s.goflags) == 0 && runtime.GOOS == "linux" &&
+		!slices.ContainsFunc(imports, func(imp cell.Import) bool { return imp.Path == "runtime/debug" })
+}
+
+// listArchives compiles some imports and their dependencies, and returns their files by path, or nil if it cannot.
+func (s *Session) listArchives(ctx context.Context, imports []cell.Import) map[string]string {
+	args := []string{"list", "-export", "-deps", "-f", "{{.ImportPath}}={{.Export}}", "--", "runtime"}
 	for _, imp := range imports {
-		paths = append(paths, imp.Path)
+		args = append(args, imp.Path)
 	}
-	// Other systems need more flags, and a cell that asks for its build information gets all of it.
-	if s.custom || len(s.goflags) > 0 || runtime.GOOS != "linux" || slices.Contains(paths, "runtime/debug") {
-		return false
+	listing, err := s.goCommand(ctx, args...)
+	if err != nil {
+		return nil
 	}
-	var listing string
-	var err error
-	var checking sync.WaitGroup
-	checking.Go(func() {
-		listing, err = s.goCommand(ctx, append([]string{"list", "-export", "-deps", "-f", "{{.ImportPath}}={{.Export}}", "--"}, paths...)...)
-	})
-	built := s.compileAndLink(ctx)
-	if checking.Wait(); err != nil {
-		return false
+	archives := map[string]string{}
+	for line := range strings.SplitSeq(strings.TrimSpace(listing), "\n") {
+		path, archive, _ := strings.Cut(line, "=")
+		archives[path] = archive
 	}
-	current := true
-	for line := range strings.SplitSeq(listing, "\n") {
-		if path, archive, _ := strings.Cut(line, "="); s.archives[path] != archive {
-			s.archives[path], current = archive, false
+	return archives
+}
+
+// noteArchives records compiled packages, and reports whether any is new or has changed.
+func (s *Session) noteArchives(archives map[string]string) (news bool) {
+	for path, archive := range archives {
+		old := s.archives[path]
+		if old != "" && old != archive {
+			s.importer = nil
 		}
+		s.archives[path], news = archive, news || old != archive
 	}
-	if current {
-		return built
-	}
-	return s.compileAndLink(ctx)
+	return news
 }
 
 // stamp is what debug.ReadBuildInfo finds in a program built directly, between the markers that it strips.
@@ -84,7 +106,9 @@ const stamp = "0w\xaf\f\x92t\b\x02A\xe1\xc1\a\xe6\xd6\x18\xe6" +
 func (s *Session) compileAndLink(ctx context.Context) bool {
 	var config strings.Builder
 	for path, archive := range s.archives {
-		fmt.Fprintf(&config, "packagefile %s=%s\n", path, archive)
+		if archive != "" { // package unsafe has none
+			fmt.Fprintf(&config, "packagefile %s=%s\n", path, archive)
+		}
 	}
 	err := errors.Join(s.write("importcfg", config.String()), s.write("linkcfg", fmt.Sprintf("%smodinfo %q\n", &config, stamp)))
 	if err == nil {
@@ -97,7 +121,7 @@ func (s *Session) compileAndLink(ctx context.Context) bool {
 }
 
 func (s *Session) write(name, text string) error {
-	return os.WriteFile(filepath.Join(s.scratch.Dir, name), []byte(text), 0o600)
+	return os.WriteFile(s.path(name), []byte(text), 0o600)
 }
 
 // fetch adds the modules that main.go imports from.

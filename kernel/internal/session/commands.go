@@ -11,10 +11,11 @@ import (
 	"github.com/rdlab-go/rdlab/kernel/internal/cell"
 )
 
-const help = `Each cell is a new Go program: the declarations of earlier cells, plus this cell's main.
-Source carries over between cells; values do not. Imports are automatic.
+const help = `Each cell is a new Go program: its statements, and the declarations that they need.
+Declarations (var, func, type, const) carry over between cells; values and := do not.
+Imports are automatic, and a last expression shows its value.
 
-%% [ARGS]       the rest of the cell is the body of main (also %main)
+%% [ARGS]       the rest of the cell is the body of main (also %main); it may be left out
 %args ARGS      arguments for this cell's program
 %env NAME VALUE set an environment variable for later programs
 %goflags FLAGS  extra arguments for go build; "" clears them
@@ -65,7 +66,7 @@ func (s *Session) command(ctx context.Context, c cell.Command, programArgs *[]st
 		}
 	case "%reset":
 		if !slices.Equal(args, []string{"go.mod"}) {
-			s.memory = cell.Memory{}
+			s.memory, s.locals = cell.Memory{}, map[string]string{}
 		}
 		s.packages = packages{}
 		return s.tool.WriteModule(s.scratch.Dir)

@@ -45,7 +45,7 @@ func (s *Session) nameImports(ctx context.Context, imports []cell.Import, out *o
 				return err
 			}
 			if err := s.fetch(ctx, out); err != nil {
-				return s.explain(err.Error())
+				return s.explain(ctx, err.Error())
 			}
 			if f = s.locate(ctx, imp.Path); f == nil {
 				return fmt.Errorf("cannot find the package %q", imp.Path)
@@ -77,7 +77,7 @@ func (s *Session) locate(ctx context.Context, importPath string) *folder {
 func (s *Session) importsFor(ctx context.Context, written []cell.Import, sources ...string) []cell.Import {
 	undeclared := cell.Undeclared(sources...)
 	var imports []cell.Import
-	for _, imp := range append([]cell.Import{{Name: cell.FlagPackage, Path: "flag"}}, written...) {
+	for _, imp := range append(cell.Reserved(s.tool.Module), written...) {
 		used := imp.Name == "_" || len(undeclared[imp.Name]) > 0
 		if imp.Name == "." {
 			f := s.locate(ctx, imp.Path)

@@ -7,6 +7,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/rdlab-go/rdlab/kernel/internal/cell"
 	"github.com/rdlab-go/rdlab/kernel/internal/pipe"
 )
 
@@ -42,12 +43,15 @@ type output struct {
 	pending [2][]byte
 	timer   *time.Timer // set while a flush is due
 	shown   map[string]bool
+	endings map[string]map[string]any // of the outputs that are unfinished, by ID
 
 	text, droppedText            int // bytes
 	rich, richBytes, droppedRich int
 }
 
-func newOutput(sink Sink) *output { return &output{sink: sink, shown: map[string]bool{}} }
+func newOutput(sink Sink) *output {
+	return &output{sink: sink, shown: map[string]bool{}, endings: map[string]map[string]any{}}
+}
 
 func (o *output) write(c channel, data []byte) {
 	o.mu.Lock()
@@ -80,7 +84,7 @@ func (o *output) flushUnlessFull() {
 }
 
 // stackFrame matches a position in a cell, as a panic prints it.
-var stackFrame = regexp.MustCompile(`\t(?:/.*/)?(Cell\[\d+\]):(\d+)`)
+var stackFrame = regexp.MustCompile(`\t(?:/.*/)?(` + cell.LabelPattern + `):(\d+)`)
 
 // flush publishes the pending text. Until the last time it holds back a character that is cut short.
 func (o *output) flush(last bool) {
@@ -118,6 +122,10 @@ func (o *output) display(d pipe.Output) {
 		o.shown[d.DisplayID] = d.DisplayID != ""
 		o.flushUnlessFull()
 	}
+	delete(o.endings, d.DisplayID)
+	if ending, ok := d.Metadata[pipe.Ending].(map[string]any); ok && d.DisplayID != "" {
+		o.endings[d.DisplayID] = ending
+	}
 	if err := o.sink.Display(d, update); err != nil {
 		o.sink.Stream(channelNames[stderr], fmt.Sprintln("an output cannot be shown:", err))
 	}
@@ -128,6 +136,9 @@ func (o *output) close() {
 	defer o.mu.Unlock()
 	if o.timer != nil {
 		o.timer.Stop()
+	}
+	for id, ending := range o.endings {
+		o.sink.Display(pipe.Output{DisplayID: id, Data: ending}, true)
 	}
 	if o.droppedText > 0 {
 		o.sink.Stream(channelNames[stderr], fmt.Sprintf("\n[%d bytes left out: a cell shows its first %d MB of text, and the end]\n", o.droppedText, maxText>>20))

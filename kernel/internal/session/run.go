@@ -1,9 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"encoding/gob"
-	"errors"
 	"os"
 	"os/exec"
 	"slices"
@@ -34,11 +34,11 @@ func (s *Session) run(ctx context.Context, cmd *exec.Cmd, out *output, rich bool
 
 	streams := []*stream{newStream(stdout, r[fromStdout], out), newStream(stderr, r[fromStderr], out)}
 	var readers sync.WaitGroup
-	var failure error
+	var reported error
 	for _, st := range streams {
 		readers.Go(st.pump)
 	}
-	readers.Go(func() { failure = relay(r[toKernel], w[fromKernel], streams, out) })
+	readers.Go(func() { reported = relay(r[toKernel], w[fromKernel], streams, out) })
 
 	err := s.scratch.Run(ctx, cmd, syscall.SIGINT, patience)
 	for i := range fromKernel {
@@ -46,15 +46,17 @@ func (s *Session) run(ctx context.Context, cmd *exec.Cmd, out *output, rich bool
 		r[i].SetReadDeadline(time.Now().Add(patience)) // a daemon may hold the pipe open
 	}
 	readers.Wait()
-	if failure != nil {
-		return failure
-	}
-	return err
+	return cmp.Or(reported, err)
 }
+
+// A failure is the message with which a program chose to end its cell.
+type failure string
+
+func (f failure) Error() string { return string(f) }
 
 // relay publishes a program's rich outputs, each after the text printed before
 // it. It returns the failure that the program reported, if any.
-func relay(in, back *os.File, streams []*stream, out *output) (failure error) {
+func relay(in, back *os.File, streams []*stream, out *output) (reported error) {
 	defer in.Close() // so that a program which garbles the stream does not block on it
 	defer back.Close()
 	pipe.Register()
@@ -62,14 +64,14 @@ func relay(in, back *os.File, streams []*stream, out *output) (failure error) {
 	for {
 		var o pipe.Output
 		if decoder.Decode(&o) != nil {
-			return failure
+			return reported
 		}
 		if value, ok := o.Data[pipe.ValueType].(pipe.Value); ok {
 			if value.Address == pipe.Sync {
 				encoder.Encode(pipe.Value{Address: pipe.SyncAck, Value: value.Value})
 			}
 		} else if message, ok := o.Data[pipe.FailureType].(string); ok {
-			failure = errors.New(message)
+			reported = failure(message)
 		} else {
 			for _, st := range streams {
 				st.raw.Control(func(fd uintptr) { st.take(fd) })
