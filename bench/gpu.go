@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib"
 	"github.com/rdlab-go/rdlab/study/papers"
@@ -28,7 +29,7 @@ func init() { subjects["gpu"] = benchGPU }
 // benchGPU checks and times the backend that GOMLX_BACKEND names. It needs only
 // built programs, so that it can run on a machine without Go.
 func benchGPU() {
-	if pinnlib.Backend("") == "go" {
+	if backend.Resolve("") == "go" {
 		log.Fatal("set GOMLX_BACKEND to xla:cuda or xla:/path/to/plugin.so")
 	}
 	programs, _ := filepath.Glob(filepath.Join(*tests, "*.test"))

@@ -6,6 +6,7 @@ import (
 	"math"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
@@ -48,7 +49,7 @@ func (j *job) conclude(r *record, detail, advice string, pieces ...*piece) *Solu
 	s := &Solution{problem: j.problem, history: r.history, pieces: pieces, report: pde.Report{
 		Method: "PINN", Detail: detail, Status: pde.Unchecked, Notes: append(r.notes, j.problem.Notes...),
 		Steps: r.steps, Seconds: time.Since(r.began).Seconds(),
-		Backend: PublicBackend(j.machine.Label), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
+		Backend: backend.PublicName(j.machine.Label), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
 	}}
 	if j.Tol == 0 {
 		return s

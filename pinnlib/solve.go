@@ -15,14 +15,15 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gomlx/compute/dtypes"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/cache"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
@@ -143,7 +144,7 @@ func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job)
 	if j.Options, err = options.resolve(p); err != nil {
 		return err
 	}
-	if j.machine.Device, err = device.Open(j.Backend); err != nil {
+	if j.machine.Device, err = backend.Open(j.Backend); err != nil {
 		return err
 	}
 	defer j.machine.Release()
@@ -171,6 +172,12 @@ func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job)
 	}()
 	return do(j)
 }
+
+var warnWithoutSIMD = sync.OnceFunc(func() {
+	if !backend.HasSIMD() {
+		display.Warn("This program was built without GOEXPERIMENT=simd, so networks train several times slower.")
+	}
+})
 
 // resolve fills in defaults, and applies the overrides to a copy of the recipe.
 func (o Options) resolve(p *pde.Problem) (Options, error) {

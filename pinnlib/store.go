@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
@@ -112,7 +113,7 @@ func MustLoad(path string) *Solution { return pde.Must(Load(path)) }
 
 // cacheKey holds everything that a solve's result depends on.
 func (o Options) cacheKey(p *pde.Problem) []string {
-	o.Backend = Backend(o.Backend)
+	o.Backend = backend.Resolve(o.Backend)
 	key := []string{"pinn", p.String()}
 	if o.From != nil {
 		from, _ := o.From.MarshalBinary() // a Solution holds only finite numbers

@@ -5,12 +5,13 @@ package pinnlib
 import (
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
+	"github.com/rdlab-go/rdlab/internal/backend/backendtest"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device/devicetest"
 )
 
 func TestXLARecipes(t *testing.T) {
-	backend := devicetest.XLA(t).Label
+	label := backendtest.XLA(t).Label
 	family := fisher.MustSet("rho=1e2:1e3")
 	for name, c := range map[string]struct {
 		problem *pde.Problem
@@ -24,20 +25,20 @@ func TestXLARecipes(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			options := Options{Recipe: c.recipe, Steps: 200, Seed: 3, Backend: "go"}
 			want := solve(t, c.problem, options)
-			options.Backend = backend
+			options.Backend = label
 			got := solve(t, c.problem, options)
 			sameWeights(t, got, want, c.tol)
-			if r := got.Report(); r.Backend != PublicBackend(devicetest.XLA(t).Label) || r.Precision != want.Report().Precision {
+			if r := got.Report(); r.Backend != backend.PublicName(label) || r.Precision != want.Report().Precision {
 				t.Errorf("the report says %s and %s", r.Backend, r.Precision)
 			}
 		})
 	}
 }
 
-func TestXLABatchOfSeeds(t *testing.T) { testBatchOfSeeds(t, devicetest.XLA(t).Label) }
+func TestXLABatchOfSeeds(t *testing.T) { testBatchOfSeeds(t, backendtest.XLA(t).Label) }
 
 func TestXLADefaultSolve(t *testing.T) {
-	s := solve(t, nagumo, Options{Backend: devicetest.XLA(t).Label})
+	s := solve(t, nagumo, Options{Backend: backendtest.XLA(t).Label})
 	if rmse := pde.RMSE(s); s.Report().Status != pde.OK || !(rmse < 1e-5) {
 		t.Errorf("%v, with RMSE %g", s, rmse)
 	}

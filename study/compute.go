@@ -14,9 +14,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
 // DefaultStore is the folder that holds results unless another is named.
@@ -121,7 +121,7 @@ func prepare(s Study, o Options) (c *computation, pending []batch, err error) {
 	if o.Workers < 0 {
 		return nil, nil, pde.InputErrorf("the number of workers must not be negative")
 	}
-	o.Store, o.Backend = cmp.Or(o.Store, DefaultStore), pinnlib.Backend(o.Backend)
+	o.Store, o.Backend = cmp.Or(o.Store, DefaultStore), backend.Resolve(o.Backend)
 	if o.Backend == "go" {
 		o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	}

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/rdlab-go/rdlab/pinnlib"
+	"github.com/rdlab-go/rdlab/internal/backend"
 )
 
 // An Origin says what computed a record. It holds no folder or host name, so
@@ -25,7 +25,7 @@ type Origin struct {
 }
 
 func newOrigin(o Options) Origin {
-	origin := Origin{Backend: pinnlib.PublicBackend(o.Backend), Machine: processor(), Workers: o.Workers, Commit: commit(), Command: o.Command}
+	origin := Origin{Backend: backend.PublicName(o.Backend), Machine: processor(), Workers: o.Workers, Commit: commit(), Command: o.Command}
 	if strings.Contains(origin.Backend, "cuda") {
 		origin.Machine = graphicsCard() + ", " + origin.Machine
 	}

@@ -11,9 +11,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/cpu"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/kernel"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
 func init() {
@@ -40,10 +40,10 @@ func init() {
 			if args[0] != "cpu" && args[0] != "cuda" {
 				return pde.InputErrorf("there is no plugin %q; there are cpu and cuda", args[0])
 			}
-			if err := pinnlib.InstallPlugin(args[0]); err != nil {
+			if err := backend.InstallPlugin(args[0]); err != nil {
 				return err
 			}
-			if err := pinnlib.CheckBackend("xla:" + args[0]); err != nil {
+			if err := backend.Check("xla:" + args[0]); err != nil {
 				return err
 			}
 			fmt.Fprintf(cmd.OutOrStdout(), "The backend xla:%s is ready.\n", args[0])
@@ -67,7 +67,7 @@ var checks = []struct {
 	}},
 	{"SIMD", func(context.Context) (string, error) {
 		switch {
-		case !pinnlib.HasSIMD():
+		case !backend.HasSIMD():
 			return "", fmt.Errorf("build with `make`, or with GOEXPERIMENT=simd")
 		case cpu.X86.HasAVX512:
 			return "AVX-512", nil
@@ -79,22 +79,22 @@ var checks = []struct {
 		return "", fmt.Errorf("this processor has neither AVX2 nor NEON; everything works, more slowly")
 	}},
 	{"default backend", func(context.Context) (string, error) {
-		if err := pinnlib.CheckBackend(""); err != nil {
+		if err := backend.Check(""); err != nil {
 			return "", fmt.Errorf("%w; or unset GOMLX_BACKEND", err)
 		}
-		return pinnlib.Backend(""), nil
+		return backend.Resolve(""), nil
 	}},
 	{"XLA plugins", func(context.Context) (string, error) {
-		if plugins := pinnlib.Plugins(); len(plugins) > 0 {
+		if plugins := backend.Plugins(); len(plugins) > 0 {
 			return "xla:" + strings.Join(plugins, ", xla:"), nil
 		}
-		if !pinnlib.Linked("xla") {
+		if !backend.Linked("xla") {
 			return "", fmt.Errorf("optional: `make xla` builds bin/rdlab-xla, which can use them")
 		}
 		return "", fmt.Errorf("optional: run `%s install-plugin cpu` (or cuda)", os.Args[0])
 	}},
 	{"cuda backend", func(context.Context) (string, error) {
-		if err := pinnlib.CheckBackend("cuda"); err != nil {
+		if err := backend.Check("cuda"); err != nil {
 			cause, _, _ := strings.Cut(err.Error(), "\n")
 			return "", fmt.Errorf("optional, and needs an NVIDIA driver and cuBLAS: %s", cause)
 		}

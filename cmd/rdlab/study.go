@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib"
 	"github.com/rdlab-go/rdlab/study"
 	"github.com/rdlab-go/rdlab/study/papers"
 	"github.com/spf13/cobra"
@@ -174,7 +174,7 @@ func publicCommand(flags *pflag.FlagSet, names []string) string {
 	flags.Visit(func(f *pflag.Flag) {
 		switch value := f.Value.String(); f.Name {
 		case "backend":
-			value = pinnlib.PublicBackend(value)
+			value = backend.PublicName(value)
 			fallthrough
 		case "seeds", "steps", "workers", "shard":
 			words = append(words, "--"+f.Name, value)

@@ -58,7 +58,7 @@ func TestInstall(t *testing.T) {
 			rdlab("notebooks")
 			rdlab("run", "notebooks/start.ipynb", "--html=start.html")
 			testenv.WantText(t, read(t, dir, "start.html"), "rdlab-chart")
-			writeNotebook(t, dir, "%%\nfmt.Println(\"SIMD:\", pinnlib.HasSIMD())")
+			writeNotebook(t, dir, "%%\nfmt.Println(\"SIMD:\", backend.HasSIMD())")
 			testenv.WantText(t, rdlab("run", "test.ipynb"), "SIMD: true")
 		})
 	}

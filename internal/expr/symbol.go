@@ -24,6 +24,9 @@ type Symbol struct {
 	Kind Kind
 	// Order says how often a Field is differentiated along each axis.
 	Order [MaxAxes + 1]uint8
+	// Tag marks a symbol that a solver makes up, by a comparable value of a type of
+	// its own, so that it equals no symbol of a problem. It is nil for those.
+	Tag any
 }
 
 const axisNames = "xyzt"
@@ -57,7 +60,7 @@ func (s Symbol) Along(coordinates ...Symbol) Symbol {
 }
 
 // Base returns s without its derivatives.
-func (s Symbol) Base() Symbol { return Symbol{Name: s.Name, Kind: s.Kind} }
+func (s Symbol) Base() Symbol { return Symbol{Name: s.Name, Kind: s.Kind, Tag: s.Tag} }
 
 // SpaceOrder returns how often s is differentiated in space.
 func (s Symbol) SpaceOrder() (n int) {

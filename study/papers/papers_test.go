@@ -10,9 +10,9 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/testenv"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib"
 	"github.com/rdlab-go/rdlab/study"
 	"github.com/rdlab-go/rdlab/study/papers"
 )
@@ -135,7 +135,7 @@ func TestWavePINNIsAsAccurateAsPrinted(t *testing.T) {
 // Rounding differs between machines, and training may amplify it. So the start of
 // a run must repeat, but its end need only look like that of another seed.
 func TestStoredRunRetrains(t *testing.T) {
-	if testing.Short() || !pinnlib.HasSIMD() {
+	if testing.Short() || !backend.HasSIMD() {
 		t.Skip("trains for 50,000 steps")
 	}
 	c := pde.Must(papers.FisherTable3().Find("2 × 10", papers.RhoColumn(1e3))) // the cheapest PINN

@@ -9,7 +9,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+	"github.com/rdlab-go/rdlab/internal/backend"
 )
 
 // Adam is the method of Kingma and Ba with β = 0.9 and 0.999, in the form that
@@ -52,7 +52,7 @@ type AdamRun struct {
 	state     []*tensors.Tensor
 	step      int
 	group     int // steps in one call; 0 if each step is spread over cores
-	program   *device.Program
+	program   *backend.Program
 }
 
 // Start begins or resumes a run. The caller must Close it.
@@ -118,7 +118,7 @@ func (r *AdamRun) Advance(ctx context.Context, steps int) (loss []float64, taken
 		in := slices.Clone(r.state)
 		if r.group == 0 {
 			var gradient []float64
-			loss, gradient = o.LossAndGradient(device.Floats(r.state[0]), r.step)
+			loss, gradient = o.LossAndGradient(backend.Floats(r.state[0]), r.step)
 			in = append(in, o.tensor(gradient), o.Tensor(o.DType, []float64{r.stepSize(r.step)}))
 			r.state = r.program.Run(in...)
 		} else {
@@ -132,9 +132,9 @@ func (r *AdamRun) Advance(ctx context.Context, steps int) (loss []float64, taken
 				all = append(all, t.arguments(r.step)...)
 			}
 			out := r.program.Run(all...)
-			r.state, loss, in = out[:3], device.Floats(out[3]), append(in, out[3])
+			r.state, loss, in = out[:3], backend.Floats(out[3]), append(in, out[3])
 		}
-		device.Free(in...)
+		backend.Free(in...)
 		r.step, taken = r.step+count, taken+count
 	}
 	return loss, taken
@@ -142,13 +142,13 @@ func (r *AdamRun) Advance(ctx context.Context, steps int) (loss []float64, taken
 
 // State returns a copy of the run's state.
 func (r *AdamRun) State() AdamState {
-	all := mapped(r.state, device.Floats)
+	all := mapped(r.state, backend.Floats)
 	return AdamState{Theta: all[0], M: all[1], V: all[2], Step: r.step}
 }
 
 // Close releases what the run holds on the device.
 func (r *AdamRun) Close() {
-	device.Free(r.state...)
+	backend.Free(r.state...)
 	r.program.Close()
 }
 

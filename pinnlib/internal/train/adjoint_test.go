@@ -14,9 +14,9 @@ import (
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 var (
@@ -78,7 +78,7 @@ func randomValues(rng *rand.Rand, n int) []float64 {
 }
 
 // prepare returns a layout's objective on n random points, with random weights.
-func prepare(t *testing.T, d *device.Device, l layout, n int) (*Objective, pde.Points, []float64) {
+func prepare(t *testing.T, d *backend.Device, l layout, n int) (*Objective, pde.Points, []float64) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	points := pde.Points{"x": randomValues(rng, n), "y": randomValues(rng, n), "t": randomValues(rng, n)}
 	l.term.Points = []pde.Points{points}
@@ -93,7 +93,7 @@ func onFirstTile(o *Objective, theta []float64, build func(t *tile, theta *graph
 		return []*graph.Node{build(o.terms[0].evaluate(in[0], in[1]), in[0])}
 	})
 	defer program.Close()
-	return device.Floats(program.Run(o.tensor(theta), o.terms[0].tiles[0])[0])
+	return backend.Floats(program.Run(o.tensor(theta), o.terms[0].tiles[0])[0])
 }
 
 func jacobianOf(o *Objective, theta []float64) []float64 {
@@ -117,7 +117,7 @@ func forEveryLayout(t *testing.T, test func(t *testing.T, l layout)) {
 
 func TestAdjoint(t *testing.T) {
 	forEveryLayout(t, func(t *testing.T, l layout) {
-		o, _, theta := prepare(t, device.Host(), l, 16)
+		o, _, theta := prepare(t, backend.Host(), l, 16)
 		_, gradient := o.LossAndGradient(theta, 0)
 		agree(t, "gradient against autodiff", gradient, onFirstTile(o, theta, func(t *tile, theta *graph.Node) *graph.Node {
 			return autodiff.Gradient(graph.ReduceAllSum(graph.Square(t.values())), theta)[0]
@@ -130,7 +130,7 @@ func TestAdjoint(t *testing.T) {
 		moved := func(k int, h float64) []float64 {
 			at := slices.Clone(theta)
 			at[k] += h
-			return device.Floats(program.Run(o.tensor(at), o.terms[0].tiles[0])[0])
+			return backend.Floats(program.Run(o.tensor(at), o.terms[0].tiles[0])[0])
 		}
 		var differences []float64
 		for k := range theta {
@@ -145,7 +145,7 @@ func TestAdjoint(t *testing.T) {
 
 func TestCarriedDerivatives(t *testing.T) {
 	forEveryLayout(t, func(t *testing.T, l layout) {
-		_, points, theta := prepare(t, device.Host(), l, 16)
+		_, points, theta := prepare(t, backend.Host(), l, 16)
 		for _, along := range [][]expr.Symbol{{expr.T}, {expr.X}, {expr.X, expr.X}, {expr.X, expr.Y}} {
 			const h = 1e-5
 			last := along[len(along)-1].Name
@@ -169,7 +169,7 @@ func TestCarriedDerivatives(t *testing.T) {
 // The merged operator and the padded tiles must not change the loss.
 func TestLossIsTheMeanSquare(t *testing.T) {
 	for name, l := range layouts("tanh") {
-		o, points, theta := prepare(t, device.Host(), l, 601)
+		o, points, theta := prepare(t, backend.Host(), l, 601)
 		want := 0.0
 		for _, r := range NewEvaluator(&l.net, l.term.Residuals, nil).Eval(theta, points) {
 			want += l.term.Weight * floats.Dot(r, r) / 601
@@ -185,8 +185,8 @@ func TestActivationValues(t *testing.T) {
 	for name, want := range map[Activation]func(float64) float64{
 		"tanh": math.Tanh, "sigmoid": logistic, "swish": func(a float64) float64 { return a * logistic(a) },
 	} {
-		program := device.Host().Compile(func(in []*graph.Node) []*graph.Node { return []*graph.Node{Activations[name](in[0])[0]} })
-		for i, got := range device.Floats(program.Run(device.Host().Tensor(dtypes.Float64, arguments, len(arguments)))[0]) {
+		program := backend.Host().Compile(func(in []*graph.Node) []*graph.Node { return []*graph.Node{Activations[name](in[0])[0]} })
+		for i, got := range backend.Floats(program.Run(backend.Host().Tensor(dtypes.Float64, arguments, len(arguments)))[0]) {
 			if a := arguments[i]; !(math.Abs(got-want(a)) <= 2e-14*max(1, math.Abs(a))) {
 				t.Fatalf("%s(%g) = %g, want %g", name, a, got, want(a))
 			}
@@ -196,7 +196,7 @@ func TestActivationValues(t *testing.T) {
 
 func TestEveryOperationLowers(t *testing.T) {
 	l := layouts("tanh")["bounded"]
-	_, points, theta := prepare(t, device.Host(), l, 16)
+	_, points, theta := prepare(t, backend.Host(), l, 16)
 	points[Output(0).Name] = NewEvaluator(&l.net, []expr.Expr{u(0)}, nil).Eval(theta, points)[0]
 	formulas := []expr.Expr{u(0).Pow(num(-3)), u(0).Sub(num(1)).Pow(num(40))}
 	for _, op := range expr.Ops() {

@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+	"github.com/rdlab-go/rdlab/internal/backend"
 )
 
 // cholesky factors a symmetric matrix as L Lᵀ, one panel of columns at a time.
@@ -27,8 +27,8 @@ const (
 )
 
 // panelProduct multiplies a block of rows by the transpose of another.
-var panelProduct = sync.OnceValue(func() *device.Program {
-	return device.Host().Compile(func(in []*graph.Node) []*graph.Node {
+var panelProduct = sync.OnceValue(func() *backend.Program {
+	return backend.Host().Compile(func(in []*graph.Node) []*graph.Node {
 		return []*graph.Node{timesTransposed(in[0], in[1])}
 	})
 })
@@ -74,15 +74,15 @@ func (c *cholesky) factorize(a []float64, shift float64) bool {
 
 // subtractFinished removes the columns before from, from rows first to last of the panel.
 func (c *cholesky) subtractFinished(first, last, from, to int) {
-	left := device.Rows(c.lower[first*c.n:], last-first, from, c.n)
-	right := device.Rows(c.lower[from*c.n:], to-from, from, c.n)
+	left := backend.Rows(c.lower[first*c.n:], last-first, from, c.n)
+	right := backend.Rows(c.lower[from*c.n:], to-from, from, c.n)
 	out := panelProduct().Run(left, right)[0]
 	tensors.MustConstFlatData(out, func(product []float64) {
 		for i := first; i < last; i++ {
 			floats.Sub(c.lower[i*c.n:][from:to], product[(i-first)*(to-from):][:to-from])
 		}
 	})
-	device.Free(left, right, out)
+	backend.Free(left, right, out)
 }
 
 // eliminate finishes columns from to to of row i, by forward substitution.

@@ -8,7 +8,7 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
+	"github.com/rdlab-go/rdlab/internal/backend"
 )
 
 // GaussNewton is Levenberg-Marquardt with geodesic acceleration (Transtrum and
@@ -41,7 +41,7 @@ func NewGaussNewton(o *Objective, theta []float64) *GaussNewton {
 // Step takes one iteration. It reports false if no damping lowers the loss.
 func (gn *GaussNewton) Step() bool {
 	gn.linearize()
-	defer func() { device.Free(slices.Concat(gn.linear...)...) }()
+	defer func() { backend.Free(slices.Concat(gn.linear...)...) }()
 	n, largest := len(gn.Theta), 0.0
 	for i := range n {
 		largest = max(largest, gn.gram[i*n+i])
@@ -105,7 +105,7 @@ func (gn *GaussNewton) bands() (edges []int) {
 func (gn *GaussNewton) linearize() {
 	o, n, edges := gn.objective, len(gn.Theta), gn.bands()
 	weights := o.tensor(gn.Theta)
-	defer device.Free(weights)
+	defer backend.Free(weights)
 	outs := make([][]*tensors.Tensor, len(o.jobs()))
 	o.run("linearize", func(t *term, in []*graph.Node) []*graph.Node {
 		tile := t.evaluate(in[0], in[1])
@@ -115,7 +115,7 @@ func (gn *GaussNewton) linearize() {
 			out = append(out, timesTransposed(span(jt, 1, edges[b], to), span(jt, 1, 0, to)))
 		}
 		return out
-	}, func(i int, j job, p *device.Program) { outs[i] = p.Run(weights, j.columns) })
+	}, func(i int, j job, p *backend.Program) { outs[i] = p.Run(weights, j.columns) })
 
 	parallel(o.Workers, len(edges)-1, func(b int) {
 		from, to := edges[b], edges[b+1]
@@ -131,9 +131,9 @@ func (gn *GaussNewton) linearize() {
 	gn.Loss, gn.gradient, gn.linear = 0, make([]float64, n), nil
 	for _, out := range outs {
 		gn.linear = append(gn.linear, out[:2])
-		gn.Loss += device.Floats(out[2])[0]
-		device.AddTo(gn.gradient, out[3])
-		device.Free(out[2:]...)
+		gn.Loss += backend.Floats(out[2])[0]
+		backend.AddTo(gn.gradient, out[3])
+		backend.Free(out[2:]...)
 	}
 }
 
@@ -142,17 +142,17 @@ func (gn *GaussNewton) curvature(velocity []float64) []float64 {
 	const h = 0.1
 	o := gn.objective
 	weights, direction := o.tensor(gn.Theta), o.tensor(velocity)
-	defer device.Free(weights, direction)
+	defer backend.Free(weights, direction)
 	parts := make([][]float64, len(gn.linear))
 	o.run("curvature", func(t *term, in []*graph.Node) []*graph.Node {
 		theta, step, columns, r, jt := in[0], graph.MulScalar(in[1], h), in[2], in[3], in[4]
 		moved := t.evaluate(graph.Add(theta, step), columns).residuals()
 		rest := graph.Sub(graph.Sub(moved, r), times(graph.InsertAxes(step, 1), jt))
 		return []*graph.Node{timesTransposed(jt, graph.MulScalar(rest, 2/(h*h)))}
-	}, func(i int, j job, p *device.Program) {
+	}, func(i int, j job, p *backend.Program) {
 		out := p.Run(weights, direction, j.columns, gn.linear[i][0], gn.linear[i][1])
-		parts[i] = device.Floats(out[0])
-		device.Free(out...)
+		parts[i] = backend.Floats(out[0])
+		backend.Free(out...)
 	})
 	for _, part := range parts[1:] {
 		floats.Add(parts[0], part)

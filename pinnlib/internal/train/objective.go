@@ -9,9 +9,9 @@ import (
 	"github.com/gomlx/gomlx/core/tensors"
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 // A Term adds Weight times the mean, over its points, of its squared residuals.
@@ -27,7 +27,7 @@ type Term struct {
 
 // A Machine says where and how graphs run.
 type Machine struct {
-	*device.Device
+	*backend.Device
 	DType   dtypes.DType
 	Workers int // the most cores to spread tiles over
 	Tile    int // the most points in a tile, on the go backend
@@ -46,7 +46,7 @@ type term struct {
 	redraw   *drawing // nil for fixed points
 	weight   float64
 	tiles    []*tensors.Tensor // columns
-	programs map[string]*device.Program
+	programs map[string]*backend.Program
 }
 
 // A job is one tile of one term: the unit of work for a core.
@@ -68,7 +68,7 @@ func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 		}
 		o.terms = append(o.terms, &term{
 			plan:   newPlan(net, mapped(t.Residuals, factor.Mul), t.Operator),
-			weight: t.Weight, programs: map[string]*device.Program{},
+			weight: t.Weight, programs: map[string]*backend.Program{},
 		})
 		if t.Redraw == nil {
 			o.SetPoints(i, t.Points)
@@ -82,7 +82,7 @@ func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 // SetPoints replaces the fixed points of the ith term.
 func (o *Objective) SetPoints(i int, points []pde.Points) {
 	t, n := o.terms[i], points[0].Len()
-	device.Free(t.tiles...)
+	backend.Free(t.tiles...)
 	t.tiles = nil
 	shares := slices.Repeat([]float64{math.Sqrt(t.weight / float64(n))}, n)
 	columns := mapped(points, func(p pde.Points) [][]float64 {
@@ -144,7 +144,7 @@ func (o *Objective) jobs() []job {
 }
 
 // program returns the term's named program, which build describes.
-func (o *Objective) program(t *term, name string, build func(t *term, in []*graph.Node) []*graph.Node) *device.Program {
+func (o *Objective) program(t *term, name string, build func(t *term, in []*graph.Node) []*graph.Node) *backend.Program {
 	if t.programs[name] == nil {
 		t.programs[name] = o.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
 	}
@@ -152,7 +152,7 @@ func (o *Objective) program(t *term, name string, build func(t *term, in []*grap
 }
 
 // run executes the named program on every job, spread over the workers, and then any chores.
-func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *device.Program), chores ...func()) {
+func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *backend.Program), chores ...func()) {
 	for _, t := range o.terms {
 		o.program(t, name, build)
 	}
@@ -169,14 +169,14 @@ func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*gr
 // Loss returns the loss of one member on fixed points.
 func (o *Objective) Loss(theta []float64) float64 {
 	weights := o.tensor(theta)
-	defer device.Free(weights)
+	defer backend.Free(weights)
 	parts := make([]float64, len(o.jobs()))
 	o.run("loss", func(t *term, in []*graph.Node) []*graph.Node {
 		return []*graph.Node{graph.ReduceAllSum(graph.Square(t.evaluate(in[0], in[1]).values()))}
-	}, func(i int, j job, p *device.Program) {
+	}, func(i int, j job, p *backend.Program) {
 		out := p.Run(weights, j.columns)
-		parts[i] = device.Floats(out[0])[0]
-		device.Free(out...)
+		parts[i] = backend.Floats(out[0])[0]
+		backend.Free(out...)
 	})
 	return floats.Sum(parts)
 }
@@ -186,19 +186,19 @@ func (o *Objective) Loss(theta []float64) float64 {
 func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient []float64) {
 	o.takeTiles(step)
 	weights := o.tensor(theta)
-	defer device.Free(weights)
+	defer backend.Free(weights)
 	parts := make([][]*tensors.Tensor, len(o.jobs()))
 	o.run("gradient", func(t *term, in []*graph.Node) []*graph.Node {
 		loss, gradient := t.evaluate(in[0], in[1]).lossAndGradient()
 		return []*graph.Node{loss, gradient}
-	}, func(i int, j job, p *device.Program) {
+	}, func(i int, j job, p *backend.Program) {
 		parts[i] = p.Run(weights, j.columns)
 	}, func() { o.drawTiles(step + 1) }) // falls to the worker that finishes first
 	loss, gradient = make([]float64, o.members), make([]float64, len(theta))
 	for _, part := range parts {
-		device.AddTo(loss, part[0])
-		device.AddTo(gradient, part[1])
-		device.Free(part...)
+		backend.AddTo(loss, part[0])
+		backend.AddTo(gradient, part[1])
+		backend.Free(part...)
 	}
 	return loss, gradient
 }
@@ -211,9 +211,9 @@ func (o *Objective) tensor(values []float64) *tensors.Tensor {
 // Close releases what the objective holds on the device.
 func (o *Objective) Close() {
 	for _, t := range o.terms {
-		device.Free(t.tiles...)
+		backend.Free(t.tiles...)
 		if d := t.redraw; d != nil {
-			device.Free(append(d.ready, d.pattern)...)
+			backend.Free(append(d.ready, d.pattern)...)
 		}
 		for _, p := range t.programs {
 			p.Close()

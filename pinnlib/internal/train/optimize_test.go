@@ -12,8 +12,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 func TestCholesky(t *testing.T) {
@@ -41,7 +41,7 @@ func TestCholesky(t *testing.T) {
 func TestGramMatrix(t *testing.T) {
 	l := layouts("tanh")["system"]
 	l.net.Hidden = []int{14, 13} // several bands
-	o, _, theta := prepare(t, device.Host(), l, 48)
+	o, _, theta := prepare(t, backend.Host(), l, 48)
 	gn, n := NewGaussNewton(o, theta), len(theta)
 	gn.linearize()
 	var want mat.SymDense
@@ -54,7 +54,7 @@ func TestGramMatrix(t *testing.T) {
 }
 
 func TestAdamFollowsItsFormula(t *testing.T) {
-	o, _, theta := prepare(t, device.Host(), layouts("tanh")["wave"], 16)
+	o, _, theta := prepare(t, backend.Host(), layouts("tanh")["wave"], 16)
 	run := Adam{Rate: 0.01, Decay: 0.5, Epsilon: 1e-7}.Start(o, AdamState{Theta: theta})
 	defer run.Close()
 	run.Advance(context.Background(), 20)
@@ -72,22 +72,22 @@ func TestAdamFollowsItsFormula(t *testing.T) {
 }
 
 // redrawn returns a sampling's points for some steps, as [step, dimension, point].
-func redrawn(d *device.Device, s Sampling, from, steps, n int) []float64 {
+func redrawn(d *backend.Device, s Sampling, from, steps, n int) []float64 {
 	pattern := slices.Concat(s.pattern(rand.New(rand.NewPCG(5, 6)), 2, n)...)
 	program := d.Compile(func(in []*graph.Node) []*graph.Node { return []*graph.Node{s.redraw(in[0], in[1], steps)} })
 	defer program.Close()
-	return device.Floats(program.Run(d.Tensor(dtypes.Float64, pattern, 1, 2, n), philoxStates([]uint64{7}, from, 2, n))[0])
+	return backend.Floats(program.Run(d.Tensor(dtypes.Float64, pattern, 1, 2, n), philoxStates([]uint64{7}, from, 2, n))[0])
 }
 
 func TestSamplings(t *testing.T) {
 	const n = 250
 	// The largest gap between an axis's sorted points and an even spacing.
 	for s, bound := range map[Sampling]float64{LatinHypercube: 0.5 / n, Halton: 5.0 / n, Uniform: 0.12} {
-		drawn := redrawn(device.Host(), s, 0, 3, n)
+		drawn := redrawn(backend.Host(), s, 0, 3, n)
 		if slices.Equal(drawn[:n], drawn[2*n:3*n]) {
 			t.Errorf("%s: two steps drew the same points", s)
 		}
-		agree(t, "a step drawn alone", redrawn(device.Host(), s, 2, 1, n), drawn[4*n:], 0)
+		agree(t, "a step drawn alone", redrawn(backend.Host(), s, 2, 1, n), drawn[4*n:], 0)
 		for _, axis := range append(s.Sample(rand.New(rand.NewPCG(1, 1)), 3, n), slices.Collect(slices.Chunk(drawn, n))...) {
 			for i, q := range slices.Sorted(slices.Values(axis)) {
 				if gap := math.Abs(q - (float64(i)+0.5)/n); gap > bound || q < 0 || q >= 1 {
@@ -104,7 +104,7 @@ func TestRedrawnPointsDependOnTheStepAlone(t *testing.T) {
 		Region: map[expr.Symbol]expr.Expr{expr.X: expr.Var(Unit(0)), expr.T: expr.Var(Unit(1))}}
 	theta := randomValues(rand.New(rand.NewPCG(1, 2)), l.net.Size())
 	gradient := func(tile int, steps ...int) (last []float64) {
-		o := NewObjective(Machine{device.Host(), dtypes.Float64, 2, tile}, &l.net, 1, []Term{l.term})
+		o := NewObjective(Machine{backend.Host(), dtypes.Float64, 2, tile}, &l.net, 1, []Term{l.term})
 		defer o.Close()
 		for _, step := range steps {
 			_, last = o.LossAndGradient(theta, step)

@@ -8,8 +8,8 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 // A Redraw describes points that are drawn inside the graph.
@@ -43,7 +43,7 @@ func (o *Objective) drawTiles(step int) {
 		if d == nil || d.ready != nil && d.step == step {
 			continue
 		}
-		device.Free(d.ready...)
+		backend.Free(d.ready...)
 		d.step, d.ready = step, o.program(t, "draw", func(t *term, in []*graph.Node) (tiles []*graph.Node) {
 			columns := t.draw(in, 1, o.DType)
 			for from, size := 0, o.tileSize(d.Count); from < d.Count; from += size {
@@ -59,7 +59,7 @@ func (o *Objective) takeTiles(step int) {
 	o.drawTiles(step)
 	for _, t := range o.terms {
 		if d := t.redraw; d != nil {
-			device.Free(t.tiles...)
+			backend.Free(t.tiles...)
 			t.tiles, d.ready = d.ready, nil
 		}
 	}

@@ -5,19 +5,19 @@ package train
 import (
 	"testing"
 
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device/devicetest"
+	"github.com/rdlab-go/rdlab/internal/backend"
+	"github.com/rdlab-go/rdlab/internal/backend/backendtest"
 )
 
 func TestXLAAdjoint(t *testing.T) {
-	compiled := devicetest.XLA(t)
+	compiled := backendtest.XLA(t)
 	cases := layouts("tanh")
 	for activation := range Activations {
 		cases[string(activation)] = layouts(activation)["plain"]
 	}
 	for name, l := range cases {
 		t.Run(name, func(t *testing.T) {
-			host, _, theta := prepare(t, device.Host(), l, 32)
+			host, _, theta := prepare(t, backend.Host(), l, 32)
 			xla, _, _ := prepare(t, compiled, l, 32)
 			wantLoss, wantGradient := host.LossAndGradient(theta, 0)
 			loss, gradient := xla.LossAndGradient(theta, 0)
@@ -29,8 +29,8 @@ func TestXLAAdjoint(t *testing.T) {
 }
 
 func TestXLADrawsTheSamePoints(t *testing.T) {
-	compiled := devicetest.XLA(t)
+	compiled := backendtest.XLA(t)
 	for _, s := range []Sampling{Uniform, LatinHypercube, Halton} {
-		agree(t, string(s), redrawn(compiled, s, 5, 3, 101), redrawn(device.Host(), s, 5, 3, 101), 1e-15)
+		agree(t, string(s), redrawn(compiled, s, 5, 3, 101), redrawn(backend.Host(), s, 5, 3, 101), 1e-15)
 	}
 }

@@ -1,26 +1,26 @@
-// Package devicetest finds a compiled backend for the parity tests.
-package devicetest
+// Package backendtest finds a compiled backend for the parity tests.
+package backendtest
 
 import (
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/testenv"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/device"
 )
 
 // XLA returns the backend that GOMLX_BACKEND names, or else the first installed
 // plugin. Without either it skips the test.
-func XLA(t *testing.T) *device.Device {
+func XLA(t *testing.T) *backend.Device {
 	t.Helper()
-	name := device.Resolve("")
+	name := backend.Resolve("")
 	if name == "go" {
-		plugins := device.Plugins()
+		plugins := backend.Plugins()
 		if len(plugins) == 0 {
 			testenv.Missing(t, "an XLA plugin (rdlab-xla install-plugin cpu)")
 		}
 		name = "xla:" + plugins[0]
 	}
-	d, err := device.Open(name)
+	d, err := backend.Open(name)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,10 +1,11 @@
-// Package device opens GoMLX backends and moves numbers to and from them.
-package device
+// Package backend opens GoMLX backends and moves numbers to and from them.
+package backend
 
 import (
 	"cmp"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -86,6 +87,24 @@ func Open(name string) (*Device, error) {
 		return nil, fmt.Errorf("backend %s is not available: %w", name, err)
 	}
 	return &Device{Backend: backend, Label: name, Compiled: true}, nil
+}
+
+// Check opens the named backend, and says why if it cannot.
+func Check(name string) error {
+	d, err := Open(name)
+	if err == nil {
+		d.Release()
+	}
+	return err
+}
+
+// PublicName returns a backend's name as results record it: without a plugin's folder.
+func PublicName(name string) string {
+	kind, plugin, found := strings.Cut(name, ":")
+	if !found {
+		return name
+	}
+	return kind + ":" + filepath.Base(plugin)
 }
 
 // Release hands d on to the next Open.

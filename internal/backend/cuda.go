@@ -1,6 +1,6 @@
 //go:build (xla || cuda) && linux
 
-package device
+package backend
 
 import (
 	"strings"
