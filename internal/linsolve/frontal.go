@@ -1,0 +1,241 @@
+package linsolve
+
+import (
+	"math"
+
+	"github.com/rdlab-go/rdlab/internal/vector"
+)
+
+// A front is the dense matrix in which the unknowns of one separator, its
+// pivots, are eliminated. Its other unknowns, the border, belong to later fronts:
+//
+//	[ P·F11  P·F12 ]   [ L11    ] [ U11  U12    ]
+//	[   F21    F22 ] = [ L21  I ] [      update ]
+type front struct {
+	first, pivots int     // the pivots have consecutive ranks from first
+	border        []int32 // ranks, increasing
+	inParent      []int32 // the border's places in the parent, increasing
+	children      []*front
+	entries       []entry
+	fork          *fork // nil if the front and those below it are worked in one goroutine
+
+	panels []float64 // columns, then U12 by rows
+	update []float64 // by rows; shares storage with other fronts' once the parent has it
+	swaps  []int32   // row k was exchanged with row swaps[k]
+	x      []float64 // the front's share of a solve
+
+	// multiplier is the largest magnitude in L21, here or below. It is infinite
+	// if the elimination failed.
+	multiplier float64
+}
+
+// An entry says where in a front's panels a value of the matrix belongs.
+type entry struct{ value, place int32 }
+
+const (
+	// narrow is the number of columns that are eliminated one at a time: the
+	// height of the matrix product's tile.
+	narrow = 4
+	// pivotThreshold is the least ratio of a diagonal pivot to the largest
+	// candidate. Exchanges for less would cost time and gain little.
+	pivotThreshold = 0.25
+	// leastPivot is the least ratio of a pivot to the border's part of its column,
+	// whose rows cannot be exchanged with it. Raising a pivot to √ε balances the
+	// change to the matrix against the growth of rounding errors.
+	leastPivot = 0x1p-26
+)
+
+func (f *front) size() int { return f.pivots + len(f.border) }
+
+// stored returns the number of entries in the front's factors.
+func (f *front) stored() int { return f.pivots * (f.size() + len(f.border)) }
+
+// columns has the pivots' columns as its rows: U11 with its diagonal inverted, L11 and L21.
+func (f *front) columns() vector.Matrix {
+	return vector.Matrix{Data: f.panels, Down: f.size(), Across: 1}
+}
+
+// upper is U12.
+func (f *front) upper() vector.Matrix {
+	return vector.Matrix{Data: f.panels[f.pivots*f.size():], Down: len(f.border), Across: 1}
+}
+
+// place returns the index in panels of an element of a pivot's row or column.
+func (f *front) place(row, column int) int {
+	if column < f.pivots {
+		return column*f.size() + row
+	}
+	return f.pivots*f.size() + row*len(f.border) + column - f.pivots
+}
+
+// extendAdd adds a child's update to the front.
+func (f *front) extendAdd(child *front) {
+	p, q, m, places := f.pivots, len(f.border), f.size(), child.inParent
+	n, split := len(places), 0
+	for split < n && int(places[split]) < p {
+		split++
+	}
+	upper := f.panels[p*m:]
+	for i, place := range places {
+		row, from := int(place), child.update[i*n:][:n]
+		for j, column := range places[:split] {
+			f.panels[int(column)*m+row] += from[j]
+		}
+		if row < p {
+			scatterAdd(upper[row*q:], from[split:], places[split:], p)
+		} else {
+			scatterAdd(f.update[(row-p)*q:], from[split:], places[split:], p)
+		}
+	}
+}
+
+// scatterAdd adds each of values to dst at its place less offset.
+func scatterAdd(dst, values []float64, places []int32, offset int) {
+	values = values[:len(places)]
+	for j, place := range places {
+		dst[int(place)-offset] += values[j]
+	}
+}
+
+// eliminate factors the assembled front, and reports whether it found every pivot.
+func (f *front) eliminate() bool {
+	p, q := f.pivots, len(f.border)
+	if !f.factorColumns(0, p) {
+		return false
+	}
+	if p > 0 && q > 0 {
+		f.solveUpper(0, p)
+		update := vector.Matrix{Data: f.update, Down: q, Across: 1}
+		f.subProduct(update, f.columns().From(0, p).Transposed(), f.upper(), q, q, p)
+	}
+	return true
+}
+
+// halfway splits a range that is wider than narrow at a multiple of narrow.
+func halfway(from, to int) int { return from + (to-from+narrow)/(2*narrow)*narrow }
+
+// factorColumns factors columns from:to, to which the earlier ones have been
+// applied. Halving the range leaves nearly all the work to matrix products.
+func (f *front) factorColumns(from, to int) bool {
+	m, columns := f.size(), f.columns()
+	if to-from <= narrow {
+		for k := from; k < to; k++ {
+			f.substitute(f.panels[k*m:][:m], from, k)
+			if !f.pivot(k) {
+				return false
+			}
+		}
+		return true
+	}
+	mid := halfway(from, to)
+	if !f.factorColumns(from, mid) {
+		return false
+	}
+	f.solveColumns(from, mid, mid, to)
+	f.subProduct(columns.From(mid, mid), columns.From(mid, from), columns.From(from, mid), to-mid, m-mid, mid-from)
+	return f.factorColumns(mid, to)
+}
+
+// substitute does the steps from:to of forward substitution with L on x, which
+// may end before the front does.
+func (f *front) substitute(x []float64, from, to int) {
+	m := f.size()
+	for i := from + 1; i < to; i++ {
+		sum := x[i]
+		for k := from; k < i; k++ {
+			sum -= f.panels[k*m+i] * x[k]
+		}
+		x[i] = sum
+	}
+	if to < len(x) {
+		vector.SubRows(x[to:], x[from:], 1, f.panels[from*m+to:], m, to-from)
+	}
+}
+
+// pivot chooses the pivot of column k and divides the rest of the column by it.
+func (f *front) pivot(k int) bool {
+	p, m := f.pivots, f.size()
+	column := f.panels[k*m:][:m]
+	best, largest := k, math.Abs(column[k])/pivotThreshold
+	for i := k + 1; i < p; i++ {
+		size := math.Abs(column[i])
+		if size > largest {
+			best, largest = i, size
+		}
+	}
+	f.swaps[k] = int32(best)
+	if best != k {
+		for j := range m {
+			a, b := f.place(k, j), f.place(best, j)
+			f.panels[a], f.panels[b] = f.panels[b], f.panels[a]
+		}
+	}
+	outside := vector.MaxAbs(column[p:])
+	inverse := 1 / math.Copysign(max(math.Abs(column[k]), leastPivot*outside), column[k])
+	column[k] = inverse
+	vector.Sum(column[k+1:], 0, vector.Term{Weight: inverse, Values: column[k+1:]})
+	f.multiplier = max(f.multiplier, outside*math.Abs(inverse))
+	return inverse != 0 && math.Abs(inverse) <= math.MaxFloat64
+}
+
+// solveColumns applies the inverse of L11's diagonal block from:to to those rows
+// of the columns left:right.
+func (f *front) solveColumns(from, to, left, right int) {
+	m, columns := f.size(), f.columns()
+	if to-from <= narrow {
+		for j := left; j < right; j++ {
+			f.substitute(f.panels[j*m:][:to], from, to)
+		}
+		return
+	}
+	mid := halfway(from, to)
+	f.solveColumns(from, mid, left, right)
+	f.subProduct(columns.From(left, mid), columns.From(left, from), columns.From(from, mid), right-left, to-mid, mid-from)
+	f.solveColumns(mid, to, left, right)
+}
+
+// solveUpper applies the inverse of L11's diagonal block from:to to those rows of F12.
+func (f *front) solveUpper(from, to int) {
+	q, m, upper := len(f.border), f.size(), f.upper()
+	if to-from <= narrow {
+		for i := from + 1; i < to; i++ {
+			vector.SubRows(upper.Data[i*q:][:q], f.panels[from*m+i:], m, upper.Data[from*q:], q, i-from)
+		}
+		return
+	}
+	mid := halfway(from, to)
+	f.solveUpper(from, mid)
+	f.subProduct(upper.From(mid, 0), f.columns().From(from, mid).Transposed(), upper.From(from, 0), to-mid, q, mid-from)
+	f.solveUpper(mid, to)
+}
+
+// forward applies the exchanges and the inverse of L to f.x.
+func (f *front) forward() {
+	x := f.x
+	for k, i := range f.swaps {
+		x[k], x[i] = x[i], x[k]
+	}
+	for from := 0; from < f.pivots; from += narrow {
+		f.substitute(x, from, min(from+narrow, f.pivots))
+	}
+}
+
+// backward solves with U for the pivots' part of f.x, given the border's.
+func (f *front) backward() {
+	x, p, m := f.x, f.pivots, f.size()
+	vector.SubDots(x[:p], f.panels[p*m:], x[p:])
+	for to := p; to > 0; {
+		from := (to - 1) / narrow * narrow
+		for i := to - 1; i >= from; i-- {
+			sum := x[i]
+			for k := to - 1; k > i; k-- {
+				sum -= f.panels[k*m+i] * x[k]
+			}
+			x[i] = sum * f.panels[i*m+i]
+		}
+		if from > 0 {
+			vector.SubRows(x[:from], x[from:], 1, f.panels[from*m:], m, to-from)
+		}
+		to = from
+	}
+}

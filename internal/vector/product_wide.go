@@ -1,0 +1,209 @@
+//go:build goexperiment.simd && amd64 && !race
+
+package vector
+
+import (
+	"simd/archsimd"
+	"unsafe"
+)
+
+// A row that does not fill whole registers ends with one that overlaps the
+// register before it. lastLanes[r] keeps the r lanes that are new.
+var lastLanes = func() (masks [5][4]uint64) {
+	for r := range masks {
+		for lane := 4 - r; lane < 4; lane++ {
+			masks[r][lane] = ^uint64(0)
+		}
+	}
+	return masks
+}()
+
+func keepLanes(v archsimd.Float64x4, mask archsimd.Uint64x4) archsimd.Float64x4 {
+	return v.AsUint64x4().And(mask).AsFloat64x4()
+}
+
+// spanOf returns the address of s, whose element last must exist.
+func spanOf(s []float64, last int) unsafe.Pointer {
+	_ = s[last]
+	return unsafe.Pointer(unsafe.SliceData(s))
+}
+
+func spreadAt(p unsafe.Pointer, i int) archsimd.Float64x4 {
+	return archsimd.BroadcastFloat64x4(*(*float64)(unsafe.Add(p, i)))
+}
+
+func subtractAt(p unsafe.Pointer, i int, v archsimd.Float64x4) {
+	load(p, i).Sub(v).StoreArray((*quad)(unsafe.Add(p, i)))
+}
+
+// A product is taken in blocks that are first copied together: blockDepth by 8
+// numbers of b stay in the first cache, and blockRows by blockDepth of a in the second.
+const (
+	blockDepth = 128
+	blockRows  = 128
+	packedFrom = 1 << 18 // multiplications below which the copies cost more than they save
+)
+
+// subProductWide returns the number of rows that it did.
+func subProductWide(c, a, b *Matrix, m, n, k int) int {
+	m &^= 3
+	if !wide || m == 0 || n < 4 {
+		return 0
+	}
+	pc := spanOf(c.Data, (m-1)*c.Down+n-1)
+	pa := spanOf(a.Data, (m-1)*a.Down+(k-1)*a.Across)
+	pb := spanOf(b.Data, (k-1)*b.Down+n-1)
+	dc, da, sa, db := 8*c.Down, 8*a.Down, 8*a.Across, 8*b.Down
+	done := 0
+	if m*n*k >= packedFrom {
+		done = n &^ 7
+		subPacked(pc, dc, *a, *b, m, done, k)
+	}
+	for i := 0; i < m; i += 4 {
+		ci, ai, j := unsafe.Add(pc, i*dc), unsafe.Add(pa, i*da), done
+		for ; j+8 <= n; j += 8 {
+			subTile8(unsafe.Add(ci, 8*j), dc, ai, da, sa, unsafe.Add(pb, 8*j), db, k)
+		}
+		for ; j < n; j += 4 {
+			at := 8 * min(j, n-4)
+			subTile4(unsafe.Add(ci, at), dc, ai, da, sa, unsafe.Add(pb, at), db, k, min(n-j, 4))
+		}
+	}
+	archsimd.ClearAVXUpperBits()
+	return m
+}
+
+// subPacked needs m to be a multiple of 4, and n of 8.
+func subPacked(c unsafe.Pointer, dc int, a, b Matrix, m, n, k int) {
+	var left [blockRows / 4][blockDepth]quad
+	var right [blockDepth][2]quad
+	for l0 := 0; l0 < k; l0 += blockDepth {
+		depth := min(blockDepth, k-l0)
+		for i0 := 0; i0 < m; i0 += blockRows {
+			tiles := min(blockRows, m-i0) / 4
+			archsimd.ClearAVXUpperBits()
+			for l := range depth {
+				for t := range tiles {
+					from := a.Data[(i0+4*t)*a.Down+(l0+l)*a.Across:]
+					to := &left[t][l]
+					to[0], to[1], to[2], to[3] = from[0], from[a.Down], from[2*a.Down], from[3*a.Down]
+				}
+			}
+			for j := 0; j < n; j += 8 {
+				from := unsafe.Pointer(&b.Data[l0*b.Down+j])
+				for l := range depth {
+					load(from, 8*l*b.Down).StoreArray(&right[l][0])
+					load(from, 8*l*b.Down+quadBytes).StoreArray(&right[l][1])
+				}
+				for t := range tiles {
+					subTile8(unsafe.Add(c, (i0+4*t)*dc+8*j), dc, unsafe.Pointer(&left[t]), 8, quadBytes, unsafe.Pointer(&right), 2*quadBytes, depth)
+				}
+			}
+		}
+	}
+}
+
+// subTile8 does 4 rows of 8 columns. The steps down c, down and across a, and
+// down b are in bytes.
+func subTile8(c unsafe.Pointer, dc int, a unsafe.Pointer, da, sa int, b unsafe.Pointer, db, k int) {
+	var s0, t0, s1, t1, s2, t2, s3, t3 archsimd.Float64x4
+	a1, a2, a3 := unsafe.Add(a, da), unsafe.Add(a, 2*da), unsafe.Add(a, 3*da)
+	for i, j := 0, 0; k > 0; i, j, k = i+sa, j+db, k-1 {
+		u, v := load(b, j), load(b, j+quadBytes)
+		w := spreadAt(a, i)
+		s0, t0 = w.MulAdd(u, s0), w.MulAdd(v, t0)
+		w = spreadAt(a1, i)
+		s1, t1 = w.MulAdd(u, s1), w.MulAdd(v, t1)
+		w = spreadAt(a2, i)
+		s2, t2 = w.MulAdd(u, s2), w.MulAdd(v, t2)
+		w = spreadAt(a3, i)
+		s3, t3 = w.MulAdd(u, s3), w.MulAdd(v, t3)
+	}
+	subtractAt(c, 0, s0)
+	subtractAt(c, quadBytes, t0)
+	subtractAt(c, dc, s1)
+	subtractAt(c, dc+quadBytes, t1)
+	subtractAt(c, 2*dc, s2)
+	subtractAt(c, 2*dc+quadBytes, t2)
+	subtractAt(c, 3*dc, s3)
+	subtractAt(c, 3*dc+quadBytes, t3)
+}
+
+// subTile4 is like subTile8, for the last lanes of 4 columns.
+func subTile4(c unsafe.Pointer, dc int, a unsafe.Pointer, da, sa int, b unsafe.Pointer, db, k, lanes int) {
+	var s0, s1, s2, s3 archsimd.Float64x4
+	a1, a2, a3 := unsafe.Add(a, da), unsafe.Add(a, 2*da), unsafe.Add(a, 3*da)
+	for i, j := 0, 0; k > 0; i, j, k = i+sa, j+db, k-1 {
+		u := load(b, j)
+		s0, s1 = spreadAt(a, i).MulAdd(u, s0), spreadAt(a1, i).MulAdd(u, s1)
+		s2, s3 = spreadAt(a2, i).MulAdd(u, s2), spreadAt(a3, i).MulAdd(u, s3)
+	}
+	mask := archsimd.LoadUint64x4Array(&lastLanes[lanes])
+	subtractAt(c, 0, keepLanes(s0, mask))
+	subtractAt(c, dc, keepLanes(s1, mask))
+	subtractAt(c, 2*dc, keepLanes(s2, mask))
+	subtractAt(c, 3*dc, keepLanes(s3, mask))
+}
+
+// subRowsWide takes four rows a pass. The last register of dst is held
+// throughout, as a load that overlaps a recent store would wait for it.
+func subRowsWide(dst, weights []float64, step int, rows []float64, stride, k int) bool {
+	n := len(dst)
+	if !wide || n < 4 {
+		return false
+	}
+	out, w, r := spanOf(dst, 0), spanOf(weights, (k-1)*step), spanOf(rows, (k-1)*stride+n-1)
+	step, stride = 8*step, 8*stride
+	end := 8 * (n - 4)
+	last, l := load(out, end), 0
+	for ; l+4 <= k; l += 4 {
+		w0, w1, w2, w3 := spreadAt(w, l*step), spreadAt(w, (l+1)*step), spreadAt(w, (l+2)*step), spreadAt(w, (l+3)*step)
+		r0 := unsafe.Add(r, l*stride)
+		r1, r2, r3 := unsafe.Add(r0, stride), unsafe.Add(r0, 2*stride), unsafe.Add(r0, 3*stride)
+		for i := 0; i < end; i += quadBytes {
+			subtractAt(out, i, load(r3, i).MulAdd(w3, load(r2, i).MulAdd(w2, load(r1, i).MulAdd(w1, load(r0, i).Mul(w0)))))
+		}
+		last = last.Sub(load(r3, end).MulAdd(w3, load(r2, end).MulAdd(w2, load(r1, end).MulAdd(w1, load(r0, end).Mul(w0)))))
+	}
+	for ; l < k; l++ {
+		w0, r0 := spreadAt(w, l*step), unsafe.Add(r, l*stride)
+		for i := 0; i < end; i += quadBytes {
+			subtractAt(out, i, load(r0, i).Mul(w0))
+		}
+		last = last.Sub(load(r0, end).Mul(w0))
+	}
+	last.StoreArray((*quad)(unsafe.Add(out, end)))
+	archsimd.ClearAVXUpperBits()
+	return true
+}
+
+// subDotsWide takes four rows a pass, and repeats the last row to fill a pass.
+func subDotsWide(dst, rows, x []float64) bool {
+	m, n := len(dst), len(x)
+	if !wide || m == 0 || n < 4 {
+		return false
+	}
+	r, p, end := spanOf(rows, m*n-1), spanOf(x, 0), 8*(n-4)
+	var sums [4]quad
+	for i := 0; i < m; i += 4 {
+		r0, r1 := unsafe.Add(r, 8*n*i), unsafe.Add(r, 8*n*min(i+1, m-1))
+		r2, r3 := unsafe.Add(r, 8*n*min(i+2, m-1)), unsafe.Add(r, 8*n*min(i+3, m-1))
+		v := keepLanes(load(p, end), archsimd.LoadUint64x4Array(&lastLanes[(n-1)&3+1]))
+		s0, s1, s2, s3 := load(r0, end).Mul(v), load(r1, end).Mul(v), load(r2, end).Mul(v), load(r3, end).Mul(v)
+		for j := 0; j < end; j += quadBytes {
+			v = load(p, j)
+			s0, s1 = load(r0, j).MulAdd(v, s0), load(r1, j).MulAdd(v, s1)
+			s2, s3 = load(r2, j).MulAdd(v, s2), load(r3, j).MulAdd(v, s3)
+		}
+		s0.StoreArray(&sums[0])
+		s1.StoreArray(&sums[1])
+		s2.StoreArray(&sums[2])
+		s3.StoreArray(&sums[3])
+		archsimd.ClearAVXUpperBits()
+		for l := range min(4, m-i) {
+			s := &sums[l]
+			dst[i+l] -= (s[0] + s[1]) + (s[2] + s[3])
+		}
+	}
+	return true
+}
