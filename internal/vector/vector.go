@@ -137,8 +137,8 @@ type Pair struct {
 }
 
 // Even sets dst[i] to the sum over the pairs of Weight*(u[A] + u[B] - 2u[0]),
-// where u is src shifted by at+i. A constant gives exactly 0. dst must not
-// overlap src.
+// where u is src shifted by at+i. It subtracts before it adds: differences of near
+// values are exact, so a fine grid's weights amplify no rounding. dst must not overlap src.
 func Even(dst, src []float64, at int, pairs []Pair) { stencil(dst, src, at, pairs, 1) }
 
 // Odd is like [Even], for the sum of Weight*(u[A] - u[B]).
@@ -146,9 +146,9 @@ func Odd(dst, src []float64, at int, pairs []Pair) { stencil(dst, src, at, pairs
 
 func stencil(dst, src []float64, at int, pairs []Pair, sign float64) {
 	for i := stencilWide(dst, src, at, pairs, sign); i < len(dst); i++ {
-		s, centre := 0.0, (1+sign)*src[at+i]
+		s, centre := 0.0, (1+sign)/2*src[at+i]
 		for _, p := range pairs {
-			s = mulAdd(p.Weight, src[at+i+p.A]+sign*src[at+i+p.B]-centre, s)
+			s = mulAdd(p.Weight, (src[at+i+p.A]-centre)+sign*(src[at+i+p.B]-centre), s)
 		}
 		dst[i] = s
 	}

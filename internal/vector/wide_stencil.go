@@ -27,15 +27,16 @@ func stencilWide(dst, src []float64, at int, pairs []Pair, sign float64) int {
 func stencilOf(dst, src []float64, at int, p []Pair, sign float64, add bool) {
 	n := len(dst) / 4
 	var sum archsimd.Float64x4
-	out, u, s := quads(dst, n), quads(src[at:], n), spread(sign)
-	k := s.Add(constant(&ones))
+	centred := (1 + sign) / 2
+	out, u, s, k := quads(dst, n), quads(src[at:], n), spread(sign), spread(centred)
 	w0, a0, b0 := spread(p[0].Weight), quads(src[at+p[0].A:], n), quads(src[at+p[0].B:], n)
 	if len(p) == 1 {
 		for i := 0; i < n*quadBytes; i += quadBytes {
 			if add {
 				sum = load(out, i)
 			}
-			load(b0, i).MulAdd(s, load(a0, i)).Sub(k.Mul(load(u, i))).MulAdd(w0, sum).StoreArray((*quad)(unsafe.Add(out, i)))
+			c := k.Mul(load(u, i))
+			load(b0, i).Sub(c).MulAdd(s, load(a0, i).Sub(c)).MulAdd(w0, sum).StoreArray((*quad)(unsafe.Add(out, i)))
 		}
 		archsimd.ClearAVXUpperBits()
 		return
@@ -47,8 +48,8 @@ func stencilOf(dst, src []float64, at int, p []Pair, sign float64, add bool) {
 				sum = load(out, i)
 			}
 			c := k.Mul(load(u, i))
-			v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
-			load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
+			v := load(b0, i).Sub(c).MulAdd(s, load(a0, i).Sub(c)).MulAdd(w0, sum)
+			load(b1, i).Sub(c).MulAdd(s, load(a1, i).Sub(c)).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
 		}
 		archsimd.ClearAVXUpperBits()
 		return
@@ -59,9 +60,9 @@ func stencilOf(dst, src []float64, at int, p []Pair, sign float64, add bool) {
 			sum = load(out, i)
 		}
 		c := k.Mul(load(u, i))
-		v := load(b0, i).MulAdd(s, load(a0, i)).Sub(c).MulAdd(w0, sum)
-		v = load(b1, i).MulAdd(s, load(a1, i)).Sub(c).MulAdd(w1, v)
-		load(b2, i).MulAdd(s, load(a2, i)).Sub(c).MulAdd(w2, v).StoreArray((*quad)(unsafe.Add(out, i)))
+		v := load(b0, i).Sub(c).MulAdd(s, load(a0, i).Sub(c)).MulAdd(w0, sum)
+		v = load(b1, i).Sub(c).MulAdd(s, load(a1, i).Sub(c)).MulAdd(w1, v)
+		load(b2, i).Sub(c).MulAdd(s, load(a2, i).Sub(c)).MulAdd(w2, v).StoreArray((*quad)(unsafe.Add(out, i)))
 	}
 	archsimd.ClearAVXUpperBits()
 }
@@ -74,9 +75,8 @@ func fivePoints(dst, src []float64, at int, p []Pair) {
 	w0, w1 := spread(p[0].Weight), spread(p[1].Weight)
 	for i := 0; i < n*quadBytes; i += quadBytes {
 		c := load(u, i)
-		c = c.Add(c)
-		v := load(a0, i).Add(load(b0, i)).Sub(c).Mul(w0)
-		load(a1, i).Add(load(b1, i)).Sub(c).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
+		v := load(a0, i).Sub(c).Add(load(b0, i).Sub(c)).Mul(w0)
+		load(a1, i).Sub(c).Add(load(b1, i).Sub(c)).MulAdd(w1, v).StoreArray((*quad)(unsafe.Add(out, i)))
 	}
 	archsimd.ClearAVXUpperBits()
 }
