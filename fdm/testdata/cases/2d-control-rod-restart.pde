@@ -3,7 +3,6 @@ n_t = 2e3*lap(n) + (1.7 - if(1 < t < 16, 6, 0))*n
 x in [0, 200]; y in [0, 300]; t in [0, 93]
 n(x,y,0) = 1e8*(sin(pi*x/200) + 0.4*sin(pi*x/100))*sin(pi*y/300)
 n(0,y,t) = 0; n(200,y,t) = 0; n(x,0,t) = 0; n(x,300,t) = 0
-tol 1e-5
 
 # reference: two sine modes
 # good to 1e-10 of the scale

@@ -2,7 +2,6 @@
 u_t = 0.05*u_xx + 4*u*(u - 0.25)*(1 - u)
 x in [0, 4]; t in [0, 32]
 u(x,0) = 0.25 + 2e-8*(0.2 + cos(pi*x/4)); u_x(0,t) = 0; u_x(4,t) = 0
-tol 1e-5
 
 # reference: Legendre spectral elements + LSODA, at two resolutions (for u - 0.25)
 # good to 2e-08 of the scale

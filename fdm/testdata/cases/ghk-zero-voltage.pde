@@ -1,4 +1,4 @@
-# A cable (mm, ms) with a Goldman-Hodgkin-Katz current starts at exactly 0 mV, where the current is a removable 0/0.
+# A cable (mm, ms) with a Goldman-Hodgkin-Katz current starts at 0 mV, where the current is a removable 0/0.
 V_t = 0.1*V_xx - 0.02*V*(140 - 5*exp(-V/26))/(1 - exp(-V/26))/26
 x in [0, 2]; t in [0, 100]
 V(x,0) = 0; V_x(0,t) = 0; V(2,t) = 0

@@ -3,7 +3,6 @@ T_t = 5e-7*T_xx; w_t = -0.3*exp(-((T - 773)/0.1)^2)*w
 x in [0, 0.02]; t in [0, 18000]
 T(x,0) = 293; w(x,0) = 1
 T_x(0,t) = 0; T(0.02,t) = 293 + 0.05*t
-tol 1e-5
 
 # reference: cosine series for T, quadrature for w
 # good to 1e-10 of the scale

@@ -4,7 +4,6 @@ g_t = 2*sech((a + b - 47)/0.01)^2
 x in [0, 1000]; t in [0, 3600]
 a(x,0) = 2 + 0.5*cos(pi*x/1000); b(x,0) = 1 - 0.3*cos(pi*x/1000); g(x,0) = 0
 a_x(0,t) = 0; a_x(1000,t) = 0; b_x(0,t) = 0; b_x(1000,t) = 0
-tol 1e-5
 
 # reference: closed form for a and b, quadrature for g
 # good to 1e-10 of the scale
