@@ -28,7 +28,7 @@ debian = @{ $(1); } >/dev/null || if [ "$$(id -u)" = 0 ] && command -v apt-get >
 	then apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends $(3); \
 	else echo "The $(2) tests will be skipped; for them: sudo apt install $(3)" >&2; fi
 
-.PHONY: build lab test lint xla dist bench bench-gpu notebooks clean go chromium slurm
+.PHONY: build lab test lint xla dist bench bench-gpu notebooks clean go chromium firefox slurm
 
 build: go
 	go build -o bin/rdlab ./cmd/rdlab
@@ -37,7 +37,7 @@ lab: .env/ready build
 	bin/rdlab lab $(ARGS)
 
 test: export PATH := $(PATH):/usr/sbin
-test: .env/ready chromium slurm build
+test: .env/ready chromium firefox slurm build
 	go mod download # the tests run cells with no network
 	go test -timeout 20m ./...
 
@@ -78,6 +78,9 @@ go:
 
 chromium:
 	$(call debian,command -v chromium || command -v chromium-browser || command -v google-chrome,browser,chromium)
+
+firefox:
+	$(call debian,command -v firefox-esr || command -v firefox,Firefox,firefox-esr)
 
 slurm:
 	$(call debian,command -v slurmctld,Slurm,slurmctld slurmd slurm-client munge)

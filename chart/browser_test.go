@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -100,13 +101,13 @@ func TestControls(t *testing.T) {
 			func(p *input.DispatchMouseEventParams) { p.DeltaX, p.DeltaY = 1, delta }))
 	}
 	wheel(-400, chromedp.ModifierCtrl)
-	b.Wait(firstPanel + `.getOption().dataZoom[0].end < 100`)
+	b.Wait(firstPanel + `.getOption().xAxis[0].max < 5`)
 	b.Screenshot("chart-zoom")
 	b.Do(`document.body.style.height = "3000px"; await new Promise(requestAnimationFrame); await new Promise(requestAnimationFrame)`)
 	wheel(50)
 	b.Wait(`scrollY > 0`)
 	b.Do(`document.querySelector("canvas").dispatchEvent(new MouseEvent("dblclick", {bubbles: true}))`)
-	b.Wait(firstPanel + `.getOption().dataZoom[0].end == 100`)
+	b.Wait(firstPanel + `.getOption().xAxis[0].max == 5`)
 
 	browser.Run(b, chromedp.Click(chromedp.CSS("[aria-pressed]")))
 	b.Wait(firstPanel + `.getOption().legend[0].selected.PINN === false && ` + coloured + `(document) == 0`)
@@ -202,10 +203,10 @@ func TestPagesAndOutputs(t *testing.T) {
 	// One output draws itself beside require.js, as in nbconvert's pages.
 	output := pde.Must(Surface(solved(fisher, "FDM", 0)).HTML())
 	b.Load([]byte(`<!doctype html><script>define = Object.assign(() => { throw Error("define was called") }, {amd: {}})</script>` + output))
-	b.Wait(`document.querySelector("[data-state=ready] canvas")`)
+	b.Wait(`document.querySelector("[data-state=ready] canvas") && !document.body.innerText.includes("run its cell")`)
 	// Without its scripts, as in an untrusted notebook, it is a picture.
 	b.Load([]byte("<!doctype html>" + regexp.MustCompile(`(?s)<script.*?</script>`).ReplaceAllString(output, "")))
-	b.Wait(`!document.querySelector("canvas") && ` + coloured + `(document) > 100`)
+	b.Wait(`!document.querySelector("canvas") && document.body.innerText.includes("run its cell") && ` + coloured + `(document) > 100`)
 
 	bar := charts.NewBar()
 	bar.SetXAxis([]string{"a", "b"}).AddSeries("count", []opts.BarData{{Value: 1}, {Value: 2}},
@@ -216,6 +217,19 @@ func TestPagesAndOutputs(t *testing.T) {
 	open(t, b, edited, Custom(bar))
 	b.Wait(`window.label == "n2" && ` + firstPanel + `.getOption().series[0].areaStyle.color == "#ff0000"`)
 	b.Screenshot("chart-custom")
+}
+
+func TestCustomRefusesWhatWouldBeBlank(t *testing.T) {
+	cloud, liquid, atlas, globe, bar := charts.NewWordCloud(), charts.NewLiquid(), charts.NewMap(), charts.NewGeo(), charts.NewBar()
+	cloud.AddSeries("", []opts.WordCloudData{{Name: "a", Value: 1}})
+	liquid.AddSeries("", []opts.LiquidData{{Value: 0.5}})
+	atlas.AddSeries("", []opts.MapData{{Name: "a", Value: 1}})
+	bar.MultiSeries = cloud.MultiSeries
+	for i, c := range []*Chart{Custom(cloud), Custom(liquid), Custom(atlas), Custom(globe), Custom(bar)} {
+		if err := c.Err(); !errors.Is(err, pde.ErrInput) || !strings.Contains(err.Error(), "needs a script") {
+			t.Errorf("chart %d: %v", i, err)
+		}
+	}
 }
 
 func TestStandaloneLeavesOtherPagesAlone(t *testing.T) {

@@ -27,11 +27,15 @@ func withEdit[E web.Chart](c *Chart, edit func(int, E)) *Chart {
 	return &d
 }
 
-// Custom shows any go-echarts chart with no network. It has no picture.
+// Custom shows a go-echarts chart with no network. It has no picture. Word clouds,
+// liquids and geographic maps are refused, as they need scripts that rdlab lacks.
 func Custom(e interface {
 	Validate()
 	JSON() map[string]any
 }) *Chart {
+	if missing := web.MissingScript(e); missing != "" {
+		return failure("%s needs a script that rdlab does not carry; use go-echarts' own Render, which loads it from the network", missing)
+	}
 	return &Chart{custom: e, fig: figure.Figure{Height: 400, Panels: []figure.Panel{{Frames: make([]figure.Frame, 1)}}}}
 }
 

@@ -1,9 +1,15 @@
 package chart
 
 import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io/fs"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +17,8 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
 	"github.com/rdlab-go/rdlab/internal/browser"
 	"github.com/rdlab-go/rdlab/internal/testenv"
 	"github.com/rdlab-go/rdlab/kernel"
@@ -51,10 +59,13 @@ func TestReopenedInJupyterLab(t *testing.T) {
 		t.Fatal(err)
 	}
 	all := gallery()
+	withCode := XY(Func("", 0, 1, math.Sqrt)).ECharts(func(_ int, e *charts.Line) {
+		e.Tooltip.Formatter = opts.FuncOpts(`(window.ran = true, () => "")`)
+	})
 	for name, content := range map[string][]byte{
 		"trusted.ipynb":   savedNotebook(Lab, []exhibit{all[0], all[11]}),
 		"html.ipynb":      savedNotebook("", all[5:6]),
-		"untrusted.ipynb": savedNotebook(Lab, all[:1]),
+		"untrusted.ipynb": savedNotebook(Lab, []exhibit{all[0], {"code", func() *Chart { return withCode }}}),
 	} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o644); err != nil {
 			t.Fatal(err)
@@ -106,5 +117,44 @@ func TestReopenedInJupyterLab(t *testing.T) {
 	show("html.ipynb")
 	b.Wait(current + `.querySelector("[data-state=ready] canvas")`)
 	show("untrusted.ipynb")
-	b.Wait(current + `.querySelector(".jp-RenderedImage img") && !` + current + `.querySelector("canvas")`)
+	b.Wait(current + `.querySelector("[data-state=ready] canvas")`)
+	b.Wait(current + `.querySelector("[data-state=picture]:has(img)")?.textContent.includes("run its cell again") && !window.ran`)
+	b.Screenshot("chart-lab-untrusted")
+	b.Do(`for (const cell of opened.model.cells) cell.trusted = true`)
+	b.Wait(current + `.querySelectorAll("[data-state=ready]").length == 2 && window.ran`)
+}
+
+func TestOnlyPlainFiguresAreDrawnWithoutTrust(t *testing.T) {
+	t.Parallel()
+	b := browser.New(t)
+	b.Load([]byte("<!doctype html><script>" + string(pde.Must(fs.ReadFile(Extension(), "static/plain.js"))) + "</script>"))
+	// plain asks about a chart's figure f, after statements that change it.
+	plain := func(c *Chart, change string) bool {
+		zipped := pde.Must(base64.StdEncoding.DecodeString(pde.Must(c.pack(resolved(t, c))).Data))
+		spec := pde.Must(bufio.NewReader(pde.Must(gzip.NewReader(bytes.NewReader(zipped)))).ReadString('\n'))
+		return browser.Eval[bool](b, `(f => { const o = f.Panels?.[0].Option; `+change+`; return rdlabPlain2(f) })(`+spec+`)`)
+	}
+	for _, e := range gallery() {
+		if !plain(e.chart(), "") {
+			t.Errorf("%s needs trust", e.name)
+		}
+	}
+	for _, change := range []string{
+		`o.tooltip.formatter = "<b>markup</b>"`, `o.title.link = "page.html"`, `o.series[0].symbol = "image://dot.png"`,
+		`o.series[0].itemStyle.color = "__f__1__f__"`, `o.series[0].data[0] = {tooltip: {}}`, `o.graphic = {}`, `o.constructor = {}`,
+		`f.Width = "1px;position:fixed"`, `f.Panels[0].Palette = ["red), url(dot.png"]`, `f.Panels[0].Frames = null`,
+	} {
+		if plain(XY(Func("", 0, 1, math.Sqrt)), change) {
+			t.Errorf("a figure with %s is drawn without trust", change)
+		}
+	}
+}
+
+func TestAStoredPictureSaysHowToPlayIt(t *testing.T) {
+	s := solved(fisher, "FDM", 0)
+	for mode, want := range map[string]int{Static: 1, Lab: 1, "": 0} {
+		if played, flat := still(resolved(t, Profiles(s)), mode), still(resolved(t, Map(s)), mode); len(played.Notes) != want || flat.Notes != nil {
+			t.Errorf("in mode %q the pictures have the notes %q and %q", mode, played.Notes, flat.Notes)
+		}
+	}
 }

@@ -67,7 +67,7 @@ func (c *Chart) bundle(f *figure.Figure, mode string) (map[string]any, error) {
 	var png []byte
 	if c.custom == nil {
 		var err error
-		if png, err = picture.Preview(f); err != nil {
+		if png, err = picture.Preview(still(f, mode)); err != nil {
 			return nil, err
 		}
 		bundle["image/png"] = png
@@ -81,6 +81,16 @@ func (c *Chart) bundle(f *figure.Figure, mode string) (map[string]any, error) {
 		bundle["text/html"] = packed.HTML(png, f.Width, f.Summary())
 	}
 	return bundle, nil
+}
+
+// still adds to a notebook's picture how to get the sliders that it lacks. HTML says so beside its picture.
+func still(f *figure.Figure, mode string) *figure.Figure {
+	if len(f.Sliders) == 0 || mode != Lab && mode != Static {
+		return f
+	}
+	noted := *f
+	noted.Notes = append(slices.Clip(f.Notes), "a still picture: run the cell to play it")
+	return &noted
 }
 
 // HTML returns the chart as a fragment of a page. It holds its own scripts, and

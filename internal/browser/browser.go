@@ -1,5 +1,5 @@
-// Package browser drives headless Chromium for tests. A test fails if its page
-// logs an error, throws, or asks for anything beyond this machine.
+// Package browser drives headless Chromium and Firefox for tests. A test fails if
+// its page in Chromium logs an error, throws, or asks for anything beyond this machine.
 package browser
 
 import (
@@ -9,7 +9,6 @@ import (
 	"net/http/httptest"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -19,7 +18,6 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
-	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
 // A Page is one tab of a browser that lives as long as its test.
@@ -38,7 +36,7 @@ type Page struct {
 func New(t testing.TB) *Page {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(executable(t)),
+		chromedp.ExecPath(executable(t, "chromium", "chromium-browser", "google-chrome")),
 		chromedp.WindowSize(1100, 900),
 		chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("disable-quic", true),
@@ -47,7 +45,7 @@ func New(t testing.TB) *Page {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // Chromium refuses root otherwise
 	}
-	p := &Page{t: t, Timeout: 2 * time.Minute}
+	p := &Page{t: t, Timeout: timeout}
 	allocator, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, closeTab := chromedp.NewContext(allocator, chromedp.WithListener(p.watchRequests))
 	p.Context = ctx
@@ -70,17 +68,6 @@ func New(t testing.TB) *Page {
 		}
 	}()
 	return p
-}
-
-func executable(t testing.TB) string {
-	t.Helper()
-	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
-		}
-	}
-	testenv.Missing(t, "chromium on PATH")
-	return ""
 }
 
 func (p *Page) watchRequests(event any) {
@@ -133,7 +120,7 @@ func Eval[T any](p *Page, expression string) T {
 // Do runs JavaScript statements, which may use await.
 func (p *Page) Do(statements string) {
 	p.t.Helper()
-	Eval[bool](p, "(async () => {"+statements+"\n})().then(() => true)")
+	Eval[bool](p, awaited(statements))
 }
 
 // Open loads an address: a server on loopback, or a file:// URL.
@@ -162,6 +149,19 @@ func (p *Page) Wait(condition string) {
 			p.t.Fatalf("browser: still false after %v: %s", p.Timeout, condition)
 		}
 	}
+}
+
+// Click clicks the middle of the element that a JavaScript expression gives.
+func (p *Page) Click(element string) {
+	p.t.Helper()
+	at := Eval[[]float64](p, middleOf(element))
+	Run(p, chromedp.MouseClickXY(at[0], at[1]))
+}
+
+// Press types a key.
+func (p *Page) Press(key Key) {
+	p.t.Helper()
+	Run(p, chromedp.KeyEvent(key.chromium))
 }
 
 // Dark makes the browser prefer the dark colour scheme, or the light one.

@@ -22,7 +22,8 @@ type pen struct {
 	vg.Canvas
 	theme
 	height   float64
-	liveText bool // write characters rather than their outlines
+	liveText bool      // write characters rather than their outlines
+	widths   []float64 // of each piece of live text, in order
 }
 
 // A box is a rectangle in the pen's coordinates.

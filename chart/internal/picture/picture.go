@@ -5,6 +5,7 @@ package picture
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/color"
 	"image/png"
@@ -44,14 +45,20 @@ func SVG(f *figure.Figure, clear bool) ([]byte, error) {
 	l := layOut(f)
 	l.background = !clear
 	canvas := vgsvg.New(vg.Length(f.Width), vg.Length(l.height))
-	l.draw(&pen{Canvas: canvas, liveText: true})
+	p := &pen{Canvas: canvas, liveText: true}
+	l.draw(p)
 	var out bytes.Buffer
 	_, err := canvas.WriteTo(&out)
-	// Arial has the metrics of Liberation Sans, and the canvas mislabels its PNGs.
-	return []byte(strings.NewReplacer(
-		`style="font-family:Liberation Sans;`, `xml:space="preserve" style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`,
-		`xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`,
-	).Replace(out.String())), err
+	// Arial has the metrics of Liberation Sans. Any other font is fitted to the
+	// width that the layout gave each text, or it would overflow and lie off centre.
+	const fitted = `xml:space="preserve" textLength="%.2f" lengthAdjust="spacingAndGlyphs" style="font-family:Liberation Sans,Arial,Helvetica,sans-serif;`
+	pieces := strings.Split(out.String(), `style="font-family:Liberation Sans;`)
+	for i, width := range p.widths {
+		pieces[i] += fmt.Sprintf(fitted, width)
+	}
+	// The canvas mislabels its PNGs.
+	svg := strings.ReplaceAll(strings.Join(pieces, ""), `xlink:href="data:image/jpg;`, `preserveAspectRatio="none" xlink:href="data:image/png;`)
+	return []byte(svg), err
 }
 
 // PDF returns a vector picture that needs no fonts.

@@ -164,7 +164,8 @@ func (p *pen) write(s style, c color.Color, origin vg.Point, text string) {
 			face.Font.Weight = weights.WeightBold
 		}
 		p.FillString(face, at, r.text)
-		origin.X += vg.Length(s.trace(r, at, nil))
+		width := s.trace(r, at, nil)
+		p.widths, origin.X = append(p.widths, width), origin.X+vg.Length(width)
 	}
 	if len(path) > 0 {
 		p.Fill(path)

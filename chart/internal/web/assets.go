@@ -40,12 +40,16 @@ func read(files embed.FS, name string) []byte {
 const scriptStart, scriptEnd = `<script data-rdlab-script="`, "</script>"
 
 func runtimeScript() string {
-	return scriptStart + `runtime">` + string(read(extensionFiles, "extension/static/runtime.js")) + scriptEnd
+	pointer, runtime := read(extensionFiles, "extension/static/pointer.js"), read(extensionFiles, "extension/static/runtime.js")
+	return scriptStart + `runtime">` + string(pointer) + string(runtime) + scriptEnd
 }
 
 func libraryScript(name string, gzipped []byte) string {
 	return scriptStart + name + `">(self.rdlabScripts1 ??= {})["` + name + `"] = "` + base64.StdEncoding.EncodeToString(gzipped) + `"` + scriptEnd
 }
+
+// stillNote shows where the scripts may not run, as in an untrusted notebook.
+const stillNote = `<div class="rdlab-still"><small>To make this chart live, run its cell again or trust the notebook.</small></div>`
 
 // HTML returns a fragment that shows a PNG, or only the text if there is none,
 // until its scripts draw the figure instead.
@@ -55,11 +59,11 @@ func (p Packed) HTML(png []byte, width float64, text string) string {
 		fallback = fmt.Sprintf(`<img alt="%s" width="%.0f" style="max-width:100%%" src="data:image/png;base64,%s">`,
 			fallback, width, base64.StdEncoding.EncodeToString(png))
 	}
-	parts := []string{`<div class="rdlab-chart" data-figure="`, p.Data, `">`, fallback, "</div>", runtimeScript()}
+	parts := []string{`<div class="rdlab-chart" data-figure="`, p.Data, `">`, fallback, stillNote, "</div>", runtimeScript()}
 	for _, name := range p.scripts {
 		parts = append(parts, libraryScript(name, read(extensionFiles, "extension/static/echarts/"+name+".min.js.gz")))
 	}
-	return strings.Join(append(parts, "<script>rdlabCharts1.mountAll()</script>"), "")
+	return strings.Join(append(parts, "<script>rdlabCharts2.mountAll()</script>"), "")
 }
 
 // Standalone keeps the first copy of each script in a page, and adds KaTeX if
@@ -102,5 +106,5 @@ func katexHTML() string {
 		return parts[1] + "url(data:font/woff2;base64," + base64.StdEncoding.EncodeToString(font) + ")}"
 	})
 	return "<style>" + css + "</style>" + runtimeScript() + libraryScript("katex", read(katexFiles, "katex/katex.min.js.gz")) +
-		"<script>rdlabCharts1.typesetAll()</script>"
+		"<script>rdlabCharts2.typesetAll()</script>"
 }

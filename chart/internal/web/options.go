@@ -18,6 +18,23 @@ type Chart interface {
 	JSON() map[string]any
 }
 
+// MissingScript names a part of a chart that ECharts and echarts-gl cannot draw alone, or returns "".
+func MissingScript(c Chart) string {
+	const geographic = "a geographic map"
+	kinds := map[string]string{types.ChartWordCloud: "a word cloud", types.ChartLiquid: "a liquid chart", types.ChartMap: geographic}
+	option := c.JSON()
+	if option["geo"] != nil {
+		return geographic
+	}
+	series, _ := option["series"].(charts.MultiSeries)
+	for _, s := range series {
+		if kinds[s.Type] != "" {
+			return kinds[s.Type]
+		}
+	}
+	return ""
+}
+
 func axisType(a figure.Axis) string {
 	if a.Log {
 		return "log"

@@ -5,16 +5,16 @@
   const here = document.currentScript.src;
   let shared, runtime;
 
-  const loadRuntime = () =>
-    (runtime ??= new Promise((onload, onerror) => {
-      const src = new URL("runtime.js", here);
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-    }));
+  const load = (name) =>
+    new Promise((onload, onerror) => {
+      document.head.append(Object.assign(document.createElement("script"), { src: new URL(name, here), onload, onerror }));
+    });
+  const loadRuntime = () => (runtime ??= Promise.all(["pointer.js", "runtime.js", "plain.js"].map(load)));
 
   async function extension() {
     const { Widget } = (await Object.values(shared["@lumino/widgets"])[0].get())();
     class Chart extends Widget {
-      async renderModel({ data }) {
+      async renderModel({ data, trusted }) {
         await loadRuntime();
         const root = document.createElement("div");
         root.className = "rdlab-chart";
@@ -23,11 +23,13 @@
           const src = "data:image/png;base64," + data["image/png"];
           root.append(Object.assign(new Image(), { src, style: "max-width:100%;zoom:0.6667" }));
         }
-        await self.rdlabCharts1.mount(root, data[type], (name) => new URL(`echarts/${name}.min.js.gz`, here));
+        const locate = (name) => new URL(`echarts/${name}.min.js.gz`, here);
+        await self.rdlabCharts2.mount(root, data[type], locate, (figure) => trusted || self.rdlabPlain2(figure));
       }
     }
-    // ECharts options can hold code, so an untrusted notebook gets the picture instead.
-    const rendererFactory = { safe: false, mimeTypes: [type], createRenderer: () => new Chart() };
+    // Jupyter distrusts a whole notebook for one output that was not made here, as in a
+    // lesson saved half run. So charts that are plain data are drawn without trust.
+    const rendererFactory = { safe: true, mimeTypes: [type], createRenderer: () => new Chart() };
     return { __esModule: true, default: { id: "rdlab-charts:renderer", rendererFactory, rank: 0, dataType: "string" } };
   }
 

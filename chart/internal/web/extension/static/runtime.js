@@ -1,6 +1,6 @@
 // Draws the figures that package web packs: one ECharts instance a panel, under
 // a shared title, legend and sliders. Users' text reaches the page only as text nodes.
-self.rdlabCharts1 ??= (() => {
+self.rdlabCharts2 ??= (() => {
   const themes = {
     light: { paper: "#ffffff", ink: "#1f2328", muted: "#59636e", grid: "#e6e9ed", warning: "#fff0d1", accent: "#1a80c4" },
     dark: { paper: "#111111", ink: "#e6e9ed", muted: "#a3abb5", grid: "#30343a", warning: "#4a340c", accent: "#56b4e9" },
@@ -30,7 +30,7 @@ self.rdlabCharts1 ??= (() => {
   async function unpack(packed) {
     const bytes = new Uint8Array(await (await gunzip(packed)).arrayBuffer());
     const end = bytes.indexOf(10);
-    return { ...JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes: bytes.subarray(end + 1) };
+    return [JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes.subarray(end + 1)];
   }
 
   // The inverse of appendRaster. Levels are fractions of the z axis, from the bottom row.
@@ -99,16 +99,24 @@ self.rdlabCharts1 ??= (() => {
     });
   }
 
-  // ticksOption shows the figure's own ticks, or ECharts' while zoomed in.
+  // logTicks returns round values, for a log axis of any length. ECharts has only powers of ten.
+  function logTicks(axis) {
+    const decades = Math.log10(axis.Max / axis.Min), digits = Math.max(1, Math.ceil(0.9 - Math.log10(decades)));
+    const round = (v) => (decades > 4 ? +`1e${Math.round(Math.log10(v))}` : +v.toPrecision(digits));
+    return [...new Set([0.1, 0.3, 0.5, 0.7, 0.9].map((f) => round(valueAt(axis, f))))].filter((v) => v >= axis.Min && v <= axis.Max);
+  }
+
+  // ticksOption shows the figure's own ticks, or others while zoomed in.
   function ticksOption(axis, zoomed) {
     const ticks = zoomed ? [] : axis.Ticks ?? [];
-    const customValues = zoomed ? null : ticks.map((t) => Math.min(Math.max(t.Value, axis.Min), axis.Max));
+    const customValues = !zoomed ? ticks.map((t) => Math.min(Math.max(t.Value, axis.Min), axis.Max)) : axis.Log ? logTicks(axis) : null;
+    const ends = Boolean(customValues);
     const formatter = (v) => {
       const label = ticks[customValues?.indexOf(v)]?.Label ?? number(v, 10);
       return /[{}]/.test(label) ? label.replaceAll("|", "\u200b|") : richText(label);
     };
     const rich = { base: { fontSize: 12, fontFamily }, power: { fontSize: 9, fontFamily, padding: [0, 0, 7, 0] } };
-    return { axisTick: { customValues }, axisLabel: { customValues, formatter, rich, showMinLabel: !zoomed, showMaxLabel: !zoomed } };
+    return { axisTick: { customValues }, axisLabel: { customValues, formatter, rich, showMinLabel: ends, showMaxLabel: ends } };
   }
 
   function paint(levels, { Width, Height }, palette) {
@@ -136,7 +144,7 @@ self.rdlabCharts1 ??= (() => {
 
   class Panel {
     constructor(echarts, figure, spec, theme) {
-      Object.assign(this, { figure, spec, theme, option: revive(spec.Option, theme) });
+      Object.assign(this, { figure, spec, theme, option: revive(spec.Option, theme), hidden: new Set() });
       this.host = element("div", "position:absolute;inset:0");
       this.title = element("div", "position:absolute;top:4px;font-size:13px;font-weight:700;text-align:center;white-space:nowrap;overflow:hidden;text-overflow:ellipsis", typeset(spec.Title));
       this.node = element("div", "position:relative;min-width:0", this.host, this.title);
@@ -148,7 +156,7 @@ self.rdlabCharts1 ??= (() => {
     }
 
     dressPlane() {
-      const { spec, option, chart } = this;
+      const { spec, option } = this;
       const items = {
         raster: (_, api) => {
           const [[left, top], [right, bottom]] = [api.coord([spec.X.Min, spec.Y.Max]), api.coord([spec.X.Max, spec.Y.Min])];
@@ -180,51 +188,90 @@ self.rdlabCharts1 ??= (() => {
         if (series.lineStyle?.type === "dashed") series.lineStyle.type = [6, 5];
         series.emphasis ??= { disabled: true };
       }
-      // Points that are very far off the axis have been moved in.
-      const reading = (y) => (Math.abs(fractionOf(spec.Y, y)) > 999 ? "off the scale" : number(y));
-      option.tooltip.formatter ??= (hits) => {
-        hits = [hits].flat().filter((hit) => hit.value[1] != null);
-        const row = (hit) => element("div", "", element("span", `color:${hit.color}`, "● "), typeset(`${hit.seriesName.includes("\0") ? spec.Y.Label || "y" : hit.seriesName}: ${reading(hit.value[1])}`));
-        return hits.length ? element("div", "", typeset(`${spec.X.Label || "x"} = ${number(hits[0].value[0])}`), hits.map(row)) : "";
-      };
-      option.dataZoom ??= ["xAxisIndex", "yAxisIndex"].map((index) => ({ type: "inside", [index]: 0, filterMode: "none", disabled: true }));
-      if (!spec.Option.dataZoom) {
-        const enable = (event) => {
-          if (!event.ctrlKey || this.zooms) return;
-          this.zooms = true;
-          chart.setOption({ dataZoom: [{ disabled: false }, { disabled: false }] });
-        };
+      if (!spec.Option.dataZoom) this.enableZoom();
+      const raster = spec.Frames[0].Raster;
+      if (raster) this.node.append((this.bar = colorBar(spec)));
+      // A formatter of the user's own keeps ECharts' tooltip.
+      if (raster || (option.tooltip.show !== false && !option.tooltip.formatter)) this.enableProbe(raster ? this.readRaster : this.readSeries);
+    }
+
+    enableZoom() {
+      const { spec, option, chart } = this, axes = [spec.X, spec.Y], given = [option.xAxis[0], option.yAxis[0]];
+      const whole = [axes.map((a, k) => given[k].min ?? a.Min), axes.map((a, k) => given[k].max ?? a.Max)];
+      self.rdlabPointer2.zoomable(chart, this.host, whole, (part) => {
+        const [xAxis, yAxis] = axes.map((axis, k) => {
+          const [min, max] = [part[0][k], part[1][k]];
+          return { min, max, ...ticksOption({ ...axis, Min: min, Max: max }, part !== whole) };
+        });
+        chart.setOption({ xAxis, yAxis });
+        this.hideProbe();
         // Until someone zooms, a drag is left to scroll the page on a touch screen.
-        this.host.addEventListener("wheel", enable, { capture: true, passive: true });
-      }
-      chart.on("datazoom", () => this.setTicks(chart.getOption().dataZoom.some((z) => z.start > 0 || z.end < 100)));
-      this.host.addEventListener("dblclick", () => chart.dispatchAction({ type: "dataZoom", start: 0, end: 100 }));
-      if (spec.Frames[0].Raster) {
-        this.bar = colorBar(spec);
-        this.probe = element("div", "position:absolute;display:none;pointer-events:none;white-space:nowrap;padding:4px 8px;border-radius:4px;background:var(--paper);border:1px solid var(--grid);z-index:1");
-        this.node.append(this.bar, this.probe);
-        this.host.addEventListener("mousemove", (e) => this.readOut(e.offsetX, e.offsetY));
-        this.host.addEventListener("mouseleave", () => (this.probe.style.display = "none"));
-      }
+        this.host.style.touchAction = part === whole ? "" : "none";
+      });
     }
 
-    setTicks(zoomed) {
-      this.chart.setOption({ xAxis: ticksOption(this.spec.X, zoomed), yAxis: ticksOption(this.spec.Y, zoomed) });
+    // enableProbe shows beside the pointer what describe says of its place.
+    enableProbe(describe) {
+      this.option.tooltip = { show: false };
+      this.marks = element("div", "position:absolute;inset:0;overflow:hidden;pointer-events:none");
+      this.probe = element("div", "position:absolute;display:none;pointer-events:none;white-space:nowrap;padding:4px 8px;border-radius:4px;background:var(--paper);border:1px solid var(--grid);z-index:1");
+      this.node.append(this.marks, this.probe);
+      this.host.addEventListener("mouseleave", () => this.hideProbe());
+      this.host.addEventListener("mousemove", ({ offsetX: left, offsetY: top }) => {
+        this.hideProbe();
+        const content = this.chart.containPixel("grid", [left, top]) ? describe.call(this, left, top) : [];
+        if (!content.length) return;
+        const { probe, node } = this;
+        probe.replaceChildren(...content);
+        probe.style.display = "";
+        const before = (position, size, room) => Math.max(0, position + 14 + size > room ? position - 14 - size : position + 14) + "px";
+        Object.assign(probe.style, { left: before(left, probe.offsetWidth, node.clientWidth), top: before(top, probe.offsetHeight, node.clientHeight) });
+      });
     }
 
-    // readOut shows the node of the raster that is nearest to the pointer.
-    readOut(left, top) {
+    hideProbe() {
+      if (!this.probe) return;
+      this.probe.style.display = "none";
+      this.marks.replaceChildren();
+    }
+
+    // readSeries lists the series at the point that is nearest to the pointer, and marks them.
+    readSeries(left, top) {
+      const { spec: { X, Y }, chart } = this;
+      const all = (this.option.series ?? []).flatMap((s, i) => {
+        if (!["line", "scatter"].includes(s.type) || s.silent || this.hidden.has(s.name)) return [];
+        const data = (this.data[i] ?? s.data ?? []).map((d) => d?.value ?? d).filter(Array.isArray);
+        const color = s.itemStyle?.borderColor ?? s.itemStyle?.color ?? "var(--muted)";
+        return { name: s.name || Y.Label || "y", color, data, joined: s.type === "line", marked: s.showSymbol };
+      });
+      const grid = chart.getModel().getComponent("grid").coordinateSystem.getCartesian(0, 0);
+      const readings = self.rdlabPointer2.read(all, (value) => grid.dataToPoint(value), (at) => grid.pointToData(at), [left, top]);
+      if (!readings.length) return [];
+      const mark = ({ series, at }) => element("div", `position:absolute;left:${at[0] - 4}px;top:${at[1] - 4}px;width:8px;height:8px;border-radius:50%;background:${series.color};outline:1px solid var(--paper)`);
+      this.marks.append(...readings.filter(({ at }) => grid.containPoint(at)).map(mark));
+      // Points that are very far off the axis have been moved in. A chord holds to about a thousandth of the axis.
+      const unit = 10 ** (Math.floor(Math.log10(Y.Max - Y.Min)) - 3);
+      const between = (y) => "≈ " + (Y.Log ? number(y, 2) : number(Math.round(y / unit) * unit, 12));
+      const text = ({ value: [, y], between: chord }) => (Math.abs(fractionOf(Y, y)) > 999 ? "off the scale" : chord ? between(y) : number(y));
+      const row = (reading) => element("div", "", element("span", `color:${reading.series.color}`, "● "), typeset(`${reading.series.name}: ${text(reading)}`));
+      return [...typeset(`${X.Label || "x"} = ${number(readings[0].value[0])}`), ...readings.map(row)];
+    }
+
+    // readRaster describes the node of the raster that is nearest to the pointer.
+    readRaster(left, top) {
       const { X, Y, Z } = this.spec, { Width, Height, Steps } = this.frame.Raster;
-      this.probe.style.display = this.chart.containPixel("grid", [left, top]) ? "" : "none";
       const [x, y] = this.chart.convertFromPixel("grid", [left, top]);
       const i = Math.round(fractionOf(X, x) * (Width - 1)), j = Math.round(fractionOf(Y, y) * (Height - 1));
       const f = this.levels[j * Width + i], step = Math.abs(valueAt(Z, f + 1 / Steps) - valueAt(Z, f));
       const unit = 10 ** Math.round(Math.log10(step) + 0.3); // no digit finer than the stored steps
       const relation = f === 1 ? "≥" : f === 0 ? "≤" : "≈";
       const where = `${X.Label || "x"} = ${number(valueAt(X, i / (Width - 1)), 4)}, ${Y.Label || "y"} = ${number(valueAt(Y, j / (Height - 1)), 4)}`;
-      this.probe.replaceChildren(...typeset(`${where}: ${Z.Label} ${relation} ${number(Math.round(valueAt(Z, f) / unit) * unit, 10)}`));
-      this.probe.style.left = Math.max(0, Math.min(left + 12, this.node.clientWidth - this.probe.offsetWidth)) + "px";
-      this.probe.style.top = top + 16 + "px";
+      return typeset(`${where}: ${Z.Label} ${relation} ${number(Math.round(valueAt(Z, f) / unit) * unit, 10)}`);
+    }
+
+    toggle(name, on) {
+      this.hidden[on ? "delete" : "add"](name);
+      this.chart.dispatchAction({ type: on ? "legendSelect" : "legendUnSelect", name });
     }
 
     dressSurface() {
@@ -283,10 +330,12 @@ self.rdlabCharts1 ??= (() => {
           this.image = paint(this.levels, frame.Raster, spec.Palette);
         }
       }
+      this.data = update.series.map((series, i) => series.data ?? option.series[i]?.data);
+      this.hideProbe();
       if (!first) return chart.setOption(update);
       update.series.forEach((series, i) => option.series[i] && Object.assign(option.series[i], series));
       chart.setOption(option);
-      if (frame && !spec.Surface) this.setTicks(false);
+      if (frame && !spec.Surface) chart.setOption({ xAxis: ticksOption(spec.X, false), yAxis: ticksOption(spec.Y, false) });
     }
   }
 
@@ -325,7 +374,7 @@ self.rdlabCharts1 ??= (() => {
       clearTimeout(timer);
       slider.Start = position;
       playing &&= position < +input.max && input.isConnected;
-      timer = playing && setTimeout(move, Math.min(3500 / input.max, 500), position + 1, true);
+      timer = playing && setTimeout(move, Math.min(Math.max(3500 / input.max, 80), 500), position + 1, true);
       refresh();
       changed();
     };
@@ -344,13 +393,18 @@ self.rdlabCharts1 ??= (() => {
       view.append(Object.assign(element("img", "width:100%;background:none"), { src, alt: figure.Summary }));
       return { view, panels: [] };
     }
+    // JupyterLab would take these keys for its own commands, such as folding a section.
+    view.addEventListener("keydown", (event) => {
+      const own = event.target.type === "range" ? /^(Arrow|Page|Home$|End$)/ : /^(Enter| )$/;
+      if (own.test(event.key) && !(event.shiftKey || event.ctrlKey || event.altKey || event.metaKey)) event.stopPropagation();
+    });
     const panels = figure.Panels.map((spec) => new Panel(echarts, figure, spec, theme));
     const show = () => panels.forEach((p) => p.show(figure.Sliders.reduce((index, s) => index * s.Labels.length + s.Start, 0)));
     const named = new Map();
     for (const s of panels.flatMap((p) => (p.spec.Frames && p.option.series) || [])) {
       if (s.name && s.type !== "custom" && !named.has(s.name)) named.set(s.name, s);
     }
-    const toggle = (name) => (on) => panels.forEach((p) => p.chart.dispatchAction({ type: on ? "legendSelect" : "legendUnSelect", name }));
+    const toggle = (name) => (on) => panels.forEach((p) => p.toggle(name, on));
     const row = (style, text) => (text ? [element("div", "margin:4px 12px;" + style, typeset(text))] : []);
     const labelLength = Math.max(...figure.Sliders.flatMap((s) => s.Labels.map((label) => label.length)));
     const grid = element("div", "display:grid", panels.map((p) => p.node));
@@ -382,14 +436,20 @@ self.rdlabCharts1 ??= (() => {
   }
 
   // mount replaces the picture in root by the figure, whenever root has a width.
-  // locate gives a library by name, as a URL or in base64.
-  async function mount(root, packed, locate) {
+  // locate gives a library by name, as a URL or in base64. allowed says whether the figure may be drawn.
+  async function mount(root, packed, locate, allowed = () => true) {
     root.dataset.state = "waiting";
-    const figure = await unpack(packed), picture = [...root.childNodes];
+    root.querySelector(".rdlab-still")?.remove();
+    const [spec, bytes] = await unpack(packed), figure = { ...spec, bytes }, picture = [...root.childNodes];
+    const keepPicture = (advice) => {
+      root.append(element("div", "font-size:12px;opacity:0.7", advice));
+      root.dataset.state = "picture";
+    };
+    if (!allowed(spec)) return keepPicture("This chart has options of its own, which could hold code. To make it live, run its cell again or trust the notebook.");
     let echarts, shown;
     if (figure.Scripts.includes("echarts")) echarts = await library("echarts", locate);
     if (figure.Scripts.includes("echarts-gl")) {
-      if (!(libraries.webgl ??= !!document.createElement("canvas").getContext("webgl"))) return void (root.dataset.state = "picture");
+      if (!(libraries.webgl ??= !!document.createElement("canvas").getContext("webgl"))) return keepPicture("A still picture. To turn it, use a browser with WebGL.");
       await library("echarts-gl", locate, echarts);
     }
     const refresh = () => {
