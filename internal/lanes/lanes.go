@@ -1,0 +1,48 @@
+// Package lanes gives the processor's vector register one name, so that a kernel
+// is written once for amd64 (AVX2), arm64 (Neon) and WebAssembly. Elsewhere,
+// without GOEXPERIMENT=simd, and under the race detector, whose checks would slow
+// vector code a hundredfold, a register is one number.
+//
+// It rests on simd/archsimd, since the portable simd package has no shuffles and
+// costs several no-ops for each operation.
+//
+// A kernel addresses memory in bytes, which saves two instructions a turn. It runs
+// only if [Supported], does no scalar arithmetic in floating point between its first
+// vector instruction and its end, and ends with [Done].
+package lanes
+
+import "unsafe"
+
+// Bytes is the size of a [Vec].
+const Bytes = 8 * Width
+
+// Address returns the address of s, and panics unless it holds n numbers.
+func Address(s []float64, n int) unsafe.Pointer {
+	return unsafe.Pointer(unsafe.SliceData(s[:n:len(s)]))
+}
+
+// A Constant is a number in every lane, ready to load.
+type Constant [Width]float64
+
+// Repeat returns the Constant v.
+func Repeat(v float64) (c Constant) {
+	for i := range c {
+		c[i] = v
+	}
+	return c
+}
+
+// Load returns c in a register.
+func (c *Constant) Load() Vec { return Load(unsafe.Pointer(c), 0) }
+
+// Spill returns the lanes of v.
+func Spill(v Vec) (values [Width]float64) {
+	Store(unsafe.Pointer(&values), 0, v)
+	return values
+}
+
+// Blocks locates a series of square blocks of Width rows, by distances in bytes.
+type Blocks struct {
+	First     unsafe.Pointer
+	Row, Next int
+}
