@@ -32,7 +32,14 @@ type places struct {
 // build makes the problem that the statements describe.
 // What it shares with the parent is not worked out or checked again.
 func build(statements []statement, parent *Problem) *Problem {
-	b := &builder{
+	b := newBuilder(statements, parent)
+	b.formulate()
+	b.check()
+	return b.Problem
+}
+
+func newBuilder(statements []statement, parent *Problem) *builder {
+	return &builder{
 		parent:      parent,
 		Problem:     &Problem{statements: statements, used: map[string]bool{}},
 		definitions: map[string]*definition{},
@@ -41,6 +48,10 @@ func build(statements []statement, parent *Problem) *Problem {
 		written:     map[expr.Symbol]bool{},
 		symbols:     map[expr.Expr][]expr.Symbol{},
 	}
+}
+
+// formulate turns the statements into a domain, equations and conditions.
+func (b *builder) formulate() {
 	b.findSpecies()
 	laws := b.declare()
 	b.domain()
@@ -50,8 +61,6 @@ func build(statements []statement, parent *Problem) *Problem {
 	b.exactSolutions()
 	b.parameters()
 	b.complete()
-	b.check()
-	return b.Problem
 }
 
 // head returns the name that an equality would define, with its parameters if
@@ -206,8 +215,8 @@ func (b *builder) domain() {
 		case s.kind != interval, isCoordinate(s.name):
 		case !b.used[s.name]:
 			s.failf("%s has a range but is never used; the coordinates are x, y and t", s.name)
-		case len(b.Family) == MaxFamily:
-			s.failf("more than %d parameters have a range, which is the limit", MaxFamily)
+		case len(b.Family) == maxFamily:
+			s.failf("more than %d parameters have a range, which is the limit", maxFamily)
 		default:
 			b.Family = append(b.Family, axis(s.name))
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
@@ -30,9 +29,9 @@ func (b *builder) check() {
 		if b.Ready() != nil || b.inherits(i) {
 			continue
 		}
-		points, scale := b.scatter(), b.checkInitial(i)
+		points, scale := b.scatter(checkPoints), b.checkInitial(i)
 		if s.Exact.Given() {
-			values := sample(s.Exact, points)
+			values := b.sampleLimits(s.Exact, points)
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
 			scale = max(scale, numeric.Largest(values))
 			b.checkExact(i, points, scale)
@@ -54,7 +53,7 @@ func (b *builder) checkInitial(i int) (size float64) {
 		return size
 	}
 	space := b.spacePoints()
-	values := sample(s.Initial, space)
+	values := b.sampleLimits(s.Initial, space)
 	requireFinite(b.places[i].initial, "the initial state of "+s.Name, b.Space, space, values)
 	return numeric.Largest(values)
 }
@@ -79,14 +78,6 @@ func requireFinite(at position, what string, axes []Axis, points Points, values 
 	}
 }
 
-func describePoint(axes []Axis, points Points, j int) string {
-	var parts []string
-	for _, a := range axes {
-		parts = append(parts, fmt.Sprintf("%s = %.4g", a.Name, points[a.Name][j]))
-	}
-	return strings.Join(parts, ", ")
-}
-
 func (b *builder) checkExact(i int, points Points, scale float64) {
 	s, at := b.Species[i], b.places[i]
 	// require compares two formulas on a site, where the size of either is about scale.
@@ -96,9 +87,9 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 			return
 		}
 		axes := b.Axes()
-		if on.axis != "" {
-			difference = difference.Substitute(b.pin(on))
-			axes = slices.DeleteFunc(axes, func(a Axis) bool { return a.Name == on.axis })
+		if on != everywhere {
+			difference = b.pin(difference, on)
+			axes = slices.DeleteFunc(axes, func(a Axis) bool { return a == on.axis })
 		}
 		if j, by := mismatch(difference, points, rounding*scale); j >= 0 {
 			at.failf("the exact solution does not satisfy %s: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
@@ -106,22 +97,22 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 		}
 	}
 	u := expr.Var(s.Symbol())
-	require(at.exact, "the equation of "+s.Name, u.Total(expr.T), s.Rate, site{}, scale/b.Time.Length())
+	require(at.exact, "the equation of "+s.Name, u.Total(expr.T), s.Rate, everywhere, scale/b.Time.Length())
 	if at.initial != at.exact {
-		require(at.initial, "this initial state", u, s.Initial, site{axis: "t"}, scale)
+		require(at.initial, "this initial state", u, s.Initial, b.start(), scale)
 	}
 	for k, axis := range b.Space {
 		slope := s.Exact.Total(axis.Symbol())
-		if far := b.pin(site{axis.Name, 1}); axis.Periodic {
-			require(at.exact, "periodic "+axis.Name, u, s.Exact.Substitute(far), site{axis.Name, 0}, scale)
-			require(at.exact, "periodic "+axis.Name+" in its slope", slope, slope.Substitute(far), site{axis.Name, 0}, 100*scale/axis.Length())
+		if far := (site{axis, upper}); axis.Periodic {
+			require(at.exact, "periodic "+axis.Name, u, b.pin(s.Exact, far), site{axis, 0}, scale)
+			require(at.exact, "periodic "+axis.Name+" in its slope", slope, b.pin(slope, far), site{axis, 0}, 100*scale/axis.Length())
 		}
 		for side, c := range s.Boundary[k] {
 			switch stated := at.boundary[k][side]; {
 			case c.Kind == Slope:
-				require(stated, "this condition", slope, c.Value, site{axis.Name, side}, 100*scale/axis.Length())
+				require(stated, "this condition", slope, c.Value, site{axis, side}, 100*scale/axis.Length())
 			case c.Kind == Dirichlet && stated != at.exact:
-				require(stated, "this condition", u, c.Value, site{axis.Name, side}, scale)
+				require(stated, "this condition", u, c.Value, site{axis, side}, scale)
 			}
 		}
 	}
@@ -130,7 +121,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 // checkSides looks at the conditions of species i on the sides of axis k.
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
-	start := func(side int) expr.Expr { return s.Initial.Substitute(b.pin(site{axis.Name, side})) }
+	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
 	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > 1e-6*scale }
 	if axis.Periodic && differ(start(0), start(1)) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
@@ -141,15 +132,15 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		}
 		if len(expr.Fields(c.Value)) > 0 {
 			slope, _ := b.inState(c.Value, func(s Species) expr.Expr { return s.Initial })
-			if slices.ContainsFunc(sample(slope.Substitute(b.pin(site{axis.Name, side})), points), func(v float64) bool { return math.IsInf(v, 0) }) {
+			if slices.ContainsFunc(sample(b.pin(slope, site{axis, side}), points), func(v float64) bool { return math.IsInf(v, 0) }) {
 				b.places[i].boundary[k][side].failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
 			}
 			continue
 		}
-		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, sample(c.Value, points))
-		if c.Kind == Dirichlet && differ(start(side), c.Value.Substitute(b.pin(site{axis: "t"}))) {
+		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, b.sampleLimits(c.Value, points))
+		if c.Kind == Dirichlet && differ(start(side), b.pin(c.Value, b.start())) {
 			b.Notes = append(b.Notes, fmt.Sprintf("the initial state and %s disagree at t = %g; the boundary value holds after that, and accuracy is lower near the corner",
-				b.label(s.Name, site{axis.Name, side}), b.Time.Min))
+				b.label(s.Name, site{axis, side}), b.Time.Min))
 		}
 	}
 }
@@ -201,43 +192,4 @@ func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64)
 func roundingError(e expr.Expr, points Points, j int) float64 {
 	_, bound := e.Rounded(func(s expr.Symbol) float64 { return points[s.Name][j] }, rounding/1000)
 	return bound
-}
-
-// scatter returns points spread evenly inside the domain, off every round
-// number. The multiples of square roots of primes are equidistributed.
-func (p *Problem) scatter() Points {
-	const n = 512
-	primes := [3 + MaxFamily]float64{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31}
-	points := Points{}
-	for k, a := range p.Axes() {
-		column, step := make([]float64, n), math.Sqrt(primes[k])
-		for j := range column {
-			_, fraction := math.Modf(float64(j+1) * step)
-			column[j] = a.Min + fraction*a.Length()
-		}
-		points[a.Name] = column
-	}
-	return points
-}
-
-// spacePoints is scatter with the first points moved to the ends and middles
-// of the space axes, where formulas tend to be singular.
-func (p *Problem) spacePoints() Points {
-	points := p.scatter()
-	for k, a := range p.Space {
-		for j := range 9 {
-			points[a.Name][j] = Linspace(a.Min, a.Max, 3)[[]int{j % 3, j / 3}[k]]
-		}
-	}
-	return points
-}
-
-// sample evaluates a formula in the coordinates. Missing data counts as 0.
-func sample(e expr.Expr, points Points) []float64 {
-	return e.Eval(points.Len(), func(s expr.Symbol) []float64 {
-		if column, ok := points[s.Name]; ok {
-			return column
-		}
-		return []float64{0}
-	})
 }

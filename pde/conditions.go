@@ -2,7 +2,6 @@ package pde
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -33,17 +32,10 @@ func (b *builder) complete() {
 			continue
 		}
 		if !s.Exact.Given() {
-			at.equation.failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, site{axis: "t"}))
+			at.equation.failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, b.start()))
 		}
-		s.Initial, at.initial = s.Exact.Substitute(b.pin(site{axis: "t"})), at.exact
-		if !numeric.AllFinite(sample(s.Initial, b.spacePoints())) { // erf(x/sqrt(t)) has only a limit at t = 0
-			soon := func(t float64) expr.Expr { return s.Exact.Substitute(map[expr.Symbol]expr.Expr{expr.T: expr.Num(t)}) }
-			limit, later := soon(b.JustAfterStart()), soon(b.Time.Min+1e-12*b.Time.Length())
-			if numeric.Largest(sample(limit, b.spacePoints())) > 2*numeric.Largest(sample(later, b.spacePoints()))+numeric.Largest(sample(s.Exact, b.scatter())) {
-				at.exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
-			}
-			s.Initial = limit
-		}
+		b.requireBoundedStart(i)
+		s.Initial, at.initial = b.pin(s.Exact, b.start()), at.exact
 	}
 	for k, axis := range b.Space {
 		if axis.Periodic {
@@ -57,16 +49,11 @@ func (b *builder) complete() {
 	}
 }
 
-// JustAfterStart returns the first time at which a singular formula has its limit.
-func (p *Problem) JustAfterStart() float64 {
-	return max(math.Nextafter(p.Time.Min, p.Time.Max), p.Time.Min+1e-60*p.Time.Length())
-}
-
 // label writes name at a site as the text would: u(0,t).
 func (b *builder) label(name string, at site) string {
 	var args []string
 	for _, a := range b.Axes()[:len(b.Space)+1] {
-		if args = append(args, a.Name); a.Name == at.axis {
+		if args = append(args, a.Name); a == at.axis {
 			args[len(args)-1] = b.ranges[a.Name].terms[at.side].String()
 		}
 	}
@@ -75,12 +62,12 @@ func (b *builder) label(name string, at site) string {
 
 func (b *builder) completeSide(rates []expr.Expr, i, k, side int) {
 	s, axis := &b.Species[i], b.Space[k]
-	c, at := &s.Boundary[k][side], site{axis.Name, side}
+	c, at := &s.Boundary[k][side], site{axis, side}
 	slope := s.Symbol().Along(axis.Symbol())
 	need, reason := b.need(rates, i, k, side)
 	switch {
 	case c.Kind == Free && need == required && s.Exact.Given():
-		*c = Condition{Dirichlet, s.Exact.Substitute(b.pin(at))}
+		*c = Condition{Dirichlet, b.pin(s.Exact, at)}
 		b.places[i].boundary[k][side] = b.places[i].exact
 	case c.Kind == Free && need == required:
 		b.places[i].equation.failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0 for no flux, or periodic %s",
@@ -156,10 +143,24 @@ func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed b
 		}
 		return s.Initial
 	})
-	points := b.scatter()
+	points := b.scatter(checkPoints)
 	size := numeric.Largest(sample(inward, points))
-	for _, v := range sample(inward.Substitute(b.pin(site{axis.Name, side})), points) {
+	for _, v := range sample(b.pin(inward, site{axis, side}), points) {
 		inflow, outflow = inflow || v > 1e-12*size, outflow || v < -1e-12*size
 	}
 	return inflow, outflow, fixed
+}
+
+// requireBoundedStart refuses an exact solution that grows without bound as the
+// time nears its start, as that from a point mass does.
+func (b *builder) requireBoundedStart(i int) {
+	const soon = 1e-12 // of the time range, but far later than JustAfterStart
+	e := b.Species[i].Exact
+	if _, regular := substituteRegular(e, expr.T, b.Time.Min); regular {
+		return
+	}
+	size := func(t float64) float64 { return numeric.Largest(sample(e.At(expr.T, t), b.spacePoints())) }
+	if size(b.JustAfterStart()) > 2*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(sample(e, b.scatter(checkPoints))) {
+		b.places[i].exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
+	}
 }

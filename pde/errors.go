@@ -11,7 +11,7 @@ const (
 	MaxNesting    = 200     // of brackets, and of names defined by other names
 	MaxOperations = 100_000 // in all formulas, with names and functions written out
 	MaxSpecies    = 64
-	MaxFamily     = 8      // parameters given as a range
+	maxFamily     = 8      // parameters given as a range
 	MaxDataPoints = 20_000 // in one species' initial data
 )
 

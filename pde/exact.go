@@ -1,12 +1,10 @@
 package pde
 
 import (
-	"maps"
+	"cmp"
 	"math"
-	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // Exact returns the problem's exact solution. A species without one is NaN;
@@ -22,24 +20,15 @@ func (e exactSolution) Report() Report {
 }
 
 func (e exactSolution) Eval(points Points) [][]float64 {
-	values := make([][]float64, len(e.p.Species))
-	for i, s := range e.p.Species {
-		if !s.Exact.Given() {
-			values[i] = slices.Repeat([]float64{math.NaN()}, points.Len())
-			continue
-		}
-		if values[i] = s.Exact.Eval(points.Len(), points.Column); numeric.AllFinite(values[i]) {
-			continue
-		}
+	p := e.p.withValues()
+	values := make([][]float64, len(p.Species))
+	for i, s := range p.Species {
+		f := cmp.Or(s.Exact, expr.Num(math.NaN()))
 		// A formula such as erf(x/sqrt(t)) has only a limit at the start.
-		later := maps.Clone(points)
-		later[expr.T.Name] = slices.Clone(points[expr.T.Name])
-		for j, t := range later[expr.T.Name] {
-			if t == e.p.Time.Min {
-				later[expr.T.Name][j] = e.p.JustAfterStart()
-			}
+		if _, regular := substituteRegular(f, expr.T, p.Time.Min); !regular {
+			f = expr.Apply(expr.If, expr.Apply(expr.Equal, expr.Var(expr.T), expr.Num(p.Time.Min)), p.pin(f, p.start()), f)
 		}
-		values[i] = s.Exact.Eval(points.Len(), later.Column)
+		values[i] = p.sampleLimits(f, points)
 	}
 	return values
 }

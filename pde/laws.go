@@ -22,40 +22,33 @@ func (b *builder) state(statements []statement) {
 	for _, s := range statements {
 		in := scope{site: new(site)}
 		left := b.resolve(s.terms[0], in)
-		if species := expr.Fields(left); in.site.axis == "t" && len(species) == 1 {
+		if species := expr.Fields(left); *in.site == b.start() && len(species) == 1 {
 			in.species = species[0].Name
 		}
-		residual := left.Sub(b.resolve(s.terms[1], in))
-		if in.site.axis != "" {
-			residual = residual.Expand().Substitute(b.pin(*in.site))
+		right := b.resolve(s.terms[1], in)
+		if *in.site != everywhere {
+			left, right = b.pin(left.Expand(), *in.site), b.pin(right.Expand(), *in.site)
 		}
-		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: residual})
+		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: left.Sub(right)})
 	}
-	for _, l := range b.solve(laws[site{}], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",
+	for _, l := range b.solve(laws[everywhere], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",
 		"an equation needs one, as in u_t = ..., a condition needs its place, as in u(0,t) = ..., and a solution starts with `exact`") {
 		i := b.Index(l.unknown.Name)
 		b.Species[i].Rate, b.places[i].equation = l.value, l.position
 	}
-	for _, l := range b.solve(laws[site{axis: "t"}], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
+	for _, l := range b.solve(laws[b.start()], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)
 		l.forbid(func(expr.Symbol) bool { return true }, "write the initial state in terms of the coordinates")
 		b.Species[i].Initial, b.places[i].initial = l.value, l.position
 	}
 	for k, axis := range b.Space {
 		for side := range 2 {
-			b.stateSide(k, side, laws[site{axis.Name, side}])
+			b.stateSide(k, side, laws[site{axis, side}])
 		}
 	}
 }
 
 func undifferentiated(s expr.Symbol) bool { return s.IsField() && s == s.Base() }
-
-// pin returns the substitution that moves a formula to a site.
-func (p *Problem) pin(at site) map[expr.Symbol]expr.Expr {
-	axes := p.Axes()
-	a := axes[slices.IndexFunc(axes, func(a Axis) bool { return a.Name == at.axis })]
-	return map[expr.Symbol]expr.Expr{a.Symbol(): expr.Num([]float64{a.Min, a.Max}[at.side])}
-}
 
 func (b *builder) stateSide(k, side int, laws []law) {
 	axis := b.Space[k]

@@ -11,13 +11,14 @@ import (
 
 // A Problem is an initial-boundary value problem on an interval or a
 // rectangle. Its formulas have every parameter and named expression written
-// out, except the parameters in Family. Treat it as read-only.
+// out, except the parameters in Family and Free. Treat it as read-only.
 type Problem struct {
 	Species []Species
 	Space   []Axis // x, and y in two dimensions
 	Time    Axis
 	Family  []Axis   // parameters that are inputs of the solution
 	Params  []Param  // the other named numbers
+	Free    []Param  // those of Params that formulas hold as symbols; see [Problem.Symbolic]
 	Cells   int      // the text's default for fdm, or 0
 	Tol     float64  // the text's default tolerance, or 0
 	Notes   []string // legal oddities, such as conditions that disagree at a corner
@@ -26,6 +27,7 @@ type Problem struct {
 	statements []statement
 	used       map[string]bool // the names that occur in formulas
 	measured   []measurement
+	plain      *Problem // with the values of Free written out; nil if there are none
 }
 
 // An Axis is a coordinate or a parameter with its range.

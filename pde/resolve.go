@@ -20,12 +20,6 @@ type definition struct {
 	running bool      // being resolved, so meeting it again is a cycle
 }
 
-// A site is where a condition holds: a side of the domain, or the start.
-type site struct {
-	axis string // "" for everywhere
-	side int
-}
-
 // A scope is the context in which a term is resolved.
 type scope struct {
 	arguments map[string]expr.Expr // of the enclosing function
@@ -159,6 +153,9 @@ func (b *builder) derivative(at position, s expr.Symbol) expr.Expr {
 // defined returns the value of a name. A function's bare name stands for it
 // with its own parameters as arguments: D is D(x).
 func (b *builder) defined(name string, d *definition) expr.Expr {
+	if slices.Contains(b.freeNames(), name) {
+		return expr.Var(expr.Symbol{Name: name, Kind: expr.Parameter})
+	}
 	if !d.value.Given() {
 		d.value = b.enter(name, d, scope{})
 	}
@@ -313,18 +310,18 @@ func (b *builder) locate(t *term, in scope) {
 			t.args[i].failf("the initial state belongs at t = %g, where t starts, not at %g", axis.Min, v)
 		case side < 0:
 			t.args[i].failf("%s = %g is not a side of the domain; use %v or %v", axis.Name, v, b.ranges[axis.Name].terms[0], b.ranges[axis.Name].terms[1])
-		case here.axis != "":
+		case here != everywhere:
 			t.args[i].failf("a condition holds on a whole side or at the start; write %s here", axis.Name)
 		}
-		here = site{axis.Name, side}
+		here = site{axis, side}
 	}
 	switch {
-	case here.axis == "":
+	case here == everywhere:
 	case in.site == nil:
 		t.failf("%v may appear only in an initial or boundary condition", t)
 	case in.site.axis == here.axis && *in.site != here:
-		t.failf("a condition cannot link the two sides; for that write periodic %s", here.axis)
-	case in.site.axis != "" && *in.site != here:
+		t.failf("a condition cannot link the two sides; for that write periodic %s", here.axis.Name)
+	case *in.site != everywhere && *in.site != here:
 		t.failf("a condition holds at one place; give every species in it the same arguments")
 	default:
 		*in.site = here

@@ -30,7 +30,7 @@ func (b *builder) checkSeams(i int) {
 	jumps := func(e expr.Expr, j int) bool {
 		e, _ = b.onExact(e)
 		across := func(gap float64) float64 { return math.Abs(beside(e, j, gap) - beside(e, j, -gap)) }
-		return across(gap) > max(across(10*gap)/2, 1e-6*numeric.Largest(sample(e, b.scatter())))
+		return across(gap) > max(across(10*gap)/2, 1e-6*numeric.Largest(sample(e, b.scatter(checkPoints))))
 	}
 	// Fluxes are what the rate differentiates once more. Their sum may be
 	// continuous where each is not.
@@ -48,7 +48,7 @@ func (b *builder) checkSeams(i int) {
 	}
 	total := replaced(func(flux expr.Expr) expr.Expr { return flux }).Sub(replaced(func(flux expr.Expr) expr.Expr { fluxes = append(fluxes, flux); return zero }))
 	for j := range seams.Len() {
-		if !(min(beside(diffusivity, j, -gap), beside(diffusivity, j, gap)) > 1e-3*numeric.Largest(sample(diffusivity, b.scatter()))) { // degenerate diffusion allows a sharp edge
+		if !(min(beside(diffusivity, j, -gap), beside(diffusivity, j, gap)) > 1e-3*numeric.Largest(sample(diffusivity, b.scatter(checkPoints)))) { // degenerate diffusion allows a sharp edge
 			continue
 		}
 		if jumps(expr.Var(s.Symbol()), j) || jumps(total, j) && slices.ContainsFunc(fluxes, func(f expr.Expr) bool { return jumps(f, j) }) {
@@ -76,7 +76,7 @@ func switches(exprs ...expr.Expr) (found []expr.Expr) {
 // the domain.
 func (p *Problem) seams(switches []expr.Expr) Points {
 	const most, samples, rounds = 8, 200, 6
-	axes, inside := p.Axes(), p.scatter()
+	axes, inside := p.Axes(), p.scatter(checkPoints)
 	line := make([][]float64, len(axes))
 	for k, a := range axes {
 		line[k] = inside[a.Name][:1]
@@ -107,7 +107,7 @@ func (b *builder) refuseJump(at position, e expr.Expr, k int) {
 	if !e.HasStep() || k >= len(b.Space) {
 		return
 	}
-	axis, inside := b.Space[k], b.scatter()
+	axis, inside := b.Space[k], b.scatter(checkPoints)
 	for n := range lines {
 		margin := 1e-6 * axis.Length()
 		from, to := axis.Min+margin, axis.Max-margin

@@ -80,6 +80,9 @@ func (p *Problem) WithoutDefaults() *Problem {
 		name, _ := p.setting(s)
 		return name == "cells" || name == "tol"
 	})
+	if p.plain != nil {
+		q.plain = p.plain.WithoutDefaults()
+	}
 	return &q
 }
 
@@ -171,6 +174,5 @@ func (p *Problem) replace(changes ...statement) (_ *Problem, err error) {
 			err = fmt.Errorf("with %s: %w", strings.Join(texts, ", "), err)
 		}
 	}()
-	defer catch(&err)
-	return build(statements, p), nil
+	return p.rebuild(statements)
 }

@@ -30,8 +30,7 @@ func (p *Problem) SmoothData(modes int) (_ *Problem, err error) {
 			}
 		}
 	}
-	defer catch(&err)
-	return build(statements, p), nil
+	return p.rebuild(statements)
 }
 
 // replaced returns t with a name written as another term.

@@ -49,6 +49,9 @@ type kinetics struct {
 func (p *Problem) flatten(e expr.Expr, species string) (expr.Expr, error) {
 	e = e.Expand()
 	flat := map[expr.Symbol]expr.Expr{}
+	for _, q := range p.Free {
+		flat[expr.Symbol{Name: q.Name, Kind: expr.Parameter}] = expr.Num(q.Value)
+	}
 	for _, s := range expr.Fields(e) {
 		if !undifferentiated(s) {
 			flat[s] = zero
