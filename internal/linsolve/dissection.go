@@ -7,7 +7,7 @@ import (
 
 // leafSize is the number of unknowns up to which a part is left whole: a cut
 // would save less arithmetic than its two further fronts cost.
-const leafSize = 12
+const leafSize = 20
 
 // normals are those of the planes that may cut a part. Where stencils follow
 // the axes, an oblique plane needs fewer nodes for its area, so these come first

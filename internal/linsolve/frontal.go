@@ -16,10 +16,11 @@ type front struct {
 	border        []int32 // ranks, increasing
 	inParent      []int32 // the border's places in the parent, increasing
 	children      []*front
-	entries       []entry
-	fork          *fork // nil if the front and those below it are worked in one goroutine
+	entries       [2][]entry // of each panel
+	fork          *fork      // nil if the front and those below it are worked in one goroutine
 
-	panels []float64 // columns, then U12 by rows
+	left   []float64 // the pivots' columns, one after another: U11 with its diagonal inverted, L11 and L21
+	right  []float64 // U12, by rows
 	update []float64 // by rows; shares storage with other fronts' once the parent has it
 	swaps  []int32   // row k was exchanged with row swaps[k]
 	x      []float64 // the front's share of a solve
@@ -29,7 +30,7 @@ type front struct {
 	multiplier float64
 }
 
-// An entry says where in a front's panels a value of the matrix belongs.
+// An entry says where in a front's left or right panel a value of the matrix belongs.
 type entry struct{ value, place int32 }
 
 const (
@@ -50,22 +51,24 @@ func (f *front) size() int { return f.pivots + len(f.border) }
 // stored returns the number of entries in the front's factors.
 func (f *front) stored() int { return f.pivots * (f.size() + len(f.border)) }
 
-// columns has the pivots' columns as its rows: U11 with its diagonal inverted, L11 and L21.
+// columns is the left panel, with the pivots' columns as its rows.
 func (f *front) columns() vector.Matrix {
-	return vector.Matrix{Data: f.panels, Down: f.size(), Across: 1}
+	return vector.Matrix{Data: f.left, Down: f.size(), Across: 1}
 }
 
 // upper is U12.
 func (f *front) upper() vector.Matrix {
-	return vector.Matrix{Data: f.panels[f.pivots*f.size():], Down: len(f.border), Across: 1}
+	return vector.Matrix{Data: f.right, Down: len(f.border), Across: 1}
 }
 
-// place returns the index in panels of an element of a pivot's row or column.
-func (f *front) place(row, column int) int {
+func (f *front) panels() [2][]float64 { return [2][]float64{f.left, f.right} }
+
+// place returns the panel that holds an element of a pivot's row or column, and its index there.
+func (f *front) place(row, column int) (panel, index int) {
 	if column < f.pivots {
-		return column*f.size() + row
+		return 0, column*f.size() + row
 	}
-	return f.pivots*f.size() + row*len(f.border) + column - f.pivots
+	return 1, row*len(f.border) + column - f.pivots
 }
 
 // extendAdd adds a child's update to the front.
@@ -75,14 +78,13 @@ func (f *front) extendAdd(child *front) {
 	for split < n && int(places[split]) < p {
 		split++
 	}
-	upper := f.panels[p*m:]
 	for i, place := range places {
 		row, from := int(place), child.update[i*n:][:n]
 		for j, column := range places[:split] {
-			f.panels[int(column)*m+row] += from[j]
+			f.left[int(column)*m+row] += from[j]
 		}
 		if row < p {
-			scatterAdd(upper[row*q:], from[split:], places[split:], p)
+			scatterAdd(f.right[row*q:], from[split:], places[split:], p)
 		} else {
 			scatterAdd(f.update[(row-p)*q:], from[split:], places[split:], p)
 		}
@@ -120,7 +122,7 @@ func (f *front) factorColumns(from, to int) bool {
 	m, columns := f.size(), f.columns()
 	if to-from <= narrow {
 		for k := from; k < to; k++ {
-			f.substitute(f.panels[k*m:][:m], from, k)
+			f.substitute(f.left[k*m:][:m], from, k)
 			if !f.pivot(k) {
 				return false
 			}
@@ -143,19 +145,19 @@ func (f *front) substitute(x []float64, from, to int) {
 	for i := from + 1; i < to; i++ {
 		sum := x[i]
 		for k := from; k < i; k++ {
-			sum -= f.panels[k*m+i] * x[k]
+			sum -= f.left[k*m+i] * x[k]
 		}
 		x[i] = sum
 	}
 	if to < len(x) {
-		vector.SubRows(x[to:], x[from:], 1, f.panels[from*m+to:], m, to-from)
+		vector.SubRows(x[to:], x[from:], 1, f.left[from*m+to:], m, to-from)
 	}
 }
 
 // pivot chooses the pivot of column k and divides the rest of the column by it.
 func (f *front) pivot(k int) bool {
 	p, m := f.pivots, f.size()
-	column := f.panels[k*m:][:m]
+	column := f.left[k*m:][:m]
 	best, largest := k, math.Abs(column[k])/pivotThreshold
 	for i := k + 1; i < p; i++ {
 		size := math.Abs(column[i])
@@ -165,9 +167,11 @@ func (f *front) pivot(k int) bool {
 	}
 	f.swaps[k] = int32(best)
 	if best != k {
+		panels := f.panels()
 		for j := range m {
-			a, b := f.place(k, j), f.place(best, j)
-			f.panels[a], f.panels[b] = f.panels[b], f.panels[a]
+			panel, a := f.place(k, j)
+			_, b := f.place(best, j)
+			panels[panel][a], panels[panel][b] = panels[panel][b], panels[panel][a]
 		}
 	}
 	outside := vector.MaxAbs(column[p:])
@@ -184,7 +188,7 @@ func (f *front) solveColumns(from, to, left, right int) {
 	m, columns := f.size(), f.columns()
 	if to-from <= narrow {
 		for j := left; j < right; j++ {
-			f.substitute(f.panels[j*m:][:to], from, to)
+			f.substitute(f.left[j*m:][:to], from, to)
 		}
 		return
 	}
@@ -199,7 +203,7 @@ func (f *front) solveUpper(from, to int) {
 	q, m, upper := len(f.border), f.size(), f.upper()
 	if to-from <= narrow {
 		for i := from + 1; i < to; i++ {
-			vector.SubRows(upper.Data[i*q:][:q], f.panels[from*m+i:], m, upper.Data[from*q:], q, i-from)
+			vector.SubRows(upper.Data[i*q:][:q], f.left[from*m+i:], m, upper.Data[from*q:], q, i-from)
 		}
 		return
 	}
@@ -223,18 +227,18 @@ func (f *front) forward() {
 // backward solves with U for the pivots' part of f.x, given the border's.
 func (f *front) backward() {
 	x, p, m := f.x, f.pivots, f.size()
-	vector.SubDots(x[:p], f.panels[p*m:], x[p:])
+	vector.SubDots(x[:p], f.right, x[p:])
 	for to := p; to > 0; {
 		from := (to - 1) / narrow * narrow
 		for i := to - 1; i >= from; i-- {
 			sum := x[i]
 			for k := to - 1; k > i; k-- {
-				sum -= f.panels[k*m+i] * x[k]
+				sum -= f.left[k*m+i] * x[k]
 			}
-			x[i] = sum * f.panels[i*m+i]
+			x[i] = sum * f.left[i*m+i]
 		}
 		if from > 0 {
-			vector.SubRows(x[:from], x[from:], 1, f.panels[from*m:], m, to-from)
+			vector.SubRows(x[:from], x[from:], 1, f.left[from*m:], m, to-from)
 		}
 		to = from
 	}

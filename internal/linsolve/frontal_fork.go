@@ -8,9 +8,9 @@ import (
 
 // Work is divided by its size alone, so results do not depend on the number of cores.
 const (
-	// forkDepth gives up to eight subtrees, which even out unequal halves. Each
+	// forkDepth gives up to four subtrees, which even out unequal halves. Each
 	// needs its own storage for updates.
-	forkDepth = 3
+	forkDepth = 2
 	// A goroutine must have some 100 µs of work to repay waking a core: so many
 	// entries of the factors in a solve, or multiplications in a product.
 	forkEntries = 1 << 18
@@ -43,12 +43,13 @@ func newFork(s *Sparse, child *front) *fork {
 	return w
 }
 
-// descend applies a pass to the children of f.
-func (s *Sparse) descend(f *front, pass func(*Sparse, *front)) {
+// descend applies a pass to the children of f: at once, or starting with the
+// child first. Backward substitution starts with the one that is still in the cache.
+func (s *Sparse) descend(f *front, pass func(*Sparse, *front), first int) {
 	w := f.fork
 	if w == nil {
-		for _, child := range f.children {
-			pass(s, child)
+		for k := range f.children {
+			pass(s, f.children[k^first])
 		}
 		return
 	}

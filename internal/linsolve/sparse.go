@@ -98,15 +98,18 @@ func (s *Sparse) equilibrate(values []float64, gamma float64) bool {
 
 // factor assembles and eliminates f, after the fronts below it.
 func (s *Sparse) factor(f *front) {
-	s.descend(f, (*Sparse).factor)
+	s.descend(f, (*Sparse).factor, 0)
 	f.multiplier = 0
-	clear(f.panels)
+	clear(f.left)
+	clear(f.right)
 	clear(f.update)
 	for k, i := range s.unknowns(f) {
-		f.panels[f.place(k, k)] = s.scale[i]
+		f.left[k*f.size()+k] = s.scale[i]
 	}
-	for _, e := range f.entries {
-		f.panels[e.place] += s.values[e.value]
+	for k, panel := range f.panels() {
+		for _, e := range f.entries[k] {
+			panel[e.place] += s.values[e.value]
+		}
 	}
 	for _, child := range f.children {
 		f.multiplier = max(f.multiplier, child.multiplier)
@@ -139,7 +142,7 @@ func (s *Sparse) substitute(b []float64) {
 
 // forward solves with L for the pivots of f and the fronts below it.
 func (s *Sparse) forward(f *front) {
-	s.descend(f, (*Sparse).forward)
+	s.descend(f, (*Sparse).forward, 0)
 	for k, i := range s.unknowns(f) {
 		f.x[k] = s.scale[i] * s.b[i]
 	}
@@ -162,5 +165,5 @@ func (s *Sparse) backward(f *front) {
 			border[k] = f.x[place]
 		}
 	}
-	s.descend(f, (*Sparse).backward)
+	s.descend(f, (*Sparse).backward, 1)
 }

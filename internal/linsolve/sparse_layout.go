@@ -5,7 +5,7 @@ import "slices"
 // findBorders gives each front the later unknowns that its pivots or its
 // children's borders touch, and each child its border's places in the parent.
 func (s *Sparse) findBorders(graph Pattern) {
-	seenBy, place := make([]*front, len(s.order)), make([]int32, len(s.order))
+	seenBy := make([]*front, len(s.order))
 	var border []int32
 	for _, f := range s.fronts {
 		border = border[:0]
@@ -27,24 +27,22 @@ func (s *Sparse) findBorders(graph Pattern) {
 		}
 		slices.Sort(border)
 		f.border = slices.Clone(border)
-		f.number(place)
 		for _, child := range f.children {
 			child.inParent = make([]int32, len(child.border))
 			for k, rank := range child.border {
-				child.inParent[k] = place[rank]
+				child.inParent[k] = int32(f.index(rank))
 			}
 		}
 	}
 }
 
-// number sets place, at the rank of each of the front's unknowns, to its index in the front.
-func (f *front) number(place []int32) {
-	for k := range f.pivots {
-		place[f.first+k] = int32(k)
+// index returns the place in the front of one of its unknowns, given by rank.
+func (f *front) index(rank int32) int {
+	if int(rank) < f.first+f.pivots {
+		return int(rank) - f.first
 	}
-	for k, rank := range f.border {
-		place[rank] = int32(f.pivots + k)
-	}
+	k, _ := slices.BinarySearch(f.border, rank)
+	return f.pivots + k
 }
 
 // planForks gives forks to the large fronts near the root, and returns the
@@ -91,8 +89,11 @@ func (s *Sparse) allocate() {
 	panelsLength, updatesLength, sharesLength := s.lengths()
 	panels, updates, shares := make([]float64, panelsLength), make([]float64, updatesLength), make([]float64, sharesLength)
 	swaps := make([]int32, n)
+	// Left panels fill the storage from its start and right panels from its end,
+	// so that each pass of a solve reads one stream upward.
 	for _, f := range s.fronts {
-		f.panels, panels = panels[:f.stored()], panels[f.stored():]
+		left, right := f.pivots*f.size(), len(panels)-f.pivots*len(f.border)
+		f.left, f.right, panels = panels[:left], panels[right:], panels[left:right]
 		f.x, shares = shares[:f.size()], shares[f.size():]
 		f.swaps = swaps[f.first:][:f.pivots]
 	}
@@ -106,33 +107,32 @@ func (s *Sparse) allocate() {
 // earlier of its row and column.
 func (s *Sparse) placeEntries() {
 	n, p := len(s.order), s.pattern
-	next := make([]int32, n+1) // where the entries of each rank go
-	for i := range int32(n) {
-		for _, j := range p.row(i) {
-			next[min(s.rank[i], s.rank[j])+1]++
+	owner := make([]int32, n) // the index of each rank's front
+	for k, f := range s.fronts {
+		for rank := f.first; rank < f.first+f.pivots; rank++ {
+			owner[rank] = int32(k)
 		}
 	}
-	for k := range n {
-		next[k+1] += next[k]
-	}
-	entries := make([]entry, next[n])
-	for _, f := range s.fronts {
-		f.entries = entries[next[f.first]:next[f.first+f.pivots]]
-	}
-	rows := make([]int32, len(p.Columns))
-	for i := range int32(n) {
-		for e := p.RowStart[i]; e < p.RowStart[i+1]; e++ {
-			k := min(s.rank[i], s.rank[p.Columns[e]])
-			entries[next[k]].value, rows[e] = e, i
-			next[k]++
+	each := func(visit func(k int32, panel int, e entry)) {
+		for i, row := range s.rank {
+			for e := p.RowStart[i]; e < p.RowStart[i+1]; e++ {
+				column := s.rank[p.Columns[e]]
+				k := owner[min(row, column)]
+				f := s.fronts[k]
+				panel, index := f.place(f.index(row), f.index(column))
+				visit(k, panel, entry{e, int32(index)})
+			}
 		}
 	}
-	place := make([]int32, n)
-	for _, f := range s.fronts {
-		f.number(place)
-		for k, e := range f.entries {
-			row, column := place[s.rank[rows[e.value]]], place[s.rank[p.Columns[e.value]]]
-			f.entries[k].place = int32(f.place(int(row), int(column)))
+	counts, entries := make([][2]int, len(s.fronts)), make([]entry, len(p.Columns))
+	each(func(k int32, panel int, _ entry) { counts[k][panel]++ })
+	for k, f := range s.fronts {
+		for panel, count := range counts[k] {
+			f.entries[panel], entries = entries[:0:count], entries[count:]
 		}
 	}
+	each(func(k int32, panel int, e entry) {
+		list := &s.fronts[k].entries[panel]
+		*list = append(*list, e)
+	})
 }

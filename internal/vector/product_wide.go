@@ -36,12 +36,27 @@ func subtractAt(p unsafe.Pointer, i int, v archsimd.Float64x4) {
 	load(p, i).Sub(v).StoreArray((*quad)(unsafe.Add(p, i)))
 }
 
-// A product is taken in blocks that are first copied together: blockDepth by 8
-// numbers of b stay in the first cache, and blockRows by blockDepth of a in the second.
+// A large product is taken in blocks that are first copied together: four rows
+// of a stay in the first cache, and blockDepth by blockColumns of b in the second.
+// Together they are under 128 kB, above which the compiler puts them on the heap.
 const (
-	blockDepth = 128
-	blockRows  = 128
-	packedFrom = 1 << 18 // multiplications below which the copies cost more than they save
+	blockDepth   = 96
+	blockColumns = 144
+	// The copies cost more than they save below so many multiplications, or with
+	// so few rows or columns to share them.
+	packedFrom, packedSide = 1 << 18, 32
+	cacheLine              = 64
+)
+
+// The packed blocks hold four steps of the sum together. Each number of a fills
+// a register, as the compiler has no broadcast from memory.
+type (
+	packedRows    [blockDepth / 4][4][4]quad
+	packedColumns [blockDepth / 4][4][2]quad
+	packedBlocks  struct {
+		a packedRows
+		b [blockColumns / 8]packedColumns
+	}
 )
 
 // subProductWide returns the number of rows that it did.
@@ -55,9 +70,9 @@ func subProductWide(c, a, b *Matrix, m, n, k int) int {
 	pb := spanOf(b.Data, (k-1)*b.Down+n-1)
 	dc, da, sa, db := 8*c.Down, 8*a.Down, 8*a.Across, 8*b.Down
 	done := 0
-	if m*n*k >= packedFrom {
+	if m*n*k >= packedFrom && min(m, n) >= packedSide {
 		done = n &^ 7
-		subPacked(pc, dc, *a, *b, m, done, k)
+		subPacked(pc, dc, pa, da, sa, pb, db, m, done, k)
 	}
 	for i := 0; i < m; i += 4 {
 		ci, ai, j := unsafe.Add(pc, i*dc), unsafe.Add(pa, i*da), done
@@ -73,34 +88,111 @@ func subProductWide(c, a, b *Matrix, m, n, k int) int {
 	return m
 }
 
-// subPacked needs m to be a multiple of 4, and n of 8.
-func subPacked(c unsafe.Pointer, dc int, a, b Matrix, m, n, k int) {
-	var left [blockRows / 4][blockDepth]quad
-	var right [blockDepth][2]quad
-	for l0 := 0; l0 < k; l0 += blockDepth {
-		depth := min(blockDepth, k-l0)
-		for i0 := 0; i0 < m; i0 += blockRows {
-			tiles := min(blockRows, m-i0) / 4
-			archsimd.ClearAVXUpperBits()
-			for l := range depth {
-				for t := range tiles {
-					from := a.Data[(i0+4*t)*a.Down+(l0+l)*a.Across:]
-					to := &left[t][l]
-					to[0], to[1], to[2], to[3] = from[0], from[a.Down], from[2*a.Down], from[3*a.Down]
-				}
-			}
-			for j := 0; j < n; j += 8 {
-				from := unsafe.Pointer(&b.Data[l0*b.Down+j])
-				for l := range depth {
-					load(from, 8*l*b.Down).StoreArray(&right[l][0])
-					load(from, 8*l*b.Down+quadBytes).StoreArray(&right[l][1])
-				}
-				for t := range tiles {
-					subTile8(unsafe.Add(c, (i0+4*t)*dc+8*j), dc, unsafe.Pointer(&left[t]), 8, quadBytes, unsafe.Pointer(&right), 2*quadBytes, depth)
+// subPacked needs m to be a multiple of 4, and n of 8. Steps are as in subTile8.
+func subPacked(c unsafe.Pointer, dc int, a unsafe.Pointer, da, sa int, b unsafe.Pointer, db, m, n, k int) {
+	var storage [unsafe.Sizeof(packedBlocks{}) + cacheLine]byte
+	packed := (*packedBlocks)(unsafe.Pointer(&storage[-uintptr(unsafe.Pointer(&storage))%cacheLine]))
+	for l := 0; l < k; l += blockDepth {
+		depth := min(blockDepth, k-l)
+		for j := 0; j < n; j += blockColumns {
+			strips := packed.b[:min(blockColumns, n-j)/8]
+			packColumns(strips, unsafe.Add(b, l*db+8*j), db, depth)
+			for i := 0; i < m; i += 4 {
+				packRows(&packed.a, unsafe.Add(a, i*da+l*sa), da, sa, depth)
+				for s := range strips {
+					subPackedTile(unsafe.Add(c, i*dc+8*(j+8*s)), dc, packed.a[:(depth+3)/4], &strips[s])
 				}
 			}
 		}
 	}
+}
+
+// packRows and packColumns pad the depth with zeros to a multiple of 4.
+func packRows(to *packedRows, a unsafe.Pointer, da, sa, depth int) {
+	var zero archsimd.Float64x4
+	for l := range uint(depth) {
+		step, at := &to[l/4][l%4], int(l)*sa
+		spreadAt(a, at).StoreArray(&step[0])
+		spreadAt(a, at+da).StoreArray(&step[1])
+		spreadAt(a, at+2*da).StoreArray(&step[2])
+		spreadAt(a, at+3*da).StoreArray(&step[3])
+	}
+	for l := depth; l%4 != 0; l++ {
+		for i := range 4 {
+			zero.StoreArray(&to[l/4][l%4][i])
+		}
+	}
+}
+
+func packColumns(to []packedColumns, b unsafe.Pointer, db, depth int) {
+	var zero archsimd.Float64x4
+	for l := 0; l < depth; l += 4 {
+		rows := min(4, depth-l)
+		for s := range to {
+			steps, from := &to[s][l/4], unsafe.Add(b, l*db+2*s*quadBytes)
+			for r := range rows {
+				load(from, r*db).StoreArray(&steps[r][0])
+				load(from, r*db+quadBytes).StoreArray(&steps[r][1])
+			}
+			for r := rows; r < 4; r++ {
+				zero.StoreArray(&steps[r][0])
+				zero.StoreArray(&steps[r][1])
+			}
+		}
+	}
+}
+
+// subPackedTile is subTile8 for packed blocks. It is unrolled because the
+// compiler moves all eight sums between registers on each turn of the loop.
+func subPackedTile(c unsafe.Pointer, dc int, a [][4][4]quad, b *packedColumns) {
+	var s0, t0, s1, t1, s2, t2, s3, t3, u, v, w archsimd.Float64x4
+	for l := range b[:len(a)] {
+		x, y := &a[l], &b[l]
+		u, v = archsimd.LoadFloat64x4Array(&y[0][0]), archsimd.LoadFloat64x4Array(&y[0][1])
+		w = archsimd.LoadFloat64x4Array(&x[0][0])
+		s0, t0 = w.MulAdd(u, s0), w.MulAdd(v, t0)
+		w = archsimd.LoadFloat64x4Array(&x[0][1])
+		s1, t1 = w.MulAdd(u, s1), w.MulAdd(v, t1)
+		w = archsimd.LoadFloat64x4Array(&x[0][2])
+		s2, t2 = w.MulAdd(u, s2), w.MulAdd(v, t2)
+		w = archsimd.LoadFloat64x4Array(&x[0][3])
+		s3, t3 = w.MulAdd(u, s3), w.MulAdd(v, t3)
+		u, v = archsimd.LoadFloat64x4Array(&y[1][0]), archsimd.LoadFloat64x4Array(&y[1][1])
+		w = archsimd.LoadFloat64x4Array(&x[1][0])
+		s0, t0 = w.MulAdd(u, s0), w.MulAdd(v, t0)
+		w = archsimd.LoadFloat64x4Array(&x[1][1])
+		s1, t1 = w.MulAdd(u, s1), w.MulAdd(v, t1)
+		w = archsimd.LoadFloat64x4Array(&x[1][2])
+		s2, t2 = w.MulAdd(u, s2), w.MulAdd(v, t2)
+		w = archsimd.LoadFloat64x4Array(&x[1][3])
+		s3, t3 = w.MulAdd(u, s3), w.MulAdd(v, t3)
+		u, v = archsimd.LoadFloat64x4Array(&y[2][0]), archsimd.LoadFloat64x4Array(&y[2][1])
+		w = archsimd.LoadFloat64x4Array(&x[2][0])
+		s0, t0 = w.MulAdd(u, s0), w.MulAdd(v, t0)
+		w = archsimd.LoadFloat64x4Array(&x[2][1])
+		s1, t1 = w.MulAdd(u, s1), w.MulAdd(v, t1)
+		w = archsimd.LoadFloat64x4Array(&x[2][2])
+		s2, t2 = w.MulAdd(u, s2), w.MulAdd(v, t2)
+		w = archsimd.LoadFloat64x4Array(&x[2][3])
+		s3, t3 = w.MulAdd(u, s3), w.MulAdd(v, t3)
+		u, v = archsimd.LoadFloat64x4Array(&y[3][0]), archsimd.LoadFloat64x4Array(&y[3][1])
+		w = archsimd.LoadFloat64x4Array(&x[3][0])
+		s0, t0 = w.MulAdd(u, s0), w.MulAdd(v, t0)
+		w = archsimd.LoadFloat64x4Array(&x[3][1])
+		s1, t1 = w.MulAdd(u, s1), w.MulAdd(v, t1)
+		w = archsimd.LoadFloat64x4Array(&x[3][2])
+		s2, t2 = w.MulAdd(u, s2), w.MulAdd(v, t2)
+		w = archsimd.LoadFloat64x4Array(&x[3][3])
+		s3, t3 = w.MulAdd(u, s3), w.MulAdd(v, t3)
+	}
+	subtractAt(c, 0, s0)
+	subtractAt(c, quadBytes, t0)
+	subtractAt(c, dc, s1)
+	subtractAt(c, dc+quadBytes, t1)
+	subtractAt(c, 2*dc, s2)
+	subtractAt(c, 2*dc+quadBytes, t2)
+	subtractAt(c, 3*dc, s3)
+	subtractAt(c, 3*dc+quadBytes, t3)
 }
 
 // subTile8 does 4 rows of 8 columns. The steps down c, down and across a, and
