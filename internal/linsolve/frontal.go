@@ -15,6 +15,7 @@ type front struct {
 	first, pivots int     // the pivots have consecutive ranks from first
 	border        []int32 // ranks, increasing
 	inParent      []int32 // the border's places in the parent, increasing
+	runs          []run   // inParent again
 	children      []*front
 	entries       [2][]entry // of each panel
 	fork          *fork      // nil if the front and those below it are worked in one goroutine
@@ -22,13 +23,17 @@ type front struct {
 	left   []float64 // the pivots' columns, one after another: U11 with its diagonal inverted, L11 and L21
 	right  []float64 // U12, by rows
 	update []float64 // by rows; shares storage with other fronts' once the parent has it
-	swaps  []int32   // row k was exchanged with row swaps[k]
+	swaps  []int32   // with pivoting, row k was exchanged with row swaps[k]
 	x      []float64 // the front's share of a solve
 
-	// multiplier is the largest magnitude in L21, here or below. It is infinite
+	// multiplier is the largest magnitude in L, here or below. It is infinite
 	// if the elimination failed.
 	multiplier float64
 }
+
+// A run is a stretch of a border whose places in the parent are consecutive, and
+// are all among its pivots or all in its border.
+type run struct{ start, place, length int32 }
 
 // An entry says where in a front's left or right panel a value of the matrix belongs.
 type entry struct{ value, place int32 }
@@ -37,9 +42,6 @@ const (
 	// narrow is the number of columns that are eliminated one at a time: the
 	// height of the matrix product's tile.
 	narrow = 4
-	// pivotThreshold is the least ratio of a diagonal pivot to the largest
-	// candidate. Exchanges for less would cost time and gain little.
-	pivotThreshold = 0.25
 	// leastPivot is the least ratio of a pivot to the border's part of its column,
 	// whose rows cannot be exchanged with it. Raising a pivot to √ε balances the
 	// change to the matrix against the growth of rounding errors.
@@ -71,38 +73,52 @@ func (f *front) place(row, column int) (panel, index int) {
 	return 1, row*len(f.border) + column - f.pivots
 }
 
-// extendAdd adds a child's update to the front.
+// extendAdd adds a child's update to the front, in blocks.
 func (f *front) extendAdd(child *front) {
-	p, q, m, places := f.pivots, len(f.border), f.size(), child.inParent
-	n, split := len(places), 0
-	for split < n && int(places[split]) < p {
+	p, q, n := f.pivots, len(f.border), len(child.border)
+	from, update := vector.Matrix{Data: child.update, Down: n, Across: 1}, vector.Matrix{Data: f.update, Down: q, Across: 1}
+	split := 0
+	for split < len(child.runs) && int(child.runs[split].place) < p {
+		f.addColumns(child, child.runs[split])
 		split++
 	}
-	for i, place := range places {
-		row, from := int(place), child.update[i*n:][:n]
-		for j, column := range places[:split] {
-			f.left[int(column)*m+row] += from[j]
+	for _, rows := range child.runs {
+		to, i := f.upper(), int(rows.place)
+		if i >= p {
+			to, i = update, i-p
 		}
-		if row < p {
-			scatterAdd(f.right[row*q:], from[split:], places[split:], p)
-		} else {
-			scatterAdd(f.update[(row-p)*q:], from[split:], places[split:], p)
+		for _, columns := range child.runs[split:] {
+			vector.AddBlock(to.From(i, int(columns.place)-p), from.From(int(rows.start), int(columns.start)), int(rows.length), int(columns.length))
 		}
 	}
 }
 
-// scatterAdd adds each of values to dst at its place less offset.
-func scatterAdd(dst, values []float64, places []int32, offset int) {
-	values = values[:len(places)]
-	for j, place := range places {
-		dst[int(place)-offset] += values[j]
+// addColumns adds a run of the columns of a child's update to the left panel.
+// That transposes them, so it takes four at a time to use what the cache fetches.
+func (f *front) addColumns(child *front, columns run) {
+	m, n := f.size(), len(child.border)
+	to, j, end := f.left[int(columns.place)*m:], int(columns.start), int(columns.start+columns.length)
+	for ; j+4 <= end; j, to = j+4, to[4*m:] {
+		c0, c1, c2, c3 := to[:m], to[m:][:m], to[2*m:][:m], to[3*m:][:m]
+		for i, row := range child.inParent {
+			from := (*[4]float64)(child.update[i*n+j:])
+			c0[row] += from[0]
+			c1[row] += from[1]
+			c2[row] += from[2]
+			c3[row] += from[3]
+		}
+	}
+	for ; j < end; j, to = j+1, to[m:] {
+		for i, row := range child.inParent {
+			to[row] += child.update[i*n+j]
+		}
 	}
 }
 
 // eliminate factors the assembled front, and reports whether it found every pivot.
-func (f *front) eliminate() bool {
+func (f *front) eliminate(pivoting bool) bool {
 	p, q := f.pivots, len(f.border)
-	if !f.factorColumns(0, p) {
+	if !f.factorColumns(0, p, pivoting) {
 		return false
 	}
 	if p > 0 && q > 0 {
@@ -118,24 +134,27 @@ func halfway(from, to int) int { return from + (to-from+narrow)/(2*narrow)*narro
 
 // factorColumns factors columns from:to, to which the earlier ones have been
 // applied. Halving the range leaves nearly all the work to matrix products.
-func (f *front) factorColumns(from, to int) bool {
+func (f *front) factorColumns(from, to int, pivoting bool) bool {
 	m, columns := f.size(), f.columns()
 	if to-from <= narrow {
 		for k := from; k < to; k++ {
 			f.substitute(f.left[k*m:][:m], from, k)
-			if !f.pivot(k) {
+			if pivoting {
+				f.exchange(k)
+			}
+			if !f.divide(k) {
 				return false
 			}
 		}
 		return true
 	}
 	mid := halfway(from, to)
-	if !f.factorColumns(from, mid) {
+	if !f.factorColumns(from, mid, pivoting) {
 		return false
 	}
 	f.solveColumns(from, mid, mid, to)
 	f.subProduct(columns.From(mid, mid), columns.From(mid, from), columns.From(from, mid), to-mid, m-mid, mid-from)
-	return f.factorColumns(mid, to)
+	return f.factorColumns(mid, to, pivoting)
 }
 
 // substitute does the steps from:to of forward substitution with L on x, which
@@ -154,31 +173,34 @@ func (f *front) substitute(x []float64, from, to int) {
 	}
 }
 
-// pivot chooses the pivot of column k and divides the rest of the column by it.
-func (f *front) pivot(k int) bool {
+// exchange brings the pivot block's best candidate in column k to the diagonal,
+// and raises it if it is still too small.
+func (f *front) exchange(k int) {
 	p, m := f.pivots, f.size()
-	column := f.left[k*m:][:m]
-	best, largest := k, math.Abs(column[k])/pivotThreshold
+	column, best := f.left[k*m:][:m], k
 	for i := k + 1; i < p; i++ {
-		size := math.Abs(column[i])
-		if size > largest {
-			best, largest = i, size
+		if math.Abs(column[i]) > math.Abs(column[best]) {
+			best = i
 		}
 	}
 	f.swaps[k] = int32(best)
-	if best != k {
-		panels := f.panels()
-		for j := range m {
-			panel, a := f.place(k, j)
-			_, b := f.place(best, j)
-			panels[panel][a], panels[panel][b] = panels[panel][b], panels[panel][a]
-		}
+	panels := f.panels()
+	for j := range m {
+		panel, a := f.place(k, j)
+		_, b := f.place(best, j)
+		panels[panel][a], panels[panel][b] = panels[panel][b], panels[panel][a]
 	}
-	outside := vector.MaxAbs(column[p:])
-	inverse := 1 / math.Copysign(max(math.Abs(column[k]), leastPivot*outside), column[k])
-	column[k] = inverse
-	vector.Sum(column[k+1:], 0, vector.Term{Weight: inverse, Values: column[k+1:]})
-	f.multiplier = max(f.multiplier, outside*math.Abs(inverse))
+	column[k] = math.Copysign(max(math.Abs(column[k]), leastPivot*vector.MaxAbs(column[p:])), column[k])
+}
+
+// divide turns column k below its pivot into multipliers, and reports whether
+// the pivot could be inverted.
+func (f *front) divide(k int) bool {
+	column := f.left[k*f.size():][k:f.size()]
+	inverse, below := 1/column[0], column[1:]
+	column[0] = inverse
+	f.multiplier = max(f.multiplier, vector.MaxAbs(below)*math.Abs(inverse))
+	vector.Sum(below, 0, vector.Term{Weight: inverse, Values: below})
 	return inverse != 0 && math.Abs(inverse) <= math.MaxFloat64
 }
 
@@ -213,11 +235,13 @@ func (f *front) solveUpper(from, to int) {
 	f.solveUpper(mid, to)
 }
 
-// forward applies the exchanges and the inverse of L to f.x.
-func (f *front) forward() {
+// forward applies any exchanges and the inverse of L to f.x.
+func (f *front) forward(pivoting bool) {
 	x := f.x
-	for k, i := range f.swaps {
-		x[k], x[i] = x[i], x[k]
+	if pivoting {
+		for k, i := range f.swaps {
+			x[k], x[i] = x[i], x[k]
+		}
 	}
 	for from := 0; from < f.pivots; from += narrow {
 		f.substitute(x, from, min(from+narrow, f.pivots))

@@ -21,7 +21,8 @@ type Sparse struct {
 	scale, values []float64
 
 	b                      []float64 // the vector that the passes of a solve work on
-	refines                bool      // whether solves need iterative refinement
+	pivoting               bool      // whether the factors have rows exchanged
+	refines                bool      // whether solves check their residual, and refine
 	rhs, correction, trial []float64
 }
 
@@ -67,10 +68,19 @@ func (s *Sparse) Factor(values []float64, gamma float64) bool {
 	if !s.equilibrate(values, gamma) {
 		return false
 	}
+	// Diagonal pivots are tried first. They are stable for diffusion whatever the
+	// species' units, on which a choice by magnitude would depend.
+	return s.attempt(false) || s.attempt(true)
+}
+
+// attempt factors the equilibrated matrix, with or without exchanging rows in
+// the pivot blocks, and reports whether solves will be accurate.
+func (s *Sparse) attempt(pivoting bool) bool {
+	s.pivoting = pivoting
 	s.factor(s.root())
 	multiplier := s.root().multiplier
-	s.refines = false
-	return multiplier <= safeMultiplier || multiplier < math.Inf(1) && s.probe()
+	s.refines = pivoting || multiplier > safeMultiplier
+	return multiplier < math.Inf(1) && (!s.refines || s.probe())
 }
 
 // equilibrate sets the matrix, with each row scaled by the power of two that
@@ -115,7 +125,7 @@ func (s *Sparse) factor(f *front) {
 		f.multiplier = max(f.multiplier, child.multiplier)
 		f.extendAdd(child)
 	}
-	if math.IsInf(f.multiplier, 1) || !f.eliminate() {
+	if math.IsInf(f.multiplier, 1) || !f.eliminate(s.pivoting) {
 		f.multiplier = math.Inf(1)
 	}
 }
@@ -148,9 +158,11 @@ func (s *Sparse) forward(f *front) {
 	}
 	clear(f.x[f.pivots:])
 	for _, child := range f.children {
-		scatterAdd(f.x, child.x[child.pivots:], child.inParent, 0)
+		for k, v := range child.x[child.pivots:] {
+			f.x[child.inParent[k]] += v
+		}
 	}
-	f.forward()
+	f.forward(s.pivoting)
 }
 
 // backward solves with U for the pivots of f and the fronts below it.

@@ -28,11 +28,21 @@ func (s *Sparse) findBorders(graph Pattern) {
 		slices.Sort(border)
 		f.border = slices.Clone(border)
 		for _, child := range f.children {
-			child.inParent = make([]int32, len(child.border))
-			for k, rank := range child.border {
-				child.inParent[k] = int32(f.index(rank))
-			}
+			f.placeBorder(child)
 		}
+	}
+}
+
+// placeBorder finds the places in f of a child's border, and their runs.
+func (f *front) placeBorder(child *front) {
+	child.inParent = make([]int32, len(child.border))
+	for k, rank := range child.border {
+		place := int32(f.index(rank))
+		child.inParent[k] = place
+		if k == 0 || place != child.inParent[k-1]+1 || int(place) == f.pivots {
+			child.runs = append(child.runs, run{start: int32(k), place: place})
+		}
+		child.runs[len(child.runs)-1].length++
 	}
 }
 

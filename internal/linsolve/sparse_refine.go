@@ -6,13 +6,13 @@ import (
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
-// Rows are exchanged only within a front's pivot block, which may be nearly
-// singular when the matrix is not. Large multipliers show this, and iterative
-// refinement repairs it.
+// Pivots come from the diagonal, or at best from a front's pivot block, and may be
+// small when the matrix is far from singular. Large multipliers show this, and
+// iterative refinement repairs it.
 const (
 	// safeMultiplier is the largest multiplier that is trusted untested. Rounding
 	// errors grow by about this factor.
-	safeMultiplier = 1e3
+	safeMultiplier = 100
 	// refinedError is the backward error at which refinement stops: what rounding
 	// leaves in the factors of a large front.
 	refinedError = 1e-14
@@ -24,10 +24,11 @@ const (
 	acceptedChange = 1e-3
 	// maxRefinements bounds the cost of a solve.
 	maxRefinements = 5
+	// underflow is the size of a row's terms below which their roundings are subnormal.
+	underflow = 0x1p-970
 )
 
-// probe solves for a trial right-hand side, decides from it whether solves need
-// refinement, and reports whether they are then accurate.
+// probe reports whether refinement gives an accurate solution for a trial right-hand side.
 func (s *Sparse) probe() bool {
 	for i := range s.rhs {
 		_, fraction := math.Modf(float64(i) * math.Phi) // follows no period of the grid
@@ -35,25 +36,23 @@ func (s *Sparse) probe() bool {
 	}
 	copy(s.trial, s.rhs)
 	s.substitute(s.trial)
-	backwardError, steps := s.refine(s.trial)
-	s.refines = steps > 0
+	backwardError := s.refine(s.trial)
 	s.substitute(s.correction)
 	return backwardError <= acceptedError && vector.MaxAbs(s.correction) <= acceptedChange*vector.MaxAbs(s.trial)
 }
 
 // refine improves x as a solution for s.rhs while that halves its backward error.
-func (s *Sparse) refine(x []float64) (backwardError float64, steps int) {
+func (s *Sparse) refine(x []float64) (backwardError float64) {
 	previous := math.Inf(1)
 	backwardError = s.residual(x)
-	for backwardError > refinedError && backwardError < previous/2 && steps < maxRefinements {
+	for step := 0; backwardError > refinedError && backwardError < previous/2 && step < maxRefinements; step++ {
 		s.substitute(s.correction)
 		for i, d := range s.correction {
 			x[i] += d
 		}
 		previous, backwardError = backwardError, s.residual(x)
-		steps++
 	}
-	return backwardError, steps
+	return backwardError
 }
 
 // residual sets s.correction to the residual of x, and returns the componentwise
@@ -67,9 +66,7 @@ func (s *Sparse) residual(x []float64) (backwardError float64) {
 			size += math.Abs(term)
 		}
 		s.correction[i] = sum / scale
-		if size != 0 {
-			backwardError = max(backwardError, math.Abs(sum)/size)
-		}
+		backwardError = max(backwardError, math.Abs(sum)/(size+underflow))
 	}
 	return backwardError
 }

@@ -181,6 +181,71 @@ func TestSparseRepairsSingularPivotBlocks(t *testing.T) {
 	}
 }
 
+// Two species diffuse without flux through the boundary of a graded grid, and
+// the strength of their reactions varies widely from node to node.
+func TestSparseInAnyUnits(t *testing.T) {
+	const n = 24
+	random := rand.New(rand.NewPCG(7, 1))
+	system := stencilGrid{nodes: [3]int{n, n, 1}, reach: 1, species: 2}.system(random)
+	for i := range int32(2 * n * n) {
+		row, sum := system.values[system.RowStart[i]:], 0.0
+		for k, j := range system.row(i) {
+			x, y := system.position[i], system.position[j]
+			switch {
+			case x == y:
+				row[k] *= math.Pow(10, -14*random.Float64())
+			case x[0] != y[0]:
+				row[k] = math.Pow(2, float64(x[0]-n)) * 1e4
+			default:
+				row[k] = 1
+			}
+			if j != i {
+				sum += math.Abs(row[k])
+			}
+		}
+		row[slices.Index(system.row(i), i)] = -sum
+	}
+	s := NewSparse(system.Pattern, system.position)
+	for _, unit := range []float64{1, 1e9, 1e18, 1e-18} {
+		units := [2]float64{1, unit}
+		want, b := system.manufactured(random, 100)
+		values := slices.Clone(system.values)
+		for i := range int32(len(b)) {
+			b[i] *= units[i/(n*n)]
+			for k, j := range system.row(i) {
+				values[int(system.RowStart[i])+k] *= units[i/(n*n)] / units[j/(n*n)]
+			}
+		}
+		if !s.Factor(values, 100) {
+			t.Fatalf("unit %g: not factored", unit)
+		}
+		s.Solve(b)
+		for i := range b {
+			b[i] /= units[i/(n*n)]
+		}
+		if !(sparseError(b, want) < 1e-10) {
+			t.Errorf("unit %g: error %.1e", unit, sparseError(b, want))
+		}
+	}
+}
+
+func TestSparseWithZeroDiagonal(t *testing.T) {
+	random := rand.New(rand.NewPCG(8, 1))
+	system := stencilGrid{nodes: [3]int{12, 15, 1}, reach: 2, species: 2, indefinite: true}.system(random)
+	for i := range int32(len(system.position)) {
+		system.values[int(system.RowStart[i])+slices.Index(system.row(i), i)] = 1
+	}
+	s := NewSparse(system.Pattern, system.position)
+	want, b := system.manufactured(random, 1)
+	if !s.Factor(system.values, 1) || !s.pivoting {
+		t.Fatal("not factored with pivoting")
+	}
+	s.Solve(b)
+	if !(sparseError(b, want) < 1e-10) {
+		t.Errorf("error %.1e", sparseError(b, want))
+	}
+}
+
 func TestSparseRefusesBadMatricesAndRecovers(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 1))
 	system := squareGrid(12, 1).system(random)

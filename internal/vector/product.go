@@ -54,3 +54,16 @@ func SubDots(dst, rows, x []float64) {
 		dst[i] -= sum
 	}
 }
+
+// AddBlock adds a to c, both of m by n and with contiguous rows.
+func AddBlock(c, a Matrix, m, n int) {
+	if m == 0 || addBlockWide(c.Data, c.Down, a.Data, a.Down, m, n) {
+		return
+	}
+	for i := range m {
+		row := c.Data[i*c.Down:][:n]
+		for j, v := range a.Data[i*a.Down:][:n] {
+			row[j] += v
+		}
+	}
+}

@@ -42,6 +42,14 @@ func TestProductsFollowTheirDefinition(t *testing.T) {
 			t.Fatalf("SubProduct is wrong for m, n, k = %d, %d, %d", m, n, k)
 		}
 
+		for i := range min(m, k) * n {
+			want[i/n*c.Down+i%n] += b.Data[i/n*b.Down+i%n]
+		}
+		AddBlock(c, b, min(m, k), n)
+		if !slices.Equal(c.Data, want) {
+			t.Fatalf("AddBlock is wrong for %d by %d", min(m, k), n)
+		}
+
 		x, y := wholeNumbers(random, k), wholeNumbers(random, m)
 		want = slices.Clone(y)
 		for i, v := range a.Data {

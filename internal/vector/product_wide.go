@@ -299,3 +299,20 @@ func subDotsWide(dst, rows, x []float64) bool {
 	}
 	return true
 }
+
+func addBlockWide(c []float64, dc int, a []float64, da, m, n int) bool {
+	if !wide || n < 4 {
+		return false
+	}
+	pc, pa, end := spanOf(c, (m-1)*dc+n-1), spanOf(a, (m-1)*da+n-1), 8*(n-4)
+	for i := range m {
+		to, from := unsafe.Add(pc, 8*i*dc), unsafe.Add(pa, 8*i*da)
+		last := load(to, end).Add(load(from, end))
+		for j := 0; j < end; j += quadBytes {
+			load(to, j).Add(load(from, j)).StoreArray((*quad)(unsafe.Add(to, j)))
+		}
+		last.StoreArray((*quad)(unsafe.Add(to, end)))
+	}
+	archsimd.ClearAVXUpperBits()
+	return true
+}
