@@ -3,6 +3,8 @@ package kernel
 import (
 	"cmp"
 	"context"
+	"embed"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
@@ -25,6 +27,7 @@ type Lab struct {
 	Dir        string           // the folder to serve
 	Open       string           // the file in it to show first, if any
 	Extensions map[string]fs.FS // prebuilt JupyterLab extensions, by name
+	Exporter   []string         // the command for Export to HTML; see lab/rdlab_export.py
 	Env        []string         // more environment variables, which cells inherit
 	Args       []string         // more arguments for JupyterLab
 }
@@ -49,6 +52,9 @@ func (l Lab) Run(ctx context.Context) error {
 	// News needs the network, and neither kernel has a debugger.
 	const settings = `{"disabledExtensions": {"@jupyterlab/apputils-extension:announcements": true, "@jupyterlab/debugger-extension": true}}`
 	if err := writeFile(filepath.Join(scratch.Dir, "labconfig", "page_config.json"), []byte(settings)); err != nil {
+		return err
+	}
+	if err := l.installExporter(scratch.Dir); err != nil {
 		return err
 	}
 	dir, err := filepath.Abs(l.Dir)
@@ -79,6 +85,19 @@ func (l Lab) Run(ctx context.Context) error {
 		return err
 	}
 	return nil
+}
+
+//go:embed lab
+var labFiles embed.FS
+
+// installExporter fills a Jupyter configuration folder, so that Go notebooks are exported by the lab's command.
+func (l Lab) installExporter(dir string) error {
+	if l.Exporter == nil {
+		return nil
+	}
+	files, _ := fs.Sub(labFiles, "lab") // fails only for an invalid name
+	config, _ := json.Marshal(object{"PageExporter": object{"command": l.Exporter}})
+	return errors.Join(os.CopyFS(dir, files), writeFile(filepath.Join(dir, "jupyter_server_config.json"), config))
 }
 
 // overrides reports whether args set an option, by its full name or its last word: Jupyter refuses repeats.

@@ -52,6 +52,7 @@ func init() {
 			}
 			return kernel.Lab{
 				Program: program, Kernel: spec, Dir: dir, Open: startNotebook, Args: jupyterArgs,
+				Exporter:   []string{spec.Argv[0], "page"},
 				Extensions: map[string]fs.FS{chart.ExtensionName: chart.Extension()},
 				Env:        []string{chart.Env + "=" + chart.Lab},
 			}.Run(cmd.Context())

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -48,7 +49,7 @@ func init() {
 				file.Print(os.Stdout, os.Stderr)
 			}
 			if page != "" {
-				err = file.SavePage(page, chart.Standalone)
+				err = file.SavePage(page, render)
 			}
 			if out != "" && err == nil {
 				err = file.Save(out)
@@ -60,5 +61,38 @@ func init() {
 	cmd.Flags().StringVar(&out, "out", "", "write the executed notebook to this file, which may be the input")
 	cmd.Flags().StringVar(&page, "html", "", "write a self-contained page to this file")
 	cmd.Flags().BoolVar(&static, "static", false, "keep only text, tables and PNG pictures, as for a repository")
-	root.AddCommand(cmd)
+	root.AddCommand(cmd, pageCommand())
+}
+
+// render makes a notebook's page, with live charts also where JupyterLab stored them.
+func render(nb *notebook.Notebook, options notebook.PageOptions) []byte {
+	options.Draw = func(output notebook.Bundle) string { return chart.Stored(output.Text, !options.Sanitize) }
+	return chart.Standalone(nb.HTML(options))
+}
+
+// pageCommand returns the command behind JupyterLab's Export to HTML; see [kernel.Lab].
+func pageCommand() *cobra.Command {
+	var options notebook.PageOptions
+	cmd := &cobra.Command{
+		Use:    "page",
+		Short:  "Turn the notebook on standard input into a page, without executing it",
+		Args:   cobra.NoArgs,
+		Hidden: true,
+		RunE: func(*cobra.Command, []string) error {
+			data, err := io.ReadAll(os.Stdin)
+			if err != nil {
+				return err
+			}
+			nb, err := notebook.Parse(data)
+			if err != nil {
+				return pde.InputErrorf("%v", err)
+			}
+			_, err = os.Stdout.Write(render(nb, options))
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&options.Title, "title", "", "the page's title")
+	cmd.Flags().StringVar(&options.Dir, "dir", "", "the folder of the notebook's pictures")
+	cmd.Flags().BoolVar(&options.Sanitize, "sanitize", false, "let none of the notebook's own scripts run")
+	return cmd
 }

@@ -141,6 +141,6 @@ func TestStartPageWorksOffline(t *testing.T) {
 	run(t, dir, program, "run", "start.ipynb", "--html=start.html")
 	p.Open((&url.URL{Scheme: "file", Path: filepath.Join(dir, "start.html")}).String())
 	moveSlider(t, p)
-	p.Wait(`document.querySelector(".tex") && [...document.querySelectorAll(".tex")].every(e => e.querySelector("math"))`)
+	p.Wait(`document.querySelector(".math") && [...document.querySelectorAll(".math")].every(e => e.querySelector("math"))`)
 	p.Screenshot("start-page")
 }

@@ -68,10 +68,10 @@ func (f *File) Save(path string) error {
 	return renameio.WriteFile(resolve(path), data, 0o666)
 }
 
-// SavePage writes the notebook as HTML, after passing it through finish, which may add scripts.
-func (f *File) SavePage(path string, finish func([]byte) []byte) error {
-	title := strings.TrimSuffix(filepath.Base(f.path), ".ipynb")
-	return renameio.WriteFile(resolve(path), finish(f.HTML(title, filepath.Dir(f.path))), 0o666)
+// SavePage writes the page that render makes of the notebook, given the options that its file implies.
+func (f *File) SavePage(path string, render func(*Notebook, PageOptions) []byte) error {
+	options := PageOptions{Title: strings.TrimSuffix(filepath.Base(f.path), ".ipynb"), Dir: filepath.Dir(f.path)}
+	return renameio.WriteFile(resolve(path), render(f.Notebook, options), 0o666)
 }
 
 // resolve returns the absolute path behind any symbolic links, as far as it exists.

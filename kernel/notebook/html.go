@@ -1,27 +1,52 @@
 package notebook
 
 import (
-	"bytes"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/base64"
 	"fmt"
 	"go/scanner"
 	"go/token"
 	"html"
+	"slices"
 	"strings"
 )
 
 //go:embed page.css
 var style string
 
-// HTML renders the notebook as one page. Pictures that its Markdown names are
-// read from dir and embedded. Outputs that are HTML go in as they are.
-//
-// Mathematics is left as TeX in elements of class "tex" (a span inline, a div
-// displayed), for a script to typeset.
-func (nb *Notebook) HTML(title, dir string) []byte {
-	var page bytes.Buffer
-	fmt.Fprintf(&page, `<!DOCTYPE html>
+// PageOptions say how a notebook becomes a page.
+type PageOptions struct {
+	Title string
+	Dir   string // where the pictures that Markdown names are
+
+	// Draw returns HTML for an output that has a form of its own, or else "". It may be nil.
+	Draw func(Bundle) string
+
+	// Sanitize has the browser refuse every script but those of Draw and of the mathematics.
+	Sanitize bool
+}
+
+// HTML renders the notebook as one page that needs no network. Outputs that are HTML go in as they are.
+func (nb *Notebook) HTML(options PageOptions) []byte {
+	p := page{PageOptions: options}
+	var body strings.Builder
+	for _, c := range nb.Cells {
+		if !c.Blank() {
+			body.WriteString("<section>" + p.cell(c) + "</section>\n") // which closes what the cell left open
+		}
+	}
+	var head string
+	if strings.Contains(body.String(), mathStart) {
+		head = p.own(typesetter())
+	}
+	if p.Sanitize {
+		// The chart library and MathJax are unpacked and then evaluated.
+		slices.Sort(p.scripts)
+		head = `<meta http-equiv="Content-Security-Policy" content="script-src 'unsafe-eval' ` + strings.Join(slices.Compact(p.scripts), " ") +
+			`; object-src 'none'; frame-src 'none'; base-uri 'none'; form-action 'none'">` + head
+	}
+	return fmt.Appendf(nil, `<!DOCTYPE html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -29,38 +54,65 @@ func (nb *Notebook) HTML(title, dir string) []byte {
 <link rel="icon" href="data:,">
 <title>%s</title>
 <style>%s</style>
+%s
 </head>
 <body>
 <main>
-`, html.EscapeString(title), style)
-	for _, c := range nb.Cells {
-		switch {
-		case c.Blank():
-		case c.Type == Markdown:
-			page.WriteString(markdown(string(c.Source), dir, c.Attachments))
-		case c.Type == Raw:
-			page.WriteString(preformatted("raw", string(c.Source)))
-		default:
-			fmt.Fprintf(&page, "<pre class=\"code\">\n%s</pre>\n", highlight(string(c.Source)))
-			for _, o := range c.Outputs {
-				fmt.Fprintf(&page, "<div class=\"output\">%s</div>\n", o.html(dir))
-			}
-		}
-	}
-	page.WriteString("</main>\n</body>\n</html>\n")
-	return page.Bytes()
+%s</main>
+</body>
+</html>
+`, html.EscapeString(p.Title), style, head, &body)
 }
 
-func (o Output) html(dir string) string {
-	switch {
+// A page is a notebook on its way to HTML.
+type page struct {
+	PageOptions
+	scripts []string // the hashes of those that may run
+}
+
+// own lets the scripts of some HTML run on a sanitized page, and returns it.
+func (p *page) own(markup string) string {
+	for _, element := range strings.Split(markup, "<script")[1:] {
+		_, rest, _ := strings.Cut(element, ">")
+		script, _, _ := strings.Cut(rest, "</script>")
+		hash := sha256.Sum256([]byte(script))
+		p.scripts = append(p.scripts, "'sha256-"+base64.StdEncoding.EncodeToString(hash[:])+"'")
+	}
+	return markup
+}
+
+func (p *page) cell(c Cell) string {
+	switch c.Type {
+	case Markdown:
+		return markdown(string(c.Source), p.Dir, c.Attachments)
+	case Raw:
+		return preformatted("raw", string(c.Source))
+	}
+	markup := "<pre class=\"code\">\n" + highlight(string(c.Source)) + "</pre>\n"
+	for _, o := range c.Outputs {
+		markup += `<div class="output">` + p.output(o) + "</div>\n"
+	}
+	return markup
+}
+
+func (p *page) output(o Output) string {
+	var drawn string
+	if p.Draw != nil {
+		drawn = p.Draw(o.Data)
+	}
+	switch markup := o.Data.Text("text/html"); {
 	case o.Type == "error" || o.Name == "stderr":
 		return preformatted("error", o.Plain())
-	case o.Data["text/html"] != nil:
-		return o.Data.Text("text/html")
+	case drawn != "":
+		return p.own(drawn)
+	case strings.Contains(markup, "<script"): // where a tag may be part of a string
+		return markup
+	case markup != "":
+		return embedPictures(markup, p.Dir, nil)
 	case o.Data["text/markdown"] != nil:
-		return markdown(o.Data.Text("text/markdown"), dir, nil)
+		return markdown(o.Data.Text("text/markdown"), p.Dir, nil)
 	case o.Data["text/latex"] != nil:
-		return texElement("div", strings.Trim(o.Data.Text("text/latex"), "$ \n"))
+		return mathStart + html.EscapeString(o.Data.Text("text/latex")) + "</span>"
 	case o.Data.image() != "":
 		size := ""
 		metadata, _ := o.Metadata["image/png"].(map[string]any)
@@ -77,7 +129,7 @@ func (b Bundle) image() string {
 	if svg := b.Text("image/svg+xml"); svg != "" {
 		return dataURL("image/svg+xml", []byte(svg))
 	}
-	for _, mime := range []string{"image/png", "image/jpeg", "image/gif"} {
+	for _, mime := range []string{"image/png", "image/jpeg", "image/gif", "image/webp"} {
 		if encoded := b.Text(mime); encoded != "" {
 			return "data:" + mime + ";base64," + strings.ReplaceAll(encoded, "\n", "")
 		}

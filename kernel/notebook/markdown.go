@@ -15,7 +15,6 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/parser"
 	goldhtml "github.com/yuin/goldmark/renderer/html"
-	"github.com/yuin/goldmark/text"
 )
 
 var converter = goldmark.New(
@@ -24,55 +23,69 @@ var converter = goldmark.New(
 	goldmark.WithRendererOptions(goldhtml.WithUnsafe()), // notebooks may hold HTML
 )
 
-// mathOrCode matches displayed and inline mathematics, and the code and escapes
-// in which a dollar sign is just that. As in Pandoc, "$5 and $6" is not mathematics.
-var mathOrCode = regexp.MustCompile("(?s)```.*?```|``.*?``|`[^`]*`|" + `\\\$` +
-	`|\$\$(.+?)\$\$|(\\begin\{[a-z]+\*?\}.*?\\end\{(?:align|equation|gather)\*?\})` +
-	`|\$((?:\\.|[^\s$\\])(?:(?:\\.|[^$\\])*?(?:\\.|[^\s$\\]))??)\$`)
+// anchors names headings as JupyterLab does, so that a notebook's links to them hold.
+type anchors struct{}
+
+func (anchors) Generate(heading []byte, _ ast.NodeKind) []byte {
+	return []byte(strings.Join(strings.Fields(string(heading)), "-"))
+}
+
+func (anchors) Put([]byte) {}
+
+const attribute = `(?:"[^"]*"|'[^']*'|[^>"'])` // a quoted value, or another character of a tag
+
+var (
+	// verbatimOrProse cuts HTML into code and tags, which start with <, and the text between them.
+	verbatimOrProse = regexp.MustCompile(`(?is)<pre\b.*?</pre>|<code\b.*?</code>|<[a-z]` + attribute + `*>|[^<]+`)
+	imageSource     = regexp.MustCompile(`(?i)(<img` + attribute + `*?\ssrc\s*=\s*)(?:"([^"]*)"|'([^']*)'|([^\s>]+))`)
+)
 
 // markdown renders a Markdown cell. Mathematics is set aside first, so that its
 // underscores, stars and backslashes mean nothing to Markdown.
 func markdown(source, dir string, attachments map[string]Bundle) string {
-	var formulas []string // placeholder, element, ...
-	source = mathOrCode.ReplaceAllStringFunc(source, func(match string) string {
-		groups := mathOrCode.FindStringSubmatch(match)
-		element := texElement("span", groups[3])
-		if displayed := groups[1] + groups[2]; displayed != "" {
-			element = texElement("div", displayed)
-		} else if groups[3] == "" || strings.Contains(match, "\n\n") {
-			return match
-		}
-		placeholder := fmt.Sprintf("\uE000%d\uE001", len(formulas))
-		formulas = append(formulas, placeholder, element)
+	var typeset, verbatim []string // placeholder, replacement, ...
+	source = replaceMath(strings.ReplaceAll(source, "\r\n", "\n"), func(formula string) string {
+		placeholder := fmt.Sprintf("rdlabFormula%dEnd", len(typeset))
+		typeset = append(typeset, placeholder, mathElement(formula))
+		verbatim = append(verbatim, placeholder, html.EscapeString(formula))
 		return placeholder
 	})
-
-	document := converter.Parser().Parse(text.NewReader([]byte(source)))
-	ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-		if image, ok := node.(*ast.Image); ok && entering {
-			image.Destination = []byte(embedded(string(image.Destination), dir, attachments))
-		}
-		return ast.WalkContinue, nil
-	})
 	var page strings.Builder
-	converter.Renderer().Render(&page, []byte(source), document) // a Builder cannot fail
-	return strings.NewReplacer(formulas...).Replace(page.String())
+	converter.Convert([]byte(source), &page, parser.WithContext(parser.NewContext(parser.WithIDs(anchors{})))) // a Builder cannot fail
+	inProse, elsewhere := strings.NewReplacer(typeset...), strings.NewReplacer(verbatim...)
+	restored := verbatimOrProse.ReplaceAllStringFunc(page.String(), func(part string) string {
+		if part[0] == '<' {
+			return elsewhere.Replace(part)
+		}
+		return inProse.Replace(part)
+	})
+	return embedPictures(restored, dir, attachments)
 }
 
-func texElement(tag, tex string) string {
-	return fmt.Sprintf(`<%s class="tex">%s</%[1]s>`, tag, html.EscapeString(tex))
+// embedPictures puts into some HTML the attached and local pictures that it names.
+func embedPictures(markup, dir string, attachments map[string]Bundle) string {
+	return imageSource.ReplaceAllStringFunc(markup, func(tag string) string {
+		groups := imageSource.FindStringSubmatch(tag)
+		if picture := embedded(html.UnescapeString(groups[2]+groups[3]+groups[4]), dir, attachments); picture != "" {
+			return groups[1] + `"` + html.EscapeString(picture) + `"`
+		}
+		return tag
+	})
 }
 
-// embedded returns an attached or local picture as a data URL, and any other address as it is.
+// embedded returns an attached or local picture as a data URL, or else "".
 func embedded(address, dir string, attachments map[string]Bundle) string {
-	name, _ := url.PathUnescape(address)
-	if name, ok := strings.CutPrefix(name, "attachment:"); ok {
-		return attachments[name].image()
-	}
-	if kind := mime.TypeByExtension(filepath.Ext(name)); strings.HasPrefix(kind, "image/") {
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
-			return dataURL(kind, data)
+	path, _, _ := strings.Cut(address, "?")
+	unescaped, _ := url.PathUnescape(path)
+	for _, name := range []string{unescaped, address} {
+		if attached, ok := strings.CutPrefix(name, "attachment:"); ok && attachments[attached] != nil {
+			return attachments[attached].image()
+		}
+		if kind := mime.TypeByExtension(filepath.Ext(name)); strings.HasPrefix(kind, "image/") {
+			if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+				return dataURL(kind, data)
+			}
 		}
 	}
-	return address
+	return ""
 }

@@ -59,12 +59,12 @@ func TestBadNotebooks(t *testing.T) {
 
 func TestPage(t *testing.T) {
 	nb := parse(t, sample)
-	testenv.WantText(t, string(nb.HTML("a & b", "")), "<title>a &amp; b</title>", `<h1 id="title">`, `src="data:image/png;base64,UE5H"`,
-		"&lt;raw&gt;", `<span class="literal">&#34;&lt;i&gt;&#34;</span>`, "&lt;b&gt;", "<script>chart()", `<div class="tex">a&lt;b</div>`, "\nred</pre>")
+	testenv.WantText(t, string(nb.HTML(PageOptions{Title: "a & b"})), "<title>a &amp; b</title>", `<h1 id="Title">`, `src="data:image/png;base64,UE5H"`,
+		"&lt;raw&gt;", `<span class="literal">&#34;&lt;i&gt;&#34;</span>`, "&lt;b&gt;", "<script>chart()", `<span class="math">$$a&lt;b$$</span>`, "\nred</pre>")
 	nb.MakeStatic()
-	page := string(nb.HTML("", ""))
+	page := string(nb.HTML(PageOptions{}))
 	testenv.WantText(t, page, `<img alt="chart"`, "<table>")
-	if strings.Contains(page, "<script") {
+	if strings.Contains(page, "chart()") {
 		t.Error("a static notebook has a script")
 	}
 }
@@ -72,17 +72,29 @@ func TestPage(t *testing.T) {
 func TestMarkdown(t *testing.T) {
 	dir := t.TempDir()
 	os.WriteFile(filepath.Join(dir, "a b.png"), []byte("PNG"), 0o600)
+	attachments := map[string]Bundle{"p 1.png": {"image/png": "QUJD"}}
+	marks := strings.NewReplacer(mathStart, "«", "</span>", "»")
 	for source, want := range map[string]string{
-		`$a_1 * b_1$ and $c_2*\{d\}$`:     `<span class="tex">a_1 * b_1</span> and <span class="tex">c_2*\{d\}</span>`,
-		`$u$, $v$ and $\mu$`:              `<span class="tex">u</span>, <span class="tex">v</span> and <span class="tex">\mu</span>`,
-		"$$\na \\\\\n- b\n$$":             "<div class=\"tex\">\na \\\\\n- b\n</div>",
-		"\\begin{align}a&=b\\end{align}":  `<div class="tex">\begin{align}a&amp;=b\end{align}</div>`,
-		"| a |\n|---|\n| $|u|$ |":         `<td><span class="tex">|u|</span></td>`,
-		"`$x$` and \\$y\\$ cost $5 or $6": "<code>$x$</code> and $y$ cost $5 or $6",
-		"```sh\necho $a$b\n```\n$c$":      "echo $a$b\n</code></pre>\n<p><span class=\"tex\">c</span>",
-		"![](a%20b.png) ![](missing.png)": `src="data:image/png;base64,UE5H" alt=""> <img src="missing.png"`,
+		`$a_1 * b_1$ and $c_2*\{d\}$`:        `«$a_1 * b_1$» and «$c_2*\{d\}$»`,
+		`$u$$v$, $ u_t $ and $2\mu$`:         `«$u$»«$v$», «$ u_t $» and «$2\mu$»`,
+		`\\(a_1\\) \\[ b \\[2pt] c\\] \(d\)`: `«\(a_1\)» «\[ b \\[2pt] c\]» (d)`,
+		`$a \text{ if $b$}$ *c*`:             `«$a \text{ if $b$}$» <em>c</em>`,
+		"$$\na \\\\\n- b\n$$":                "«$$\na \\\\\n- b\n$$»",
+		`\begin{cases}a&b\end{cases} *so* \begin{eqnarray*}c\end{eqnarray*}`: `«\begin{cases}a&amp;b\end{cases}» <em>so</em> «\begin{eqnarray*}c\end{eqnarray*}»`,
+		`\begin{matrix}\begin{matrix}a\end{matrix}\end{matrix}.`:             `«\begin{matrix}\begin{matrix}a\end{matrix}\end{matrix}».`,
+		`\begin{open} *by* \eqref{a_b_c}`:                                    `\begin{open} <em>by</em> «\eqref{a_b_c}»`,
+		"| a |\n|---|\n| $|u|$ |":                                            `<td>«$|u|$»</td>`,
+		"`$x$` and \\$y\\$ cost $5 or $6":                                    "<code>$x$</code> and $y$ cost $5 or $6",
+		"one $\r\n\r\nand $x$":                                               "<p>one $</p>\n<p>and «$x$»",
+		"```sh\necho $a\n```\n$c$":                                           "echo $a\n</code></pre>\n<p>«$c$»",
+		"~~~\n$a\n~~~\n$c$\n\n    $d<e$":                                     "«$c$»</p>\n<pre><code>$d&lt;e$",
+		"## Of $u$":                                                          `<h2 id="Of-$u$">Of «$u$»</h2>`,
+		"![$u$](a%20b.png) ![](missing.png)":                                 `src="data:image/png;base64,UE5H" alt="$u$"> <img src="missing.png"`,
+		`<IMG alt="a>b" data-src=x src='a b.png' width=9>`:                   `src="data:image/png;base64,UE5H" width=9>`,
+		`<img src=attachment:p%201.png> <img src="attachment:p 1.png">`:      `<img src="data:image/png;base64,QUJD"> <img src="data:image/png;base64,QUJD">`,
+		"`<img src=\"a b.png\">`":                                            "src=&quot;a b.png&quot;",
 	} {
-		testenv.WantText(t, markdown(source, dir, nil), want)
+		testenv.WantText(t, marks.Replace(markdown(source, dir, attachments)), want)
 	}
 }
 
@@ -120,7 +132,7 @@ func FuzzNotebook(f *testing.F) {
 			return
 		}
 		nb.Cells = append(nb.Cells, Cell{Type: Code, Source: Text(source)}, Cell{Type: Markdown, Source: Text(source)})
-		nb.HTML("", t.TempDir())
+		nb.HTML(PageOptions{Dir: t.TempDir(), Sanitize: true})
 		saved, err := nb.JSON()
 		if err != nil {
 			t.Fatal(err)

@@ -63,7 +63,11 @@ func (p Packed) HTML(png []byte, width float64, text string) string {
 	for _, name := range p.scripts {
 		parts = append(parts, libraryScript(name, read(extensionFiles, "extension/static/echarts/"+name+".min.js.gz")))
 	}
-	return strings.Join(append(parts, "<script>rdlabCharts2.mountAll()</script>"), "")
+	mount := "<script>rdlabCharts2.mountAll()</script>"
+	if p.untrusted {
+		mount = scriptStart + `plain">` + string(read(extensionFiles, "extension/static/plain.js")) + scriptEnd + "<script>rdlabCharts2.mountAll(rdlabPlain2)</script>"
+	}
+	return strings.Join(append(parts, mount), "")
 }
 
 // Standalone keeps the first copy of each script in a page, and adds KaTeX if

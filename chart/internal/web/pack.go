@@ -15,6 +15,8 @@ import (
 type Packed struct {
 	Data    string   // base64 of gzip of: one line of JSON, then the rasters
 	scripts []string // the libraries that it needs
+
+	untrusted bool // so it is drawn only if it is plain data
 }
 
 type (
@@ -101,7 +103,7 @@ func pack(spec figureSpec, rasters []byte) (Packed, error) {
 	}
 	zipper.Write(rasters) // a buffer cannot fail
 	zipper.Close()
-	return Packed{base64.StdEncoding.EncodeToString(out.Bytes()), spec.Scripts}, nil
+	return Packed{Data: base64.StdEncoding.EncodeToString(out.Bytes()), scripts: spec.Scripts}, nil
 }
 
 // appendRaster rounds the levels to 16-bit codes, with 0 for NaN, and stores how

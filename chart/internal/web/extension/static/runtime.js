@@ -480,8 +480,8 @@ self.rdlabCharts2 ??= (() => {
   const embedded = (name) => self.rdlabScripts1[name];
   return {
     mount,
-    mountAll() {
-      document.querySelectorAll(".rdlab-chart[data-figure]:not([data-state])").forEach((root) => mount(root, root.dataset.figure, embedded));
+    mountAll(allowed) {
+      document.querySelectorAll(".rdlab-chart[data-figure]:not([data-state])").forEach((root) => mount(root, root.dataset.figure, embedded, allowed));
     },
     async typesetAll() {
       const katex = await library("katex", embedded);
