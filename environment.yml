@@ -6,3 +6,4 @@ dependencies:
   - jupyterlab=4.6
   - nbconvert=7
   - nbclient
+  - jupyter_kernel_test

@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/go-zeromq/zmq4"
+	"github.com/rdlab-go/rdlab/kernel/internal/cell"
 	"github.com/rdlab-go/rdlab/kernel/internal/gotool"
 	"github.com/rdlab-go/rdlab/kernel/internal/pipe"
 	"github.com/rdlab-go/rdlab/kernel/internal/session"
@@ -56,7 +57,7 @@ func serveBuiltin(ctx context.Context, tool *gotool.Toolchain, connectionFile st
 		}
 		*channel = wire.Channel{Socket: open(context.WithoutCancel(ctx), wire.Quiet), Key: conn.Key, Session: id}
 		defer channel.Close()
-		if err := channel.Listen(conn.Endpoint(port)); err != nil {
+		if err := channel.Serve(conn.Endpoint(port)); err != nil {
 			return err
 		}
 	}
@@ -128,13 +129,15 @@ func (s *server) answer(channel wire.Channel, m *wire.Message, work func() objec
 type request struct {
 	Code        string `json:"code"`
 	Silent      bool   `json:"silent"`
+	History     bool   `json:"store_history"`
+	Comm        string `json:"comm_id"`
 	StopOnError bool   `json:"stop_on_error"`
 	Cursor      int    `json:"cursor_pos"` // in code points
 	Restart     bool   `json:"restart"`
 }
 
 func readRequest(m *wire.Message) request {
-	r := request{StopOnError: true}
+	r := request{History: true, StopOnError: true}
 	json.Unmarshal(m.Content, &r) // a field of the wrong type keeps its default
 	return r
 }
@@ -164,7 +167,12 @@ func (s *server) manage(m *wire.Message) object {
 	case "history_request":
 		return object{"history": []any{}}
 	case "is_complete_request":
-		return object{"status": "unknown"}
+		if cell.Unfinished(readRequest(m).Code) {
+			return object{"status": "incomplete", "indent": ""}
+		}
+		return object{"status": "complete"} // if it is wrong, running it says why
+	case "comm_open": // the kernel has no targets
+		s.iopub.Send(m, "comm_close", object{"comm_id": readRequest(m).Comm, "data": object{}})
 	}
 	return nil
 }
@@ -196,7 +204,7 @@ func (s *server) handle(ctx context.Context, m *wire.Message) {
 	})
 	for _, m := range waiting {
 		if m.Header.Type == "execute_request" {
-			s.answer(s.shell, m, func() object { return object{"status": "aborted"} })
+			s.answer(s.shell, m, func() object { return object{"status": "aborted", "execution_count": s.count} })
 		} else {
 			s.handle(ctx, m)
 		}
@@ -219,7 +227,7 @@ func (s *server) drain() (waiting []*wire.Message) {
 
 func (s *server) execute(ctx context.Context, m *wire.Message, r request) object {
 	out := publisher{s.iopub, m, r.Silent}
-	if !r.Silent {
+	if r.History && !r.Silent {
 		s.count++
 	}
 	out.publish("execute_input", object{"code": r.Code, "execution_count": s.count})

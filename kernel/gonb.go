@@ -2,6 +2,7 @@ package kernel
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +27,20 @@ if [ . -ef "$GONB_TMP_DIR" ]; then
 fi
 exec "$GOROOT/bin/go" "$@"
 `
+
+// Attach lets the cells of a running GoNB import this module. It is for a shell
+// line of such a notebook, whose kernel was not started by [Serve].
+func Attach(ctx context.Context, c Config) error {
+	dir := os.Getenv("GONB_TMP_DIR")
+	if dir == "" {
+		return errors.New("run this in a cell of a GoNB notebook, as !rdlab kernel attach")
+	}
+	tool, err := gotool.New(ctx, c.Source, c.Backend)
+	if err != nil {
+		return err
+	}
+	return tool.ExtendModule(dir)
+}
 
 // serveGoNB runs the stock program, in an environment where cells need no set-up.
 func serveGoNB(ctx context.Context, tool *gotool.Toolchain, connectionFile string, plainErrors bool) error {

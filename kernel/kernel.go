@@ -16,6 +16,8 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/google/renameio/v2"
@@ -139,8 +141,28 @@ func (s Spec) Install(dataDir string) (string, error) {
 		"display_name":   s.displayName(),
 		"language":       "go",
 		"interrupt_mode": "message",
+		"env":            specEnv(),
 	}, "", " ")
 	return dir, renameio.WriteFile(filepath.Join(dir, "kernel.json"), text, 0o644)
+}
+
+// specEnv returns what a front end started from a desktop or a service may lack:
+// the folders of the programs that the kernels run, and of Go's modules.
+func specEnv() map[string]string {
+	literal := strings.NewReplacer("$", "$$").Replace // Jupyter expands variables
+	var folders []string
+	for _, program := range []string{"go", "gonb", "goimports", "gopls"} {
+		if path, err := exec.LookPath(program); err == nil {
+			folders = append(folders, literal(filepath.Dir(path)))
+		}
+	}
+	env := map[string]string{"PATH": strings.Join(append([]string{"${PATH}"}, slices.Compact(folders)...), string(filepath.ListSeparator))}
+	for _, name := range []string{"GOPATH", "GOMODCACHE"} {
+		if value := os.Getenv(name); value != "" {
+			env[name] = literal(value)
+		}
+	}
+	return env
 }
 
 func (s Spec) command(connectionFile string) []string {

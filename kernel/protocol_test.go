@@ -1,7 +1,10 @@
 package kernel
 
 import (
+	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	"github.com/go-zeromq/zmq4"
@@ -26,17 +30,22 @@ func send(t *testing.T, channel wire.Channel, code string) string {
 	return id
 }
 
-// statusOf waits for the reply to a cell.
-func statusOf(t *testing.T, c *Client, id string) string {
+type executeReply struct {
+	Status string
+	Count  int `json:"execution_count"`
+}
+
+// replyOf waits for the reply to a cell.
+func replyOf(t *testing.T, c *Client, id string) executeReply {
 	t.Helper()
 	for {
 		select {
 		case <-c.alive.Done():
 			t.Fatal(errKernelEnded)
 		case m := <-c.inbox:
-			var reply struct{ Status string }
+			var reply executeReply
 			if m.Parent.ID == id && m.Header.Type == "execute_reply" && json.Unmarshal(m.Content, &reply) == nil {
-				return reply.Status
+				return reply
 			}
 		}
 	}
@@ -72,7 +81,7 @@ func TestInterruptAlwaysWorks(t *testing.T) {
 	c := start(t, Builtin)
 	request, processes := startStubborn(t, c)
 	c.Interrupt()
-	if status := statusOf(t, c, request); status != "error" {
+	if status := replyOf(t, c, request).Status; status != "error" {
 		t.Errorf("an interrupted cell's status is %q", status)
 	}
 	testenv.Eventually(t, "the cell's processes have ended", func() bool { return !slices.ContainsFunc(processes, running) })
@@ -85,7 +94,7 @@ func TestInterruptAlwaysWorks(t *testing.T) {
 	request = send(t, c.shell, "%goflags -toolexec="+stall+"\nvar lost = 1")
 	testenv.Eventually(t, "the build has started", func() bool { _, err := os.Stat(stall + ".started"); return err == nil })
 	c.process.Process.Signal(os.Interrupt)
-	if status := statusOf(t, c, request); status != "error" {
+	if status := replyOf(t, c, request).Status; status != "error" {
 		t.Errorf("an interrupted build's status is %q", status)
 	}
 	testenv.WantText(t, mustRun(t, c, "%list").Stream("stdout"), "nothing is remembered")
@@ -97,11 +106,58 @@ func TestErrorStopsQueuedCells(t *testing.T) {
 	failing := send(t, c.shell, "!until [ -e queued ]; do sleep 0.01; done\nnot go")
 	queued := send(t, c.shell, "!touch ran")
 	os.WriteFile(filepath.Join(c.process.Dir, "queued"), nil, 0o600)
-	if first, second := statusOf(t, c, failing), statusOf(t, c, queued); first != "error" || second != "aborted" {
-		t.Errorf("the statuses are %q and %q", first, second)
+	if first, second := replyOf(t, c, failing), replyOf(t, c, queued); first != (executeReply{"error", 1}) || second != (executeReply{"aborted", 1}) {
+		t.Errorf("the replies are %v and %v", first, second)
 	}
 	if got := mustRun(t, c, "!ls").Stream("stdout"); got != "queued\n" {
 		t.Errorf("the folder holds %q", got)
+	}
+}
+
+func TestUncountedCellsLeaveTheLastOneAlone(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	mustRun(t, c, "var a = 1\nvar b = a + 1 // as first written")
+	for _, content := range []object{{"code": "var a = \"\"", "silent": true}, {"code": "%list", "store_history": false}} {
+		id, _ := c.shell.Send(nil, "execute_request", content)
+		if reply := replyOf(t, c, id); reply != (executeReply{"ok", 1}) {
+			t.Errorf("%v has the reply %v", content, reply)
+		}
+	}
+	testenv.WantText(t, mustFail(t, c, "b"), "Cell[1]: Line 2", "as first written")
+}
+
+func TestUnknownCommIsClosed(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	c.shell.Send(nil, "comm_open", object{"comm_id": "c1", "target_name": "jupyter.widget", "data": object{}})
+	send(t, c.shell, "")
+	for m := range c.inbox {
+		if m.Header.Type == "comm_close" || m.Header.Type == "execute_input" {
+			testenv.WantText(t, string(m.Content), `"comm_id":"c1"`)
+			return
+		}
+	}
+}
+
+func TestStalledClientHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
+	c := start(t, Builtin)
+	conn, err := wire.ReadConnection(c.process.Args[len(c.process.Args)-1])
+	if err != nil {
+		t.Fatal(err)
+	}
+	stalled := zmq4.NewSub(t.Context(), wire.Quiet)
+	defer stalled.Close()
+	if err := errors.Join(stalled.Dial(conn.Endpoint(conn.IOPub)), stalled.SetOption(zmq4.OptionSubscribe, "")); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	const count = 100 // of 200 kB, which is more than the system and zmq4 buffer
+	outputs, err := c.Execute(ctx, fmt.Sprintf("for range %d { display.HTML(strings.Repeat(\"x\", 1e5)) }", count))
+	if err != nil || len(outputs) != count {
+		t.Errorf("%d outputs arrived, and then %v", len(outputs), err)
 	}
 }
 

@@ -68,7 +68,7 @@ func init() {
 	serve := &cobra.Command{
 		Use:   "kernel CONNECTION-FILE",
 		Short: "Be a Jupyter kernel; \"rdlab kernel install\" registers it",
-		Args:  cobra.ExactArgs(1),
+		Args:  cobra.MinimumNArgs(1), // "jupyter run" passes on its own arguments too
 		RunE: func(_ *cobra.Command, args []string) error {
 			// The command's own context would end at SIGINT, which only interrupts a cell.
 			ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
@@ -107,6 +107,17 @@ func init() {
 		},
 	}
 	flags.register(install)
-	serve.AddCommand(install)
+	serve.AddCommand(install, &cobra.Command{
+		Use:   "attach",
+		Short: "In a notebook under GoNB's own kernelspec, let cells import rdlab: !rdlab kernel attach",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := flags.config()
+			if err != nil {
+				return err
+			}
+			return kernel.Attach(cmd.Context(), config)
+		},
+	})
 	root.AddCommand(serve)
 }

@@ -42,6 +42,13 @@ func TestRoundTripLosesNothing(t *testing.T) {
 	testenv.WantText(t, string(saved), "12345678901234567890")
 }
 
+func TestOutputsKeepLargeIntegers(t *testing.T) {
+	nb := parse(t, sample)
+	nb.Cells[2].Outputs.Apply("display_data", []byte(`{"data": {"application/json": {"n": 9007199254740993}}}`))
+	saved, _ := nb.JSON()
+	testenv.WantText(t, string(saved), "9007199254740993")
+}
+
 func TestBadNotebooks(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                "not a notebook",

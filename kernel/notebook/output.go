@@ -1,6 +1,7 @@
 package notebook
 
 import (
+	"bytes"
 	"encoding/json"
 	"regexp"
 	"slices"
@@ -78,7 +79,9 @@ type Outputs []Output
 // Apply changes the outputs as a kernel's message of the given type says. It ignores messages that are not about output.
 func (outputs *Outputs) Apply(kind string, content []byte) {
 	o := Output{Type: kind}
-	if json.Unmarshal(content, &o) != nil {
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.UseNumber() // a float64 would round large integers
+	if decoder.Decode(&o) != nil {
 		return
 	}
 	list := *outputs

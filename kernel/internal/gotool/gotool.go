@@ -11,9 +11,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/semver"
 )
 
 // A Toolchain builds cells against one source tree.
@@ -40,9 +42,9 @@ func New(ctx context.Context, source, backend string) (*Toolchain, error) {
 		return nil, err
 	}
 	release, _, _ := strings.Cut(strings.Fields(runtime.Version())[0], "-") // "go1.27.3-X:simd"
-	env := append(os.Environ(), "GOTOOLCHAIN="+release, "GOEXPERIMENT=simd", "GOWORK=off", "GOOS=", "GOARCH=")
+	env := append(os.Environ(), "GOTOOLCHAIN="+release, "GOEXPERIMENT=simd", "GOWORK=off", "GOOS=", "GOARCH=", "GOROOT=")
 
-	cmd := exec.CommandContext(ctx, "go", "env", "GOROOT", "GOFLAGS")
+	cmd := exec.CommandContext(ctx, goOf(ctx, release), "env", "GOROOT", "GOFLAGS")
 	cmd.Dir, cmd.Env, cmd.Stderr = source, env, os.Stderr
 	out, err := cmd.Output()
 	if errors.Is(err, exec.ErrNotFound) {
@@ -68,6 +70,17 @@ func New(ctx context.Context, source, backend string) (*Toolchain, error) {
 	return &Toolchain{Root: root, Source: source, Module: mod.Module.Mod.Path, Env: env, Cgo: cgo == "1", mod: mod}, nil
 }
 
+// goOf returns the go command of a release if that has been downloaded, and else the one on
+// PATH. The latter switches to the release itself, but under GOSUMDB=off refuses even one that it has.
+func goOf(ctx context.Context, release string) string {
+	cmd := exec.CommandContext(ctx, "go", "env", "GOMODCACHE")
+	cmd.Env = append(os.Environ(), "GOTOOLCHAIN=local", "GOEXPERIMENT=", "GOFLAGS=", "GOWORK=off")
+	cache, _ := cmd.Output()
+	toolchain := fmt.Sprintf("toolchain@v0.0.1-%s.%s-%s", release, runtime.GOOS, runtime.GOARCH)
+	downloaded, _ := exec.LookPath(filepath.Join(strings.TrimSpace(string(cache)), "golang.org", toolchain, "bin", "go"))
+	return cmp.Or(downloaded, "go")
+}
+
 // Go returns the path of the go command.
 func (t *Toolchain) Go() string { return filepath.Join(t.Root, "bin", "go") }
 
@@ -85,18 +98,44 @@ func (t *Toolchain) Requirements() []string {
 	return paths
 }
 
-// WriteModule writes the go.mod and go.sum of a module for cells. They repeat
-// the source's own, so that a build has nothing to resolve and needs no network.
+// WriteModule writes the go.mod and go.sum of a new module for cells.
 func (t *Toolchain) WriteModule(dir string) error {
-	text := fmt.Sprintf("module cell\n\ngo %s\n\nreplace %s => %q\n\nrequire (\n\t%[2]s v0.0.0\n", t.mod.Go.Version, t.Module, t.Source)
-	for _, r := range t.mod.Require {
-		text += fmt.Sprintf("\t%s %s // indirect\n", r.Mod.Path, r.Mod.Version)
-	}
-	sums, err := os.ReadFile(filepath.Join(t.Source, "go.sum"))
+	return t.writeModule(dir, []byte("module cell\n"), nil)
+}
+
+// ExtendModule lets the module in a folder import the source, and keeps what it requires already.
+func (t *Toolchain) ExtendModule(dir string) error {
+	text, err := os.ReadFile(filepath.Join(dir, "go.mod"))
 	if err != nil {
 		return err
 	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "go.mod"), []byte(text+")\n"), 0o600),
-		os.WriteFile(filepath.Join(dir, "go.sum"), sums, 0o600))
+	sums, _ := os.ReadFile(filepath.Join(dir, "go.sum")) // a module with no requirements has none
+	return t.writeModule(dir, text, sums)
+}
+
+// writeModule adds the source's own requirements and checksums to a module's, so
+// that a build has nothing to resolve and needs no network.
+func (t *Toolchain) writeModule(dir string, text, sums []byte) error {
+	mod, err := modfile.Parse("go.mod", text, nil)
+	if err != nil {
+		return err
+	}
+	ourSums, err := os.ReadFile(filepath.Join(t.Source, "go.sum"))
+	if err != nil {
+		return err
+	}
+	mod.DropToolchainStmt()
+	err = errors.Join(mod.AddGoStmt(t.mod.Go.Version), mod.AddReplace(t.Module, "", t.Source, ""), mod.AddRequire(t.Module, "v0.0.0"))
+	for _, ours := range t.mod.Require {
+		i := slices.IndexFunc(mod.Require, func(r *modfile.Require) bool { return r.Mod.Path == ours.Mod.Path })
+		if i < 0 {
+			mod.AddNewRequire(ours.Mod.Path, ours.Mod.Version, true)
+		} else if semver.Compare(mod.Require[i].Mod.Version, ours.Mod.Version) < 0 {
+			err = errors.Join(err, mod.AddRequire(ours.Mod.Path, ours.Mod.Version))
+		}
+	}
+	mod.Cleanup()
+	return errors.Join(err,
+		os.WriteFile(filepath.Join(dir, "go.mod"), modfile.Format(mod.Syntax), 0o600),
+		os.WriteFile(filepath.Join(dir, "go.sum"), append(sums, ourSums...), 0o600))
 }
