@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/spf13/cobra"
 )
@@ -25,6 +26,7 @@ var root = &cobra.Command{
 }
 
 func main() {
+	advice.CommandLine = true
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
 	stop()
