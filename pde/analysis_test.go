@@ -3,6 +3,7 @@ package pde
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -19,13 +20,27 @@ func reactions(t *testing.T, text string) *Problem {
 
 func TestSteadyStates(t *testing.T) {
 	for text, want := range map[string]string{
-		"u_t = u_xx + u*(1 - u)*(u - 0.3)":                 "[u = 0: stable u = 0.3: unstable u = 1: stable]",
-		"u_t = dx(u*u_x) + u*(1 - u/1.7e-7)":               "[u = 0: unstable u = 1.7e-07: stable]",
-		"u_t = u*(1 - u/1e9)":                              "[u = 0: unstable u = 1e+09: stable]",
-		"u_t = u^2*(1 - u)":                                "[u = 0: marginal u = 1: stable]",
-		"u_t = u*(u^2 - 2*u + 1)":                          "[u = 0: unstable u = 1: marginal]",
-		"u_t = u*exp(-u)":                                  "[u = 0: unstable]",
-		"u_t = 1 + u^2":                                    "[]",
+		"u_t = u_xx + u*(1 - u)*(u - 0.3)":                                 "[u = 0: stable u = 0.3: unstable u = 1: stable]",
+		"u_t = dx(u*u_x) + u*(1 - u/1.7e-7)":                               "[u = 0: unstable u = 1.7e-07: stable]",
+		"u_t = u*(1 - u/1e9)":                                              "[u = 0: unstable u = 1e+09: stable]",
+		"u_t = u^2*(1 - u)":                                                "[u = 0: marginal u = 1: stable]",
+		"u_t = u*(u^2 - 2*u + 1)":                                          "[u = 0: unstable u = 1: marginal]",
+		"u_t = u*exp(-u)":                                                  "[u = 0: unstable]",
+		"u_t = 1 + u^2":                                                    "[]",
+		"u_t = (300 - u) + 1e10*exp(-10000/u)*(500 - u)":                   "[u = 300.007: stable u = 467.988: unstable u = 479.595: stable]",
+		"u_t = -(u - 300)*(u - 300.3)*(u - 301)":                           "[u = 300: stable u = 300.3: unstable u = 301: stable]",
+		"u_t = (u - 1e9)*(1e9 + 1e4 - u)":                                  "[u = 1e+09: unstable u = 1.00001e+09: stable]",
+		"u_t = u*(1 - u/1e-15)":                                            "[u = 0: unstable u = 1e-15: stable]",
+		"u_t = u*(1 - u/1e25)":                                             "[u = 0: unstable u = 1e+25: stable]",
+		"u_t = u*(1 - u/1e9)^2":                                            "[u = 0: unstable u = 1e+09: marginal]",
+		"u_t = u/(1 + u) - 1":                                              "[]",
+		"u_t = 1 - tanh(u)":                                                "[]",
+		"u_t = sqrt(u) - u":                                                "[u = 0: marginal u = 1: stable]",
+		"u_t = 2*exp(-(u - 50)^2*1e6) - 1":                                 "[u = 49.9992: unstable u = 50.0008: stable]",
+		"u_t = u*(1 - u/1e-15); v_t = v*(1 - v/1e25)":                      "[u = 0, v = 0: unstable node u = 0, v = 1e+25: saddle u = 1e-15, v = 0: saddle u = 1e-15, v = 1e+25: stable node]",
+		"u_t = -(u - 300)*(v - 300.3)*(u - 301); v_t = 1e6*(u - v)":        "[u = 300, v = 300: stable node u = 300.3, v = 300.3: saddle u = 301, v = 301: stable node]",
+		"u_t = 300 - u + 200*R; v_t = 1 - v - R; R = 1e10*exp(-10000/u)*v": "[u = 300.007, v = 0.999967: stable node u = 467.988, v = 0.16006: saddle u = 479.595, v = 0.102025: stable node]",
+		"u_t = 1 - u - u*v + v^2; v_t = u*v - v^2 - 2*v + 1":               "[u = 0.845299, v = 0.57735: stable node u = 3.1547, v = -0.57735: saddle]",
 		"u_t = 1":                                          "[]",
 		"u_t = u*(1 - v); v_t = v*(u - 2)":                 "[u = 0, v = 0: saddle u = 2, v = 1: marginal]",
 		"u_t = 1 - 4*u + u^2*v; v_t = 3*u - u^2*v":         "[u = 1, v = 3: unstable spiral]",
@@ -102,5 +117,26 @@ func TestNullclines(t *testing.T) {
 	closeTo(t, "circumference", length, math.Pi, 1e-4)
 	if line := curves[1]; numeric.Largest(line.Y) > 1e-9 || len(line.X) < 290 { // along the side, and not on the pole
 		t.Errorf("%d points, up to v = %v", len(line.X), numeric.Largest(line.Y))
+	}
+}
+
+// A Lotka-Volterra community has one steady state for each set of species present.
+func TestSteadyStatesOfCommunities(t *testing.T) {
+	rng := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{2, 3, 3, 4} {
+		capacities, text := make([]float64, n), ""
+		for i := range n {
+			capacities[i] = math.Pow(10, float64(rng.IntN(13)-6))
+		}
+		for i := range n {
+			text += fmt.Sprintf("u%d(x,0) = 1; u%d_t = u%d*(1", i, i, i)
+			for j, capacity := range capacities {
+				text += fmt.Sprintf(" - %v*u%d", (rng.Float64()+numeric.Indicator(i == j))/capacity, j)
+			}
+			text += ")\n"
+		}
+		if states, err := SteadyStates(parsed(t, text+unit)); len(states) != 1<<n {
+			t.Errorf("%s: %d states, %v", text, len(states), err)
+		}
 	}
 }

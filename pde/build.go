@@ -16,6 +16,7 @@ type builder struct {
 	ranges      map[string]*statement
 	tables      map[string]*statement
 	written     map[expr.Symbol]bool // derivatives in the text, even if a zero factor removes them
+	tests       map[expr.Expr]*term  // the conditions in formulas, as written
 
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
@@ -35,6 +36,7 @@ func build(statements []statement, parent *Problem) *Problem {
 	b := newBuilder(statements, parent)
 	b.formulate()
 	b.check()
+	b.notePointTests()
 	return b.Problem
 }
 
@@ -45,6 +47,7 @@ func newBuilder(statements []statement, parent *Problem) *builder {
 		definitions: map[string]*definition{},
 		ranges:      map[string]*statement{},
 		tables:      map[string]*statement{},
+		tests:       map[expr.Expr]*term{},
 		written:     map[expr.Symbol]bool{},
 		symbols:     map[expr.Expr][]expr.Symbol{},
 	}
@@ -122,8 +125,8 @@ func (b *builder) findSpecies() {
 		if isCoordinate(name) {
 			t.failf("%s is a coordinate; give the species another name", name)
 		}
-		if len(b.Species) == MaxSpecies {
-			t.failf("there are more than %d species, which is the limit", MaxSpecies)
+		if len(b.Species) == maxSpecies {
+			t.failf("there are more than %d species, which is the limit", maxSpecies)
 		}
 		b.Species = append(b.Species, Species{Name: name})
 		b.places = append(b.places, places{equation: t.position})

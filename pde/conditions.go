@@ -52,7 +52,7 @@ func (b *builder) complete() {
 // label writes name at a site as the text would: u(0,t).
 func (b *builder) label(name string, at site) string {
 	var args []string
-	for _, a := range b.Axes()[:len(b.Space)+1] {
+	for _, a := range b.coordinates() {
 		if args = append(args, a.Name); a == at.axis {
 			args[len(args)-1] = b.ranges[a.Name].terms[at.side].String()
 		}

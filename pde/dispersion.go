@@ -40,7 +40,7 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 			first, second = append(first, a), append(second, d)
 		}
 	}
-	r := &Relation{n: len(u), j: k.eval(k.jacobian, u)[0], a: k.eval(first, u)[0], d: k.eval(second, u)[0]}
+	r := &Relation{n: len(u), j: k.eval(k.jacobian, u), a: k.eval(first, u), d: k.eval(second, u)}
 	if !numeric.AllFinite(slices.Concat(r.j, r.a, r.d)) {
 		return nil, InputErrorf("the equations have no derivative at the state %v", u)
 	}

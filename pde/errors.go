@@ -10,7 +10,7 @@ const (
 	MaxTextBytes  = 4 << 20 // of problem text, data included
 	MaxNesting    = 200     // of brackets, and of names defined by other names
 	MaxOperations = 100_000 // in all formulas, with names and functions written out
-	MaxSpecies    = 64
+	maxSpecies    = 64
 	maxFamily     = 8      // parameters given as a range
 	MaxDataPoints = 20_000 // in one species' initial data
 )

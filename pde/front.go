@@ -5,15 +5,16 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/stat"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // A Front is the place where a species crosses a level. The zero Front follows
-// the first species at half height. In two dimensions it is followed along the
-// line through the middle of the y range.
+// the first species at half height. It is followed along the line in x
+// through the middle of the other axes.
 type Front struct {
 	Species string  // "" for the first
-	Level   float64 // 0 for midway between the species' extremes over space and time
+	Level   float64 // 0 for midway between the states that the front joins
 	// Leftmost picks the crossing with the least x, where there are several,
 	// instead of the greatest.
 	Leftmost bool
@@ -28,50 +29,102 @@ type tracker struct {
 }
 
 func (f Front) on(s Solution) (tracker, error) {
-	tr := tracker{Front: f, s: s, p: s.Problem()}
-	err := tr.p.requireSingle()
-	if err != nil {
-		return tr, err
+	p := s.Problem()
+	index, err := p.find(f.Species)
+	if err := cmp.Or(p.requireSingle(), err); err != nil {
+		return tracker{}, err
 	}
-	if tr.index, err = tr.p.find(f.Species); err != nil {
-		return tr, err
-	}
-	tr.Species = tr.p.Species[tr.index].Name
+	tr := tracker{Front: f, s: s, p: p, index: index}
+	tr.Species = p.Species[index].Name
 	if f.Level == 0 {
-		x, t := tr.p.Space[0], tr.p.Time
-		values := tr.line(Linspace(x.Min, x.Max, 513), 0, Linspace(t.Min, t.Max, 17)...)
 		// A computed level of 0 must not read as "midway" if it is passed on.
-		tr.Level = cmp.Or((slices.Min(values)+slices.Max(values))/2, math.SmallestNonzeroFloat64)
+		tr.Level = cmp.Or(tr.halfHeight(), math.SmallestNonzeroFloat64)
 	}
 	return tr, nil
 }
 
-// line evaluates the species along x, at dy from the middle of the y range.
-func (tr tracker) line(xs []float64, dy float64, times ...float64) []float64 {
-	values := [][]float64{xs}
-	for _, y := range tr.p.Space[1:] {
-		values = append(values, []float64{(y.Min+y.Max)/2 + dy})
+// halfHeight returns the value midway between the species' extremes from some time
+// on: from when their range stops shrinking, so that a peak in the initial state
+// does not count, or from the start if it never stops.
+func (tr tracker) halfHeight() float64 {
+	const (
+		times, places = 33, 513
+		steady        = 0.01 // the most that a settled range shrinks from one time to the next
+		vanished      = 1e-6 // of the whole range; less is the error of a uniform state
+	)
+	x, t := tr.p.Space[0], tr.p.Time
+	values := tr.line(Linspace(x.Min, x.Max, places), Linspace(t.Min, t.Max, times)...)
+	later, extremes := make([]expr.Interval, times), expr.Between(math.Inf(1), math.Inf(-1))
+	for j := times - 1; j >= 0; j-- {
+		profile := values[j*places : (j+1)*places]
+		extremes = expr.Between(min(extremes.Lo, slices.Min(profile)), max(extremes.Hi, slices.Max(profile)))
+		later[j] = extremes
 	}
-	return tr.s.Eval(Mesh(tr.p.Axes(), append(values, times)...))[tr.index]
+	settled, least := 0, steady
+	for j := 0; j+1 < times && later[j].Width() > vanished*later[0].Width(); j++ {
+		if shrinks := 1 - later[j+1].Width()/later[j].Width(); shrinks < least {
+			settled, least = j, shrinks
+		} else if least < steady {
+			break
+		}
+	}
+	return later[settled].Middle()
 }
 
-// position brackets the crossing on ever finer samples. It is NaN if there is none.
-func (tr tracker) position(t float64) float64 {
-	xs := Linspace(tr.p.Space[0].Min, tr.p.Space[0].Max, 2049)
+// linePoints returns the points of the front's line at the given x and times.
+func (tr tracker) linePoints(xs []float64, times ...float64) Points {
+	values := [][]float64{xs}
+	for _, a := range tr.p.Space[1:] {
+		values = append(values, []float64{(a.Min + a.Max) / 2})
+	}
+	return Mesh(tr.p.Axes(), append(values, times)...)
+}
+
+// line evaluates the species at the linePoints.
+func (tr tracker) line(xs []float64, times ...float64) []float64 {
+	return tr.s.Eval(tr.linePoints(xs, times...))[tr.index]
+}
+
+// A crossing is a pair of neighbouring samples on the two sides of the level.
+type crossing struct {
+	above, below float64 // their x
+}
+
+// rises reports whether the species grows with x there.
+func (c crossing) rises() bool { return c.below < c.above }
+
+// crossings returns those at time t, from the end that the Front prefers.
+func (tr tracker) crossings(t float64) (found []crossing) {
+	const samples = 2049
+	xs := Linspace(tr.p.Space[0].Min, tr.p.Space[0].Max, samples)
 	if !tr.Leftmost {
 		slices.Reverse(xs)
 	}
-	x := math.NaN()
-	for range 4 {
-		u := tr.line(xs, 0, t)
-		j := slices.IndexFunc(u, func(v float64) bool { return (v > tr.Level) != (u[0] > tr.Level) })
-		if j < 0 {
-			break
+	u := tr.line(xs, t)
+	for j := range samples - 1 {
+		switch this, next := u[j] > tr.Level, u[j+1] > tr.Level; {
+		case this && !next:
+			found = append(found, crossing{xs[j], xs[j+1]})
+		case next && !this:
+			found = append(found, crossing{xs[j+1], xs[j]})
 		}
-		x = xs[j-1] + (xs[j]-xs[j-1])*(tr.Level-u[j-1])/(u[j]-u[j-1])
-		xs = Linspace(xs[j-1], xs[j], 33)
 	}
+	return found
+}
+
+// locate returns the x of a crossing at time t.
+func (tr tracker) locate(c crossing, t float64) float64 {
+	_, x := numeric.Bisect(c.above, c.below, func(x float64) bool { return tr.line([]float64{x}, t)[0] > tr.Level })
 	return x
+}
+
+// position returns the x of the front at time t, or NaN if there is none.
+func (tr tracker) position(t float64) float64 {
+	found := tr.crossings(t)
+	if len(found) == 0 {
+		return math.NaN()
+	}
+	return tr.locate(found[0], t)
 }
 
 // Position returns the x of the front at time t.
@@ -103,52 +156,13 @@ func (f Front) Track(s Solution, n int) (t, x []float64, err error) {
 		}
 	}
 	if len(t) == 0 {
-		err = InputErrorf("%s never crosses %.4g; choose another Level", tr.Species, tr.Level)
+		err = tr.neverCrosses()
 	}
 	return t, x, err
 }
 
-// Speed returns the speed at which the front has settled, positive towards
-// greater x. It is the least-squares slope of the position over the last
-// quarter of the time that the front spends clear of the ends. In two
-// dimensions it is measured normal to the front.
-func (f Front) Speed(s Solution) (float64, error) {
-	const samples, clearance = 81, 0.05
-	tr, err := f.on(s)
-	if err != nil {
-		return 0, err
-	}
-	axis := tr.p.Space[0]
-	margin := clearance * axis.Length()
-	ts, xs, err := tr.Track(s, samples)
-	if err != nil {
-		return 0, err
-	}
-	// Follow one front, until it nears an end or another crossing takes over.
-	nearEnd := func(x float64) bool { return x < axis.Min+margin || x > axis.Max-margin }
-	var first, last int
-	for start, j := 0, 0; j < len(xs); j++ {
-		switch {
-		case nearEnd(xs[j]):
-			start = j + 1
-		case j > start+1 && math.Abs(xs[j]-2*xs[j-1]+xs[j-2]) > margin:
-			start = j
-		case j-start >= last-first:
-			first, last = start, j
-		}
-	}
-	if last-first < 4 {
-		return 0, InputErrorf("the front of %s is not inside the domain for long enough to measure its speed; widen the domain or shorten the time", tr.Species)
-	}
-	first = last - max(2, (last-first)/4)
-	_, speed := stat.LinearRegression(ts[first:last+1], xs[first:last+1], nil, false)
-	if len(tr.p.Space) == 2 {
-		h, x, t := 1e-3*min(axis.Length(), tr.p.Space[1].Length()), xs[last], ts[last]
-		across := tr.line([]float64{x - h, x + h}, 0, t)
-		ux, uy := across[1]-across[0], tr.line([]float64{x}, h, t)[0]-tr.line([]float64{x}, -h, t)[0]
-		speed *= math.Abs(ux) / math.Hypot(ux, uy)
-	}
-	return speed, nil
+func (tr tracker) neverCrosses() error {
+	return InputErrorf("%s never crosses %.4g; choose another Level", tr.Species, tr.Level)
 }
 
 // PhaseError returns the position of the front in s less that in the reference

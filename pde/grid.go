@@ -1,6 +1,10 @@
 package pde
 
-import "math"
+import (
+	"math"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+)
 
 // Linspace returns n evenly spaced values from a to b, both included.
 func Linspace(a, b float64, n int) []float64 {
@@ -83,11 +87,30 @@ func (p *Problem) members() float64 { return math.Pow(float64(p.spread()), float
 // axisValues returns n values on each space and time axis, then the family's samples.
 func (p *Problem) axisValues(n int) [][]float64 {
 	var values [][]float64
-	for _, a := range p.Axes()[:len(p.Space)+1] {
+	for _, a := range p.coordinates() {
 		values = append(values, Linspace(a.Min, a.Max, n))
 	}
 	for _, a := range p.Family {
 		values = append(values, a.Spread(p.spread()))
 	}
 	return values
+}
+
+// perAxis returns how many points on each of so many axes make a mesh of at most total points.
+func perAxis(total float64, axes int) int {
+	return int(math.Pow(total, 1/float64(axes)) * (1 + operationError))
+}
+
+func symbolsOf(axes []Axis) (symbols []expr.Symbol) {
+	for _, a := range axes {
+		symbols = append(symbols, a.Symbol())
+	}
+	return symbols
+}
+
+func boxOf(axes []Axis) (box expr.Box) {
+	for _, a := range axes {
+		box = append(box, expr.Between(a.Min, a.Max))
+	}
+	return box
 }

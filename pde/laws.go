@@ -29,6 +29,9 @@ func (b *builder) state(statements []statement) {
 		if *in.site != everywhere {
 			left, right = b.pin(left.Expand(), *in.site), b.pin(right.Expand(), *in.site)
 		}
+		if *in.site != b.start() {
+			b.noteFrozenNoise(s)
+		}
 		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: left.Sub(right)})
 	}
 	for _, l := range b.solve(laws[everywhere], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",

@@ -378,3 +378,28 @@ func BenchmarkWith(b *testing.B) {
 		p.MustWith("r", r)
 	}
 }
+
+func TestLikelyMisreadingsAreNoted(t *testing.T) {
+	for text, want := range map[string]string{
+		"u_t = noise(); u(x,0) = 0":                                                                         "frozen in time",
+		"u_t = f(u); f(s) = s*k; k = 1 + noise(0.1); u(x,0) = 0":                                            "frozen in time",
+		"u_t = u_xx; u(x,0) = 0; u(0,t) = 0; u_x(1,t) = noise()":                                            "frozen in time",
+		"u_t = -u; u(x,0) = if(x == 0, 100, 0)":                                                             "x == 0 switches",
+		"u_t = -u; u(x,0) = if(x != 0.3, 0, 100/(1 + x))":                                                   "x != 0.3 switches",
+		"u_t = -u; u(x,0) = 100*(x <= 0)":                                                                   "switches",
+		"u_t = -u; u(x,0) = if(abs(x - 0.5) > w, 0, 1); w = 0":                                              "switches",
+		"u_t = -u; u(x,0) = 0.5 <= x <= 0.5":                                                                "switches",
+		"u_t = -u; u(x,y,0) = x == 0.5 and y < 0.5; y in [0, 1]":                                            "switches",
+		"u_t = (mod(t, 0.25) == 0) - u; u(x,0) = 0":                                                         "switches",
+		"u_t = u_xx; u(x,0) = 0; u(0,t) = 0; u(1,t) = t == 0.5":                                             "switches",
+		"u_t = -u; u(x,0) = noise()":                                                                        "",
+		"u_t = -u; u(x,0) = if(x == 0, 1, sin(x)/x)":                                                        "",
+		"u_t = -u; u(x,0) = (floor(4*x) == 2) + (not x < 0.5) + sech(-x) + atan2(x, 1) + (0.2 <= x <= 0.4)": "",
+		"u_t = if(k == 0, 1, u); k in [0, 1]; u(x,0) = x < 0.2 or x > 0.7":                                  "",
+		"u_t = if(t > 0, 1, 0); u(x,0) = max(x, 0.5) == 0.5":                                                "",
+	} {
+		if notes := strings.Join(parsed(t, text+unit).Notes, "\n"); !strings.Contains(notes, want) || want == "" && notes != "" {
+			t.Errorf("%s: notes %q, want %q", text, notes, want)
+		}
+	}
+}

@@ -98,6 +98,9 @@ func (p *Problem) Axes() []Axis {
 	return append(append(append([]Axis{}, p.Space...), p.Time), p.Family...)
 }
 
+// coordinates returns the axes of space, then time.
+func (p *Problem) coordinates() []Axis { return p.Axes()[:len(p.Space)+1] }
+
 // Index returns the place of the named species in Species, or -1.
 func (p *Problem) Index(species string) int {
 	return slices.IndexFunc(p.Species, func(s Species) bool { return s.Name == species })

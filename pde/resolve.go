@@ -38,13 +38,23 @@ func (b *builder) resolve(t *term, in scope) expr.Expr {
 	case t.kind == callTerm:
 		return b.call(t, in)
 	case t.text == "not":
-		return expr.Apply(expr.Equal, b.resolve(t.args[0], in), zero)
+		e := expr.Apply(expr.Equal, b.resolve(t.args[0], in), zero)
+		b.tests[e] = t
+		return e
 	case len(t.args) == 1:
 		return b.resolve(t.args[0], in).Neg()
 	case t.text == "^" && t.args[0].kind == nameTerm && t.args[0].text == "e" && !b.known("e", in):
 		return expr.Apply(expr.Exp, b.resolve(t.args[1], in))
 	}
-	return operate(t.text, b.resolve(t.args[0], in), b.resolve(t.args[1], in))
+	left, right := b.resolve(t.args[0], in), b.resolve(t.args[1], in)
+	e := operate(t.text, left, right)
+	switch {
+	case t.text == "!=":
+		b.tests[expr.Apply(expr.Equal, left, right)] = t
+	case t.level() <= compareLevel:
+		b.tests[e] = t
+	}
+	return e
 }
 
 func (b *builder) spend(at position, operations int) {
@@ -285,7 +295,7 @@ func (b *builder) locate(t *term, in scope) {
 	if b.Space == nil {
 		t.failf("the domain cannot depend on %s; give its ends as numbers", t.text)
 	}
-	axes := b.Axes()[:len(b.Space)+1]
+	axes := b.coordinates()
 	if len(t.args) != len(axes) {
 		form := map[int]string{1: "x,t", 2: "x,y,t"}[len(b.Space)]
 		if len(t.args) == 1 && t.args[0].kind != numberTerm && t.args[0].text != "x" {

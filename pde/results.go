@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/integrate/quad"
-
 	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
@@ -209,39 +207,4 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 		norms[i] = n
 	}
 	return norms, nil
-}
-
-// Mass returns the integral of a species ("" for the first) over the domain at
-// time t, by composite Gauss-Legendre quadrature.
-func Mass(s Solution, species string, t float64) (float64, error) {
-	const order = 4
-	p := s.Problem()
-	i, err := p.find(species)
-	if err != nil {
-		return 0, err
-	}
-	panels := []int{4096, 256}[len(p.Space)-1]
-	var nodes, weights [order]float64
-	quad.Legendre{}.FixedLocations(nodes[:], weights[:], 0, 1)
-	volume := 1.0
-	points, err := p.snapshot(t, func(a Axis) []float64 {
-		width := a.Length() / float64(panels)
-		volume *= width
-		values := make([]float64, order*panels)
-		for j := range values {
-			values[j] = a.Min + width*(float64(j/order)+nodes[j%order])
-		}
-		return values
-	})
-	if err != nil {
-		return 0, err
-	}
-	sum := 0.0
-	for j, v := range s.Eval(points)[i] {
-		if v *= weights[j%order]; len(p.Space) == 2 {
-			v *= weights[j/(order*panels)%order]
-		}
-		sum += v
-	}
-	return sum * volume, nil
 }

@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"codeberg.org/sbinet/npyio/npz"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
 const planeFront = `u_t = lap(u) + u*(1 - u)*(u - 1/4); x in [-20, 20]; y in [-4, 4]; t in [0, 8]
@@ -151,5 +153,40 @@ func BenchmarkExport(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// given is a solution with any formula, whether or not that solves an equation.
+func given(t *testing.T, domain, formula string) Solution {
+	return Exact(parsed(t, "u_t = 0; u(x,0) = 0;"+domain).withExact(parsed(t, "u_t = "+formula+"; u(x,0) = 0;"+domain).Species[0].Rate))
+}
+
+func (p *Problem) withExact(e expr.Expr) *Problem {
+	p.Species[0].Exact = e
+	return p
+}
+
+func TestSpeedFollowsOneFront(t *testing.T) {
+	const patch = "1/(1 + exp(4*(d - 1 - 2*t)))"
+	wall := given(t, "x in [-40, 10]; t in [0, 15]; d = abs(x)", patch)
+	closeTo(t, "to a wall", Must(Front{}.Speed(wall)), 2, 1e-9)
+	closeTo(t, "the other way", Must(Front{Leftmost: true}.Speed(wall)), -2, 1e-9)
+	ring := given(t, "x in [-40, 10]; t in [0, 15]; periodic x; d = abs(mod(x + 25, 50) - 25)", patch)
+	closeTo(t, "round a ring", Must(Front{}.Speed(ring)), 2, 1e-9)
+	pulse := given(t, "x in [0, 1]; t in [0, 12]; periodic x", "exp(5*cos(2*pi*(x + t)))")
+	closeTo(t, "many laps", Must(Front{}.Speed(pulse)), -1, 1e-9)
+	peak := given(t, "x in [-40, 40]; t in [0, 15]; d = abs(x)", patch+" + 4*exp(-x^2 - t)")
+	closeTo(t, "after a peak", Must(Front{}.Position(peak, 10)), 21, 1e-3)
+}
+
+func TestMassFollowsJumps(t *testing.T) {
+	for formula, want := range map[string]float64{
+		"if(0.3 < x < 0.3123, 1, 0)": 0.0123, "abs(x - 0.7) < 1e-7": 2e-7, "floor(7*x)": 3,
+		"0.1 < x < 0.3123 and 0.2 < y < 0.777; y in [0, 1]":                      0.2123 * 0.577,
+		"(x < 0.3 and y < 0.4111) + (x > 0.6 and 0.2111 < y < 0.7); y in [0, 1]": 0.3*0.4111 + 0.4*0.4889,
+		"if(hypot(x - 0.4, y - 0.5) < 0.3, 1, 0); y in [0, 1]":                   math.Pi * 0.09,
+		"if((x - 0.4)^2 + (y - 0.5013)^2 < 1e-8, 1, 0); y in [0, 1]":             math.Pi * 1e-8,
+	} {
+		closeTo(t, formula, Must(Mass(Exact(parsed(t, "u_t = 0; exact u = "+formula+unit)), "", 0)), want, 1e-6*want)
 	}
 }

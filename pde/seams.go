@@ -134,3 +134,18 @@ func (b *builder) refuseJump(at position, e expr.Expr, k int) {
 		}
 	}
 }
+
+// breakResolution is the share of an axis to which a jump or kink is located.
+const breakResolution = 1e-13
+
+// joinTouching merges the ordered pieces that share an end.
+func joinTouching(pieces []expr.Interval) (joined []expr.Interval) {
+	for _, v := range pieces {
+		if n := len(joined) - 1; n >= 0 && joined[n].Hi == v.Lo {
+			joined[n].Hi, joined[n].Continuity = v.Hi, max(joined[n].Continuity, v.Continuity)
+		} else {
+			joined = append(joined, v)
+		}
+	}
+	return joined
+}
