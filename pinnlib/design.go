@@ -1,84 +1,62 @@
 package pinnlib
 
 import (
-	"math"
-	"slices"
-
-	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
-// designs returns the kinds of network worth trying, the most economical first
-// and the most general last.
-func designs(p *pde.Problem, ranges []Range, o Options) []Network {
-	all := []Network{{Hidden: []int{10, 10, 10}, Bypass: true, Ranges: ranges, Corners: findCorners(p, ranges)}}
-	if bounded, ok := betweenBarriers(p, all[0]); ok {
-		all = slices.Insert(all, 0, bounded)
-	}
-	// A travelling wave is a function of one variable, so trying for one costs little.
-	wave := all[0]
-	wave.Hidden, wave.Corners, wave.Wave, wave.LearnPowers = []int{4, 4, 4}, nil, true, !o.Wave && len(p.Family) > 0
-	if steepness := wave.Gain / 4; steepness > 1 { // a long tail means a narrow front
-		wave.Steepness, wave.Gain = steepness, 4
-	}
-	if slices.ContainsFunc(p.Species, func(s pde.Species) bool { return slices.Contains(expr.Symbols(s.Rate), expr.T) }) {
-		wave.Drift = 6
-	}
-	if o.Wave {
-		all = []Network{wave}
-	} else if !periodic(p) && all[0].Corners == nil {
-		all = slices.Insert(all, 0, wave)
-	}
-	for i := range all {
-		all[i] = o.constrain(all[i])
-	}
-	return all
-}
+type (
+	// A Network maps coordinates and a family's parameters to the species. Its
+	// fields are Hidden, the width of each hidden layer; Activation; Inputs, their
+	// Scaling; Wave, for a wave layer, with Steepness, Drift and LearnPowers; Bypass;
+	// Corners; and Ranges, the species' typical values, with Bounded and Gain.
+	Network = model.Network
+	// A Range is an interval of values, from Min to Max.
+	Range = model.Range
+	// A Corner is a line, at At on an Axis, where the initial state has a Jump or a
+	// kink. The network gets the heat equation's answer to it, at a Diffusivity, as an input.
+	Corner = model.Corner
 
-// betweenBarriers makes n learn z = logit(u), if u stays strictly between two
-// steady states. Ahead of a front into an unstable state errors grow
-// exponentially, so only relative accuracy counts there, and z measures just that.
-func betweenBarriers(p *pde.Problem, n Network) (Network, bool) {
-	bounds, ok := barriers(p, n.Ranges[0])
-	if !ok {
-		return n, false
-	}
-	given := givenValues(p)
-	lowest := (given.Min - bounds.Min) / (bounds.Max - bounds.Min)
-	n.Ranges, n.Bounded = []Range{bounds}, true
-	n.Gain = max(1, -math.Log(lowest+margins(bounds).Min)/4)
-	return n, lowest > 0 && given.Max <= bounds.Max
-}
+	// A Loss is a weighted sum of mean squared errors. Its Terms are Residual,
+	// Initial, Boundary, Edges and Labels; one with no points is left out. It also
+	// takes Data with a DataWeight, Lambda, Dimensionless and Margins.
+	Loss = model.Loss
+	// A Term says where one kind of error is measured: on how many Points, with what
+	// Weight and Sampling, whether to Redraw them at each Adam step, and whether a
+	// family's parameters lie AtEnds of their ranges.
+	Term = model.Term
+	// Data holds Points and measured Values, one slice for each species. NaN marks a
+	// missing value, and a nil slice a species that was not observed.
+	Data = model.Data
+)
 
-// margins says how near each bound relative accuracy is asked for. Rounding
-// hides the distance from a bound, unless that bound is 0.
-func margins(bounds Range) *Range {
-	if bounds.Min == 0 {
-		return &Range{1e-280, 1e-2}
-	}
-	return &Range{1e-2, 1e-2}
-}
+// An Activation is the nonlinearity of the hidden layers.
+type Activation = train.Activation
 
-// givenValues returns the range of a lone species' initial and Dirichlet values.
-func givenValues(p *pde.Problem) Range {
-	species, points := p.Species[0], p.Grid(max(3, int(math.Pow(2000, 1/float64(len(p.Axes()))))))
-	values := species.Initial.Eval(points.Len(), points.Column)
-	for _, c := range slices.Concat(species.Boundary[0][:], species.Boundary[1][:]) {
-		if c.Kind == pde.Dirichlet {
-			values = append(values, c.Value.Eval(points.Len(), points.Column)...)
-		}
-	}
-	return Range{slices.Min(values), slices.Max(values)}
-}
+// The activations.
+const (
+	Tanh    Activation = train.Tanh
+	Swish   Activation = "swish"
+	Sigmoid Activation = "sigmoid"
+	Sine    Activation = "sine"
+)
 
-// lossFor returns the loss that suits a network, with no points yet.
-func (o Options) lossFor(n Network) Loss {
-	loss := Loss{Dimensionless: true}
-	if n.Bounded {
-		loss.Margins = margins(n.Ranges[0])
-	}
-	if o.Lambda != nil {
-		loss.Lambda = *o.Lambda
-	}
-	return loss
-}
+// A Scaling says how coordinates become inputs.
+type Scaling = model.Scaling
+
+// The scalings.
+const (
+	Centered = model.Centered // every axis to [-1, 1]
+	Unscaled = model.Unscaled // the coordinates as they are
+	Doubled  = model.Doubled  // as Rohrhofer et al.: space doubled, and the other axes to [0, 2]
+)
+
+// A Sampling is a way to spread points.
+type Sampling = train.Sampling
+
+// The samplings.
+const (
+	Uniform        = train.Uniform
+	LatinHypercube = train.LatinHypercube
+	Halton         = train.Halton // low discrepancy
+)

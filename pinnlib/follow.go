@@ -2,165 +2,211 @@ package pinnlib
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/judge"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/monitor"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/optimize"
 )
 
-// A follower takes one seed through a recipe.
-type follower struct {
-	*learner
-	record
-	adam      *train.AdamState
-	best      []float64 // the checkpoint nearest the reference, for an interruption
+// A member is one seed on its way through a recipe.
+type member struct {
+	learner *model.Learner
+	moments *optimize.Moments // nil unless its last step was Adam's
+	log     *monitor.Log
+	// best holds the weights nearest the reference, which an interruption returns.
+	best      []float64
 	bestError float64
-	err       error
+	err       error // why it diverged
 }
 
-// A cohort is the seeds that follow a recipe together.
-type cohort struct {
-	*job
-	quick   *judge
-	members []*follower
-	total   int // steps of all stages and members
+// A batch is the seeds that follow a recipe together.
+type batch struct {
+	job     *job
+	quick   *judge.Judge // nil if there is no reference
+	members []*member
+	// These count the steps of all stages and members.
+	done, total int
 }
+
+// historyBudget is the time allowed for the reference of a recipe that is not checked.
+const historyBudget = 2 * time.Second
 
 // follow carries out the job's recipe for each seed.
-func (j *job) follow(seeds []int64) ([]Outcome, error) {
-	recipe := j.Recipe
-	for s, r := range recipe.Network.Ranges {
-		slack := 0.01 * (r.Max - r.Min)
-		if reached := j.judge.ranges[s]; recipe.Network.Bounded && (reached.Min < r.Min-slack || reached.Max > r.Max+slack) {
-			return nil, pde.InputErrorf("this recipe confines %s to [%g, %g], but it ranges from %.3g to %.3g: rescale it or choose another recipe",
-				j.problem.Species[s].Name, r.Min, r.Max, reached.Min, reached.Max)
-		}
+func (j *job) follow(ctx context.Context, seeds []int64) ([]Outcome, error) {
+	o, recipe := j.options, j.options.Recipe
+	// A recipe that is not checked uses a reference only to report errors, and can do without.
+	budget := historyBudget
+	if o.Tol > 0 {
+		budget = o.Budget / referenceShare
 	}
-	m := newModel(j.problem, recipe.Network, j.problem.Time, nil)
-	c := &cohort{job: j, quick: j.judge.sample()}
-	for _, seed := range seeds {
-		f := &follower{learner: newLearner(m, recipe.Loss, seeded(seed), nil), record: record{began: time.Now()}, bestError: math.Inf(1)}
-		if from := j.From; from != nil {
-			if len(from.pieces) > 1 || !from.pieces[0].Network.sameAs(m.Network) || len(from.pieces[0].Weights) != len(f.theta) {
-				return nil, pde.InputErrorf("the loaded network (%s) is not this recipe's (%s)", from.report.Detail, m.Network)
-			}
-			f.theta, f.adam, f.steps, f.history = from.Weights(), from.adam, from.report.Steps, from.History()
-		}
-		f.best, c.members = f.theta, append(c.members, f)
-		for _, stage := range recipe.Stages {
-			c.total += stage.Steps
-		}
+	by, unjudged := findJudge(ctx, j.problem, cmp.Or(o.Tol, defaultTol), budget, o.At)
+	if unjudged != nil && (o.Tol > 0 || ctx.Err() != nil) {
+		return nil, unjudged
+	}
+	b, err := j.newBatch(by, seeds)
+	if err != nil {
+		return nil, err
 	}
 	for _, stage := range recipe.Stages {
-		c.run(stage)
+		b.run(ctx, stage)
 	}
 	outcomes := make([]Outcome, len(seeds))
-	for i, f := range c.members {
-		if f.err != nil {
-			outcomes[i].Err = f.err
+	for i, m := range b.members {
+		if m.err != nil {
+			outcomes[i].Err = m.err
 			continue
 		}
-		if j.ctx.Err() != nil && !slices.Equal(f.best, f.theta) {
-			f.theta, f.adam = f.best, nil
+		if ctx.Err() != nil && !slices.Equal(m.best, m.learner.Theta) {
+			m.learner.Theta, m.moments = m.best, nil
 		}
-		detail := cmp.Or(recipe.Name, "recipe") + ": " + m.Network.String()
-		outcomes[i].Solution = j.conclude(&f.record, detail, "train for more steps, or leave out the recipe", m.piece(f.theta))
-		outcomes[i].Solution.adam = f.adam
+		s := j.solution(model.Pieces{m.learner.Piece()}, m.log, cmp.Or(recipe.Name, "recipe")+": "+recipe.Network.String())
+		s.moments, outcomes[i].Solution = m.moments, s
+		if by == nil {
+			s.report.Notes = append(s.report.Notes, fmt.Sprintf("No error is known, for lack of %v", unjudged))
+			continue
+		}
+		s.compareWith(by.Reference(), o.At)
+		if o.Tol > 0 {
+			by.Assess(s.Eval, 1).Apply(&s.report, remedy(ctx, "train for more steps, or leave out the recipe"))
+		}
 	}
 	return outcomes, nil
 }
 
-func (c *cohort) run(stage Stage) {
+// newBatch draws each seed's weights and points. The judge may be nil.
+func (j *job) newBatch(by *judge.Judge, seeds []int64) (*batch, error) {
+	recipe, from := j.options.Recipe, j.options.From
+	b, m := &batch{job: j}, model.New(j.problem, recipe.Network, j.problem.Time)
+	if by != nil {
+		b.quick = by.Quick()
+		if err := checkBounds(j.problem, recipe.Network, by); err != nil {
+			return nil, err
+		}
+	}
+	if from != nil && (len(from.pieces) > 1 || !model.Same(from.Network(), m.Network()) || len(from.Weights()) != m.Size()) {
+		return nil, pde.InputErrorf("the loaded network (%s) is not this recipe's (%s)", from.report.Detail, m.Network())
+	}
+	for _, seed := range seeds {
+		f := &member{learner: model.NewLearner(m, recipe.Loss, model.Seeded(seed), nil), log: monitor.NewLog(), bestError: math.Inf(1)}
+		if from != nil {
+			f.learner.Theta, f.moments, f.log.Steps, f.log.History = from.Weights(), from.moments, from.report.Steps, from.History()
+		}
+		f.best, b.members = f.learner.Theta, append(b.members, f)
+		for _, stage := range recipe.Stages {
+			b.total += stage.Steps
+		}
+	}
+	return b, nil
+}
+
+// checkBounds returns an error if a bounded network cannot reach the solution's values.
+func checkBounds(p *pde.Problem, n Network, by *judge.Judge) error {
+	const overshoot = 0.01 // of the range; a rough reference may pass a true bound by this much
+	if !n.Bounded {
+		return nil
+	}
+	for s, reached := range by.Ranges() {
+		r := n.Ranges[s]
+		if slack := overshoot * (r.Max - r.Min); reached.Lo < r.Min-slack || reached.Hi > r.Max+slack {
+			return pde.InputErrorf("this recipe confines %s to [%g, %g], but it ranges from %.3g to %.3g: rescale it or choose another recipe",
+				p.Species[s].Name, r.Min, r.Max, reached.Lo, reached.Hi)
+		}
+	}
+	return nil
+}
+
+func (b *batch) run(ctx context.Context, stage Stage) {
 	if stage.Refine {
-		for _, f := range c.members {
-			f.refine(f.survey())
+		for _, m := range b.members {
+			m.learner.Refine(m.learner.Survey())
 		}
 	}
-	if stage.Optimizer == Adam {
-		c.runAdam(stage)
-		return
-	}
-	o := objective(c.machine, true, c.members[0].learner)
-	defer o.Close()
-	for _, f := range c.members {
-		if f.err != nil || stage.Steps == 0 || c.ctx.Err() != nil {
-			continue
-		}
-		f.usePoints(o)
-		end := f.steps + stage.Steps
-		more := func(theta []float64, loss float64) bool {
-			f.theta, f.adam = theta, nil
-			f.steps++
-			going := f.steps < end && loss > stage.StopLoss && c.ctx.Err() == nil
-			if f.steps%max(stage.Steps/200, 1) == 0 || !going {
-				c.observe(f, loss)
-			}
-			return going
-		}
-		if stage.Optimizer == LBFGS {
-			train.LBFGS(o, f.theta, more)
-		} else {
-			for gn := train.NewGaussNewton(o, f.theta); gn.Step() && more(gn.Theta, gn.Loss); {
-			}
-		}
+	if method := optimizers[stage.Optimizer](stage); method.Stochastic() {
+		b.runTogether(ctx, method, stage)
+	} else {
+		b.runInTurn(ctx, method, stage)
 	}
 }
 
-// runAdam trains all members at once, along a batch axis.
-func (c *cohort) runAdam(stage Stage) {
-	var learners []*learner
-	var state train.AdamState
-	for _, f := range c.members {
-		learners, state.Theta = append(learners, f.learner), append(state.Theta, f.theta...)
-		m, v := make([]float64, len(f.theta)), make([]float64, len(f.theta))
-		if f.adam != nil && f.err == nil { // one that diverged has missed stages
-			m, v, state.Step = f.adam.M, f.adam.V, f.adam.Step
-		}
-		state.M, state.V = append(state.M, m...), append(state.V, v...)
-	}
-	o := objective(c.machine, false, learners...)
+// runInTurn trains one member after another, on its fixed points.
+func (b *batch) runInTurn(ctx context.Context, method optimize.Optimizer, stage Stage) {
+	const checkpoints = 200 // These draw a smooth curve.
+	o := b.members[0].learner.Objective(b.job.machine)
 	defer o.Close()
-	run := train.Adam{Rate: cmp.Or(stage.Rate, 1e-3), Decay: cmp.Or(stage.Decay, 1), Epsilon: cmp.Or(stage.Epsilon, 1e-7)}.Start(o, state)
-	defer run.Close()
-
-	size, interval := len(learners[0].theta), min(max(stage.Steps/500*10, 10), 500)
-	for done := 0; done < stage.Steps && c.ctx.Err() == nil; done += interval {
-		losses, steps := run.Advance(c.ctx, min(interval, stage.Steps-done))
-		state = run.State()
-		for i, f := range c.members {
-			own := func(all []float64) []float64 { return all[i*size : (i+1)*size] }
-			f.theta, f.adam = own(state.Theta), &train.AdamState{M: own(state.M), V: own(state.V), Step: state.Step}
-			f.steps += steps
-			c.observe(f, losses[i])
+	for _, m := range b.members {
+		if m.err != nil {
+			continue
 		}
-		if !slices.ContainsFunc(c.members, func(f *follower) bool { return f.err == nil }) {
-			return
-		}
+		m.learner.UsePoints(o)
+		first := m.log.Steps
+		method.Minimize(ctx, o, optimize.State{Theta: m.learner.Theta}, stage.Steps, func(it optimize.Iterate) bool {
+			b.advance(m, it.State, first+it.Steps)
+			more := it.Steps < stage.Steps && it.Loss[0] > stage.StopLoss && ctx.Err() == nil
+			if !more || m.log.Steps%max(stage.Steps/checkpoints, 1) == 0 {
+				b.observe(m, it.Loss[0])
+			}
+			return more
+		})
 	}
+}
+
+// runTogether trains all members at once, along a batch axis.
+func (b *batch) runTogether(ctx context.Context, method optimize.Optimizer, stage Stage) {
+	var learners []*model.Learner
+	from := optimize.State{Moments: &optimize.Moments{}}
+	size, taken := b.members[0].learner.Model.Size(), 0
+	for _, m := range b.members {
+		own := &optimize.Moments{M: make([]float64, size), V: make([]float64, size)}
+		if m.moments != nil && m.err == nil { // One that diverged has missed stages.
+			own, from.Moments.Step = m.moments, m.moments.Step
+		}
+		learners, from.Theta = append(learners, m.learner), append(from.Theta, m.learner.Theta...)
+		from.Moments.M, from.Moments.V = append(from.Moments.M, own.M...), append(from.Moments.V, own.V...)
+	}
+	o := model.StochasticObjective(b.job.machine, learners)
+	defer o.Close()
+	method.Minimize(ctx, o, from, stage.Steps, func(it optimize.Iterate) bool {
+		for i, m := range b.members {
+			b.advance(m, it.Member(i, size), m.log.Steps+it.Steps-taken)
+			b.observe(m, it.Loss[i])
+		}
+		taken = it.Steps
+		return slices.ContainsFunc(b.members, func(m *member) bool { return m.err == nil })
+	})
+}
+
+// advance gives a member the state that it has reached after so many steps in all.
+func (b *batch) advance(m *member, state optimize.State, steps int) {
+	b.done += steps - m.log.Steps
+	m.learner.Theta, m.moments, m.log.Steps = state.Theta, state.Moments, steps
 }
 
 // observe records a checkpoint, or that the member has diverged.
-func (c *cohort) observe(f *follower, loss float64) {
-	relative, absolute := c.quick.measure(f.piece(f.theta).eval)
-	if f.err == nil && !finite(loss+relative) {
-		f.err = fmt.Errorf("%w by step %d: lower the learning rate, or scale the inputs", ErrDiverged, f.steps)
+func (b *batch) observe(m *member, loss float64) {
+	var d judge.Distance
+	status := fmt.Sprintf("step %d, loss %.1e", m.log.Steps, loss)
+	if b.quick != nil {
+		d = b.quick.Measure(m.learner.Piece().Eval)
+		status += fmt.Sprintf(", error %.1e", d.Absolute)
 	}
-	if relative < f.bestError {
-		f.best, f.bestError = f.theta, relative
+	if m.err == nil && !(numeric.Finite(loss+d.RMS) && numeric.AllFinite(m.learner.Theta)) {
+		m.err = fmt.Errorf("%w by step %d: lower the learning rate, or scale the inputs", ErrDiverged, m.log.Steps)
 	}
-	f.checkpoint(loss, absolute)
-	done := 0
-	for _, member := range c.members {
-		done += member.steps
+	// Without a reference every distance is 0, and the latest weights are kept.
+	if d.Rank() <= m.bestError {
+		m.best, m.bestError = m.learner.Theta, d.Rank()
 	}
-	if c.From != nil {
-		done -= len(c.members) * c.From.report.Steps
-	}
-	c.progress.Update(float64(done)/float64(c.total), fmt.Sprintf("step %d, loss %.1e, error %.1e", f.steps, loss, absolute))
-	if f == c.members[0] {
-		c.progress.Loss(f.steps, loss)
+	m.log.Checkpoint(loss, d.Absolute)
+	b.job.progress.Update(float64(b.done)/float64(b.total), status)
+	if m == b.members[0] {
+		b.job.progress.Loss(m.log.Steps, loss)
 	}
 }

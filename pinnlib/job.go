@@ -1,72 +1,152 @@
 package pinnlib
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
+	"runtime"
+	"slices"
+	"sync"
 	"time"
 
+	"github.com/gomlx/compute/dtypes"
+
 	"github.com/rdlab-go/rdlab/internal/backend"
+	"github.com/rdlab-go/rdlab/internal/judge"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/monitor"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/search"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
-// A job is what every way of training shares.
+// A job is one call that trains: its checked options, and an open backend.
 type job struct {
-	Options
-	ctx      context.Context
 	problem  *pde.Problem
+	options  Options
 	machine  train.Machine
-	judge    *judge
-	progress *display.Progress
-	began    time.Time // of the whole solve
+	progress monitor.Progress
+	began    time.Time
 }
 
-// A record follows one solution through training.
-type record struct {
-	began   time.Time
-	steps   int
-	history []Checkpoint
-	notes   []string
-}
+// These are the most points in a tile, so that its arrays stay in the cache.
+// Jacobians are larger than gradients.
+const jacobianTile, gradientTile = 384, 1024
 
-func (r *record) notef(format string, args ...any) {
-	r.notes = append(r.notes, fmt.Sprintf(format, args...))
-}
+// referenceShare divides the budget, to give the most that the reference may take.
+const referenceShare = 3
 
-// checkpoint adds to the history, leaving out what has diverged.
-func (r *record) checkpoint(loss, absoluteError float64) {
-	if finite(loss) && finite(absoluteError) {
-		r.history = append(r.history, Checkpoint{r.steps, time.Since(r.began).Seconds(), loss, absoluteError})
+// withJob checks the options, opens the backend, and turns its panics into errors.
+func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job) error) (err error) {
+	began := time.Now()
+	options, err = options.resolve(p)
+	if err != nil {
+		return err
 	}
+	device, err := backend.Open(options.Backend)
+	if err != nil {
+		return err
+	}
+	defer device.Release()
+	if !device.Compiled {
+		warnWithoutSIMD()
+	}
+	machine := train.Machine{Device: device, DType: dtypes.Float64, Workers: cmp.Or(options.Workers, runtime.GOMAXPROCS(0)), Tile: jacobianTile}
+	if recipe := options.Recipe; recipe != nil {
+		machine.Tile = gradientTile
+		if recipe.Float32 {
+			machine.DType = dtypes.Float32
+		}
+	}
+	progress := display.StartProgress(ctx, "Training")
+	defer progress.Done()
+	defer func() {
+		cause := recover()
+		failure, isError := cause.(error)
+		if _, bug := cause.(runtime.Error); isError && !bug {
+			err = fmt.Errorf("backend %s: %w", device.Label, failure)
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	return do(&job{p, options, machine, progress, began})
 }
 
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
+var warnWithoutSIMD = sync.OnceFunc(func() {
+	if !backend.HasSIMD() {
+		display.Warn("This program was built without GOEXPERIMENT=simd, so networks train several times slower.")
+	}
+})
 
-// conclude makes the pieces a Solution and, if there is a tolerance, judges it.
-func (j *job) conclude(r *record, detail, advice string, pieces ...*piece) *Solution {
-	s := &Solution{problem: j.problem, history: r.history, pieces: pieces, report: pde.Report{
-		Method: "PINN", Detail: detail, Status: pde.Unchecked, Notes: append(r.notes, j.problem.Notes...),
-		Steps: r.steps, Seconds: time.Since(r.began).Seconds(),
-		Backend: backend.PublicName(j.machine.Label), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
-	}}
-	if j.Tol == 0 {
-		return s
+// findJudge returns the judge of a problem, to a tolerance and at some points.
+func findJudge(ctx context.Context, p *pde.Problem, tol float64, budget time.Duration, at pde.Points) (*judge.Judge, error) {
+	reference, err := judge.Find(ctx, p, judge.Fine(tol, budget, at))
+	if err != nil {
+		return nil, err
 	}
-	difference, _ := j.judge.measure(s.Eval)
-	report := &s.report
-	report.Tolerance, report.ErrorEstimate = j.Tol, min(difference+j.judge.doubt, math.MaxFloat64)
-	switch {
-	case report.ErrorEstimate <= j.Tol:
-		report.Status = pde.OK
-		return s
-	case j.judge.doubt > difference:
-		advice = fmt.Sprintf("the finite-difference solution that judges it is itself good only to %.1e; raise the budget or the tolerance", j.judge.doubt)
-	case j.ctx.Err() != nil:
-		advice = "training was interrupted"
+	return judge.New(reference, tol, at), nil
+}
+
+// task returns the job as the default solver takes it.
+func (j *job) task(by *judge.Judge, seed int64) search.Task {
+	o := j.options
+	task := search.Task{
+		Problem: j.problem, Tol: o.Tol, Budget: search.Budget{Began: j.began, Duration: o.Budget, Steps: o.Steps},
+		Constraints: o.constraints(), Seed: seed, Machine: j.machine, Judge: by, Progress: j.progress,
 	}
-	report.Status = pde.Inaccurate
-	report.Message = fmt.Sprintf("the network's error is about %.1e, above the tolerance %g: %s", report.ErrorEstimate, j.Tol, advice)
+	if o.From != nil {
+		task.From = o.From.pieces
+	}
+	return task
+}
+
+// search runs the default solver for each seed. Each has the whole budget.
+func (j *job) search(ctx context.Context, seeds []int64) ([]Outcome, error) {
+	o := j.options
+	by, err := findJudge(ctx, j.problem, o.Tol, o.Budget/referenceShare, o.At)
+	if err != nil {
+		return nil, err
+	}
+	outcomes := make([]Outcome, len(seeds))
+	for i, seed := range seeds {
+		result, err := search.Run(ctx, j.task(by, seed))
+		j.began = time.Now()
+		if err != nil {
+			outcomes[i].Err = err
+			continue
+		}
+		detail := result.Pieces.Last().Model.Network().String() + ", Gauss-Newton"
+		if len(result.Pieces) > 1 {
+			detail += fmt.Sprintf(", %d windows", len(result.Pieces))
+		}
+		limit := "budget"
+		if o.Steps > 0 && result.Log.Steps >= o.Steps {
+			limit = "steps"
+		}
+		s := j.solution(result.Pieces, result.Log, detail)
+		s.compareWith(by.Reference(), o.At)
+		result.Assessment.Apply(&s.report, remedy(ctx, "raise the "+limit+" or the tolerance, or use finite differences"))
+		outcomes[i].Solution = s
+	}
+	return outcomes, nil
+}
+
+// remedy returns the advice for an inaccurate network, unless it was interrupted.
+func remedy(ctx context.Context, advice string) string {
+	if ctx.Err() != nil {
+		return "training was interrupted"
+	}
+	return advice
+}
+
+// solution returns the pieces as an unchecked Solution.
+func (j *job) solution(pieces model.Pieces, log *monitor.Log, detail string) *Solution {
+	s := &Solution{pieces: pieces, history: log.History}
+	s.report = pde.Report{
+		Method: "PINN", Detail: detail, Status: pde.Unchecked, Notes: slices.Concat(log.Notes, s.Problem().Notes),
+		Steps: log.Steps, Seconds: time.Since(log.Began).Seconds(),
+		Backend: backend.PublicName(j.machine.Device.Label), Precision: fmt.Sprint("float", j.machine.DType.Bits()),
+	}
 	return s
 }

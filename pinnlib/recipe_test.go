@@ -117,7 +117,7 @@ func TestSupervisedAndData(t *testing.T) {
 	points := nagumo.Grid(12)
 	values := pde.Exact(nagumo).Eval(points)
 	values[0][17] = math.NaN()
-	for name, loss := range map[string]Loss{"labels": {Labels: Term{Points: 300}}, "data": {Data: &Data{points, values}}} {
+	for name, loss := range map[string]Loss{"labels": {Labels: Term{Points: 300}}, "data": {Data: &Data{Points: points, Values: values}}} {
 		s := solve(t, nagumo, Options{Recipe: &Recipe{Network: Network{Hidden: []int{8}}, Loss: loss, Stages: []Stage{{Optimizer: GaussNewton, Steps: 60}}}})
 		if rmse := pde.RMSE(s); !(rmse < 1e-3) {
 			t.Errorf("%s: RMSE %g", name, rmse)

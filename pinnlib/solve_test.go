@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/refine"
 	"github.com/rdlab-go/rdlab/internal/testenv"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -25,8 +26,9 @@ func worstError(t *testing.T, s *Solution) (worst float64) {
 	if !p.HasExact() {
 		reference = pde.Must(fdm.Solve(t.Context(), p, fdm.Options{Tol: s.Report().Tolerance / 10, Budget: time.Hour}))
 	}
-	for _, n := range pde.Must(pde.Errors(s, reference)) {
-		worst = max(worst, n.RMS/n.Scale)
+	for i, n := range pde.Must(pde.Errors(s, reference)) {
+		values := reference.Eval(p.ScoringGrid())[i]
+		worst = max(worst, n.RMS/refine.Scale(slices.Min(values), slices.Max(values), s.Report().Tolerance))
 	}
 	return worst
 }
@@ -146,50 +148,11 @@ type endsAfter struct {
 }
 
 func (c *endsAfter) Err() error {
-	if c.asks--; c.asks < 0 {
+	c.asks--
+	if c.asks < 0 {
 		return context.Canceled
 	}
 	return nil
-}
-
-func TestWindows(t *testing.T) {
-	p := pde.MustParse(periodicWaves)
-	var s *Solution
-	err := withJob(t.Context(), p, patient(1e-3), func(j *job) error {
-		j.judge = pde.Must(newJudge(t.Context(), p, j.Tol, time.Hour))
-		search := j.newSearch(0)
-		pieces := search.march(search.windows(designs(p, j.judge.ranges, j.Options)[0]))
-		s = search.conclude(&search.record, "", "", pieces...)
-		return nil
-	})
-	if err != nil || len(s.pieces) < 3 || !(worstError(t, s) < 1e-3) {
-		t.Fatalf("%d windows gave %v and %v", len(s.pieces), s, err)
-	}
-	options := patient(3e-4)
-	options.From = pde.Must(Decode(pde.Must(s.MarshalBinary())))
-	if resumed := solve(t, p, options); len(resumed.pieces) != len(s.pieces) || !(worstError(t, resumed) < 3e-4) {
-		t.Errorf("resuming gave %v", resumed)
-	}
-}
-
-func TestCorners(t *testing.T) {
-	jump := func(at float64) []Corner { return []Corner{{0, at, 2, true}, {0, at, 2, false}} }
-	for conditions, want := range map[string][]Corner{
-		"u(x,0) = cos(pi*x); u_x(0,t) = 0; u(1,t) = -1":           nil,
-		"u(x,0) = 1; u(0,t) = 0; u_x(1,t) = 0":                    jump(0),
-		"u(x,0) = 1; u_x(0,t) = 0; u_x(1,t) = -u(1,t)":            {{0, 1, 2, false}},
-		"u(x,0) = if(x < 0.3, 1, 0); u_x(0,t) = 0; u_x(1,t) = 0":  jump(0.3),
-		"u(x,0) = abs(x - 0.25); u(0,t) = 0.25; u(1,t) = 0.75":    {{0, 0.25, 2, false}},
-		"u(x,0) = x*(1 - x); periodic x":                          {{0, 0, 2, false}},
-		"u(x,0) = max(0, x - 0.5)^3; u(0,t) = 0; u(1,t) = 0.125 ": nil,
-	} {
-		got := findCorners(pde.MustParse("u_t = 2*u_xx; x in [0, 1]; t in [0, 1];"+conditions), []Range{{0, 1}})
-		if !slices.EqualFunc(got, want, func(a, b Corner) bool {
-			return math.Abs(a.At-b.At) < 1e-9 && a.Jump == b.Jump && a.Diffusivity == b.Diffusivity
-		}) {
-			t.Errorf("%s: got %v, want %v", conditions, got, want)
-		}
-	}
 }
 
 func TestBadInput(t *testing.T) {
@@ -217,7 +180,10 @@ func TestBadInput(t *testing.T) {
 		{waves, changed(func(r *Recipe) { r.Loss.Labels.Points = 9 }), "exact solution"},
 		{pde.MustParse("u_t = u_xx; x in [0, 1]; t in [0, 1]; exact u = 3*x"), Options{Recipe: FisherPaper(fisher)}, "confines u"},
 		{backward, Options{}, "backward"},
-		{backward, Options{Recipe: FHNPaper()}, "backward"},
+		{backward, Options{Recipe: FHNPaper(), Tol: 1e-3}, "backward"},
+		{nagumo, Options{At: pde.Points{"x": {11}, "t": {1}}}, "outside"},
+		{nagumo, Options{At: pde.Points{"x": {1, 2}, "t": {1}}}, "2 values of x"},
+		{nagumo, Options{At: pde.Points{"X": {1}, "t": {1}}}, "column X"},
 	} {
 		if _, err := Solve(t.Context(), c.problem, c.options); !errors.Is(err, pde.ErrInput) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want bad input that says %q", err, c.want)

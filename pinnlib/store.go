@@ -4,24 +4,28 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/google/renameio/v2"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/backend"
-	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/judge"
 	"github.com/rdlab-go/rdlab/pde"
-	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/optimize"
 )
 
-// FormatVersion is the version of the files that Save writes.
-const FormatVersion = 1
-
 const (
+	formatVersion  = 1
 	formatName     = "rdlab network"
-	maxStoredBytes = 256 << 20
+	maxStoredBytes = 256 << 20 // unpacked; far more than the largest network takes
 )
 
 // stored is a saved Solution: gzipped JSON, so that damage fails a checksum.
@@ -31,18 +35,31 @@ type stored struct {
 	Problem string
 	Report  pde.Report
 	History []Checkpoint
-	Pieces  []*piece
-	Adam    *train.AdamState `json:",omitzero"`
+	Pieces  []storedPiece
+	Adam    *optimize.Moments `json:",omitzero"`
+	// Exact says that the network was judged against the problem's exact solution.
+	Exact  bool       `json:",omitzero"`
+	Errors errorTable `json:",omitzero"`
+}
+
+type storedPiece struct {
+	Network Network
+	Window  pde.Axis
+	Weights []float64
 }
 
 // MarshalBinary returns the solution in the format that [Decode] reads.
 func (s *Solution) MarshalBinary() ([]byte, error) {
+	file := stored{
+		Format: formatName, Version: formatVersion, Problem: s.Problem().String(), Report: s.report, History: s.history,
+		Adam: s.moments, Exact: s.reference != nil && s.reference.IsExact(), Errors: s.requested,
+	}
+	for _, piece := range s.pieces {
+		file.Pieces = append(file.Pieces, storedPiece{piece.Model.Network(), piece.Model.Window(), piece.Weights})
+	}
 	var buffer bytes.Buffer
 	w := gzip.NewWriter(&buffer)
-	if err := json.NewEncoder(w).Encode(stored{formatName, FormatVersion, s.problem.String(), s.report, s.history, s.pieces, s.adam}); err != nil {
-		return nil, err
-	}
-	err := w.Close()
+	err := errors.Join(json.NewEncoder(w).Encode(file), w.Close())
 	return buffer.Bytes(), err
 }
 
@@ -57,8 +74,8 @@ func Decode(data []byte) (*Solution, error) {
 		err = json.Unmarshal(data, &file)
 	}
 	switch {
-	case file.Format == formatName && file.Version > FormatVersion:
-		return nil, pde.InputErrorf("the network has format version %d, and this rdlab reads up to %d: upgrade rdlab", file.Version, FormatVersion)
+	case file.Format == formatName && file.Version > formatVersion:
+		return nil, pde.InputErrorf("the network has format version %d, and this rdlab reads up to %d: upgrade rdlab", file.Version, formatVersion)
 	case err != nil:
 		return nil, pde.InputErrorf("not a saved network, or a damaged one: %v", err)
 	case file.Format != formatName || len(file.Pieces) == 0:
@@ -68,26 +85,62 @@ func Decode(data []byte) (*Solution, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the saved network's problem: %w", err)
 	}
-	s := &Solution{problem: p, report: file.Report, history: file.History, adam: file.Adam}
+	return file.solution(p)
+}
+
+// solution checks the file's parts against its problem, and joins them.
+func (file stored) solution(p *pde.Problem) (*Solution, error) {
+	if err := model.CheckProblem(p); err != nil {
+		return nil, err
+	}
+	s := &Solution{report: file.Report, history: file.History, moments: file.Adam, requested: file.Errors}
+	if file.Exact && p.HasExact() {
+		s.reference = judge.Exact(p)
+	}
+	if slices.ContainsFunc(file.Errors, func(row errorRow) bool { return len(row.Errors) != len(p.Species) }) {
+		return nil, pde.InputErrorf("the saved network's errors do not match its %d species", len(p.Species))
+	}
 	for _, saved := range file.Pieces {
-		if saved == nil || saved.Window.Name != expr.T.Name || !(saved.Window.Length() > 0) {
+		if saved.Window.Name != p.Time.Name || !(saved.Window.Length() > 0) {
 			return nil, pde.InputErrorf("the saved network has no window of time")
 		}
-		if err := saved.Network.validate(p); err != nil {
+		if err := model.CheckNetwork(saved.Network, p); err != nil {
 			return nil, err
 		}
-		m := newModel(p, saved.Network, saved.Window, nil)
-		if n := m.net.Size(); len(saved.Weights) != n || s.adam != nil && (len(s.adam.M) != n || len(s.adam.V) != n) {
+		window := p.Time
+		window.Min, window.Max = saved.Window.Min, saved.Window.Max
+		m := model.New(p, saved.Network, window)
+		if n := m.Size(); len(saved.Weights) != n || file.Adam != nil && (len(file.Adam.M) != n || len(file.Adam.V) != n) {
 			return nil, pde.InputErrorf("the saved network does not have the %d weights that its design needs", n)
 		}
-		s.pieces = append(s.pieces, m.piece(saved.Weights))
+		s.pieces = append(s.pieces, &model.Piece{Model: m, Weights: saved.Weights})
 	}
 	return s, nil
 }
 
+// otherFormats lists the extensions that promise a format that Save does not write:
+// those of other libraries' networks, of arrays and tables, of pictures and of text.
+var otherFormats = strings.Fields(`
+	.onnx .ort .pt .pth .ckpt .safetensors .pb .pbtxt .tflite .keras .h5 .hdf5 .gguf .mlmodel .mlpackage .msgpack .pkl .pickle .joblib
+	.npz .npy .mat .nc .jld2 .bson .rds .csv .tsv .xls .xlsx .parquet .vtk .json .yaml .yml .toml .xml .zip .tar
+	.png .jpg .jpeg .gif .svg .pdf .html .txt .md .tex .pde .ipynb .go .py`)
+
+// CheckPath returns the error that Save would for a file's name, so that it can be
+// known before training: an extension such as .onnx names another format.
+func CheckPath(path string) error {
+	if extension := strings.ToLower(filepath.Ext(path)); slices.Contains(otherFormats, extension) {
+		return pde.InputErrorf("cannot save %s: a network is saved in rdlab's own format (gzipped JSON), not as %s; end the name in .net, "+
+			"or export the solution's values as .csv or .npz with %s", path, extension, advice.Either("pde.Export", "--out"))
+	}
+	return nil
+}
+
 // Save writes the solution with its problem, history and optimiser state. The
-// file is replaced whole or not at all.
+// file is replaced whole or not at all. Its name should end in .net; see [CheckPath].
 func (s *Solution) Save(path string) error {
+	if err := CheckPath(path); err != nil {
+		return err
+	}
 	data, err := s.MarshalBinary()
 	if err != nil {
 		return err
@@ -116,10 +169,10 @@ func (o Options) cacheKey(p *pde.Problem) []string {
 	o.Backend = backend.Resolve(o.Backend)
 	key := []string{"pinn", p.String()}
 	if o.From != nil {
-		from, _ := o.From.MarshalBinary() // a Solution holds only finite numbers
+		from, _ := o.From.MarshalBinary() // A Solution holds only finite numbers.
 		key = append(key, string(from))
 	}
-	if o.Recipe != nil && o.Recipe.Loss.Data != nil { // JSON has no NaN
+	if o.Recipe != nil && o.Recipe.Loss.Data != nil { // JSON has no NaN.
 		recipe := *o.Recipe
 		key = append(key, fmt.Sprint(*recipe.Loss.Data))
 		recipe.Loss.Data, o.Recipe = nil, &recipe

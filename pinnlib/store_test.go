@@ -36,7 +36,8 @@ func TestResumedAdamIsUninterruptedAdam(t *testing.T) {
 	options.Steps = 13
 	options.From, options.Steps = pde.Must(Decode(pde.Must(solve(t, fisher, options).MarshalBinary()))), 17
 	resumed := solve(t, fisher, options)
-	if sameWeights(t, resumed, whole, 0); resumed.Report().Steps != 30 {
+	sameWeights(t, resumed, whole, 0)
+	if resumed.Report().Steps != 30 {
 		t.Errorf("the report counts %d steps", resumed.Report().Steps)
 	}
 	options.Hidden = []int{9}

@@ -30,10 +30,10 @@ type Record struct {
 	// finite-difference one. It is taken on 100 points an axis or, in a family, on
 	// 10,000 points of a Latin hypercube. A run that diverged has none.
 	Error float64
-	// Doubt is the error of that finite-difference solution, if it is over a third of Error.
-	Doubt   float64 `json:",omitzero"`
-	Message string  `json:",omitzero"` // why the run is inaccurate or diverged
-	Steps   int
+	// ReferenceError is the error of that finite-difference solution, if it is over a third of Error.
+	ReferenceError float64 `json:"Doubt,omitzero"`
+	Message        string  `json:",omitzero"` // why the run is inaccurate or diverged
+	Steps          int
 
 	// Seconds is the time taken by the Batch runs that were solved together, set-up included.
 	Seconds   float64

@@ -195,7 +195,7 @@ func (s Sample) Remarks() string {
 		if r.Status == Diverged || r.Status == pde.Inaccurate {
 			counts[string(r.Status)]++
 		}
-		if r.Doubt > 0 {
+		if r.ReferenceError > 0 {
 			counts["near the reference's own error"]++
 		}
 	}

@@ -3,8 +3,6 @@ package study
 import (
 	"context"
 	"errors"
-	"fmt"
-	"math"
 	"math/rand/v2"
 	"sync"
 	"time"
@@ -12,6 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/judge"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib"
 )
@@ -24,7 +24,7 @@ func solveBatch(ctx context.Context, runs []Run, backend string, cores int, judg
 		return nil, err
 	}
 	began := time.Now()
-	solutions, verdicts, err := solveSeeds(ctx, p, runs, backend, cores)
+	solutions, errs, err := solveSeeds(ctx, p, runs, backend, cores)
 	if err != nil {
 		return nil, err
 	}
@@ -33,15 +33,15 @@ func solveBatch(ctx context.Context, runs []Run, backend string, cores int, judg
 	for i, run := range runs {
 		r := &records[i]
 		*r = Record{Run: run, Seconds: finished.Sub(began).Seconds(), Batch: len(runs), Finished: finished.UTC()}
-		switch verdict := verdicts[i]; {
-		case errors.Is(verdict, pinnlib.ErrDiverged), errors.Is(verdict, fdm.ErrDiverged):
-			r.Status, r.Message = Diverged, verdict.Error()
-		case verdict != nil && !errors.Is(verdict, pde.ErrInaccurate):
-			return nil, verdict
+		switch err := errs[i]; {
+		case errors.Is(err, pinnlib.ErrDiverged), errors.Is(err, fdm.ErrDiverged):
+			r.Status, r.Message = Diverged, err.Error()
+		case err != nil && !errors.Is(err, pde.ErrInaccurate):
+			return nil, err
 		default:
-			judge, err := judges.of(ctx, p)
+			by, err := judges.of(ctx, p)
 			if err == nil {
-				err = judge.describe(r, solutions[i])
+				err = r.score(solutions[i], by)
 			}
 			if err != nil {
 				return nil, err
@@ -51,10 +51,10 @@ func solveBatch(ctx context.Context, runs []Run, backend string, cores int, judg
 	return records, ctx.Err()
 }
 
-func solveSeeds(ctx context.Context, p *pde.Problem, runs []Run, backend string, cores int) (solutions []pde.Solution, verdicts []error, err error) {
+func solveSeeds(ctx context.Context, p *pde.Problem, runs []Run, backend string, cores int) (solutions []pde.Solution, errs []error, err error) {
 	if runs[0].FDM != nil {
-		solution, verdict := fdm.Solve(ctx, p, *runs[0].FDM)
-		return []pde.Solution{solution}, []error{verdict}, nil
+		solution, err := fdm.Solve(ctx, p, *runs[0].FDM)
+		return []pde.Solution{solution}, []error{err}, nil
 	}
 	options := *runs[0].PINN
 	options.Backend, options.Workers = backend, cores
@@ -64,59 +64,47 @@ func solveSeeds(ctx context.Context, p *pde.Problem, runs []Run, backend string,
 	}
 	outcomes, err := pinnlib.SolveSeeds(ctx, p, options, seeds)
 	for _, o := range outcomes {
-		solutions, verdicts = append(solutions, o.Solution), append(verdicts, o.Err)
+		solutions, errs = append(solutions, o.Solution), append(errs, o.Err)
 	}
-	return solutions, verdicts, err
-}
-
-// A judge holds a reference solution's values at the points that are scored.
-type judge struct {
-	points pde.Points
-	want   [][]float64
-	doubt  float64 // the reference's own absolute error
+	return solutions, errs, err
 }
 
 // judges remembers the judge of the latest problem, which neighbouring runs share.
 type judges struct {
 	mu      sync.Mutex
 	problem string
-	judge   func() (*judge, error)
+	get     func() (*judge.Judge, error)
 }
 
-func (j *judges) of(ctx context.Context, p *pde.Problem) (*judge, error) {
+func (j *judges) of(ctx context.Context, p *pde.Problem) (*judge.Judge, error) {
 	j.mu.Lock()
 	if text := p.String(); text != j.problem {
-		j.problem, j.judge = text, sync.OnceValues(func() (*judge, error) { return newJudge(ctx, p) })
+		j.problem, j.get = text, sync.OnceValues(func() (*judge.Judge, error) { return newJudge(ctx, p) })
 	}
-	get := j.judge
+	get := j.get
 	j.mu.Unlock()
 	return get()
 }
 
-func newJudge(ctx context.Context, p *pde.Problem) (*judge, error) {
-	reference := pde.Exact(p)
-	if !p.HasExact() {
-		solution, err := fdm.Solve(ctx, p.WithoutDefaults(), fdm.Options{Tol: 1e-9})
-		if err != nil && !errors.Is(err, pde.ErrInaccurate) {
-			return nil, fmt.Errorf("the reference solution: %w", err)
-		}
-		reference = solution
+// referenceTol is well below the errors that studies compare.
+const referenceTol = 1e-9
+
+func newJudge(ctx context.Context, p *pde.Problem) (*judge.Judge, error) {
+	reference, err := judge.Everywhere(ctx, p, referenceTol)
+	if err != nil {
+		return nil, err
 	}
-	j := &judge{points: scoringPoints(p)}
-	j.want = reference.Eval(j.points)
-	for _, values := range j.want {
-		j.doubt = max(j.doubt, reference.Report().ErrorEstimate*floats.Norm(values, math.Inf(1)))
-	}
-	return j, nil
+	return judge.OnPoints(reference, referenceTol, scoringPoints(p)), nil
 }
 
 // scoringPoints returns a uniform grid or, for a family, one fixed Latin hypercube.
 func scoringPoints(p *pde.Problem) pde.Points {
+	const familyPoints = 10_000 // as in Rohrhofer et al.
 	if len(p.Family) == 0 {
 		return p.ScoringGrid()
 	}
 	points := pde.Points{}
-	for k, column := range pinnlib.LatinHypercube.Sample(rand.New(rand.NewPCG(1, 1)), len(p.Axes()), 10_000) {
+	for k, column := range pinnlib.LatinHypercube.Sample(rand.New(rand.NewPCG(1, 1)), len(p.Axes()), familyPoints) {
 		axis := p.Axes()[k]
 		floats.Scale(axis.Length(), column)
 		floats.AddConst(axis.Min, column)
@@ -125,21 +113,18 @@ func scoringPoints(p *pde.Problem) pde.Points {
 	return points
 }
 
-// describe fills in the record from a solution.
-func (j *judge) describe(r *Record, solution pde.Solution) (err error) {
-	report, distance := solution.Report(), 0.0
-	for s, got := range solution.Eval(j.points) {
-		distance = math.Hypot(distance, floats.Distance(got, j.want[s], 2))
-	}
+// score fills in the record from a solution.
+func (r *Record) score(solution pde.Solution, by *judge.Judge) (err error) {
+	const nearReference = 3 // An error within this factor of the reference's own is partly that.
+	report, distance := solution.Report(), by.Measure(solution.Eval).Absolute
 	r.Steps, r.Precision = report.Steps, report.Precision
-	if math.IsNaN(distance) || math.IsInf(distance, 0) {
+	if !numeric.Finite(distance) {
 		r.Status, r.Message = Diverged, "the solution is not finite"
 		return nil
 	}
-	r.Status, r.Message = report.Status, report.Message
-	r.Error = distance / math.Sqrt(float64(j.points.Len()*len(j.want)))
-	if r.Error < 3*j.doubt {
-		r.Doubt = j.doubt
+	r.Status, r.Message, r.Error = report.Status, report.Message, distance
+	if own := by.ReferenceError().Absolute; r.Error < nearReference*own {
+		r.ReferenceError = own
 	}
 	if network, ok := solution.(*pinnlib.Solution); ok {
 		r.History = network.History()

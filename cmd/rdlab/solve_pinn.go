@@ -43,9 +43,13 @@ func (f *pinnFlags) solve(ctx context.Context, r request) (pde.Solution, error) 
 	}
 	solution := options.From
 	training := r.tol > 0 || r.budget > 0 || slices.ContainsFunc([]string{"recipe", "steps", "layers", "wave", "lambda"}, f.Changed)
-	if solution == nil || training || solution.Problem().String() != r.problem.String() {
+	switch {
+	case solution == nil || training || solution.Problem().String() != r.problem.String():
 		solution, err = pinnlib.Solve(ctx, r.problem, options)
-	} else {
+	case r.at.Len() > 0 && solution.Report().Status != pde.Unchecked:
+		// The saved status says nothing of these points.
+		solution, err = solution.Check(ctx, options)
+	default:
 		err = solution.Report().Err()
 	}
 	if solution == nil {
@@ -64,7 +68,7 @@ func (f *pinnFlags) solve(ctx context.Context, r request) (pde.Solution, error) 
 
 func (f *pinnFlags) resolve(r request) (options pinnlib.Options, err error) {
 	options = f.options
-	options.Tol, options.Budget, options.Seed = r.tol, r.budget, int64(r.seed)
+	options.Tol, options.Budget, options.Seed, options.At = r.tol, r.budget, int64(r.seed), r.at
 	if f.Changed("lambda") {
 		options.Lambda = &f.lambda
 	}
@@ -77,13 +81,18 @@ func (f *pinnFlags) resolve(r request) (options pinnlib.Options, err error) {
 	if _, err := pde.ParseFile(f.save); err == nil {
 		return options, pde.InputErrorf("--save %s would overwrite a problem; name another file for the network", f.save)
 	}
+	if err := pinnlib.CheckPath(f.save); err != nil {
+		return options, err
+	}
 	if f.Changed("layers") {
-		if options.Hidden, err = parseLayers(f.layers); err != nil {
+		options.Hidden, err = parseLayers(f.layers)
+		if err != nil {
 			return options, err
 		}
 	}
 	if f.recipe != "" {
-		if options.Recipe, err = pinnlib.NamedRecipe(f.recipe, r.problem); err != nil {
+		options.Recipe, err = pinnlib.NamedRecipe(f.recipe, r.problem)
+		if err != nil {
 			return options, err
 		}
 	}

@@ -9,9 +9,12 @@ import (
 // An Activation names the nonlinearity of the hidden layers.
 type Activation string
 
+// Tanh is the default activation.
+const Tanh Activation = "tanh"
+
 // Activations maps each name to its function.
 var Activations = map[Activation]func(a *graph.Node) slopes{
-	"tanh":    tanh,
+	Tanh:      tanh,
 	"sigmoid": func(a *graph.Node) slopes { return sigmoid(logistic(a)) },
 	"swish":   swish,
 	"sine":    sine,
@@ -64,6 +67,7 @@ func logistic(a *graph.Node) *graph.Node {
 	if !viaSiLU(a) {
 		return graph.Logistic(a)
 	}
-	a = graph.AddScalar(a, 1e-150) // moves only a = 0, where the quotient is 0/0
+	const offZero = 1e-150 // This moves only a = 0, where the quotient is 0/0.
+	a = graph.AddScalar(a, offZero)
 	return graph.Div(activation.Apply(activation.TypeSilu, a), a)
 }

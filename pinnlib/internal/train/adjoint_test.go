@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gomlx/compute/dtypes"
@@ -13,6 +14,7 @@ import (
 	"github.com/gomlx/gomlx/core/graph"
 	"gonum.org/v1/gonum/diff/fd"
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 
 	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
@@ -41,8 +43,9 @@ type layout struct {
 
 func layouts(activation Activation) map[string]layout {
 	X, Y, T := expr.X, expr.Y, expr.T
-	net := func(outputs, scalars int, squash bool, inputs ...expr.Expr) Net {
-		return Net{Inputs: inputs, Hidden: []int{5, 4}, Outputs: outputs, Activation: activation, Squash: squash, Gain: 1.5, Scalars: scalars}
+	net := func(outputs, scalars int, bounded bool, inputs ...expr.Expr) Net {
+		return Net{Inputs: inputs, Outputs: outputs, Scalars: scalars,
+			Body: &Dense{Inputs: len(inputs), Hidden: []int{5, 4}, Outputs: outputs, Activation: activation, Bounded: bounded, Gain: 1.5}}
 	}
 	term := func(residuals ...expr.Expr) Term { return Term{Residuals: residuals, Weight: 0.7} }
 	theta := func(k int) expr.Expr { return expr.Var(Scalar(k)) }
@@ -51,7 +54,7 @@ func layouts(activation Activation) map[string]layout {
 	merged := term(fisher)
 	merged.Operator = Operator{{Output(0).Along(X).Along(X), diffusivity.Neg()}}
 	weighted := fisher.Div(expr.Apply(expr.Abs, growth).Add(num(1)))
-	bypassed := func(n Net) Net { n.Bypass = true; return n }
+	bypassed := func(n Net) Net { n.Body.(*Dense).Bypass = true; return n }
 	return map[string]layout{
 		"bypass":      {bypassed(net(1, 0, false, x, clock)), merged},
 		"wave bypass": {bypassed(net(1, 1, true, theta(0).Mul(x).Sub(clock))), term(fisher)},
@@ -78,10 +81,10 @@ func randomValues(rng *rand.Rand, n int) []float64 {
 }
 
 // prepare returns a layout's objective on n random points, with random weights.
-func prepare(t *testing.T, d *backend.Device, l layout, n int) (*Objective, pde.Points, []float64) {
+func prepare(t *testing.T, d *backend.Device, l layout, n int) (*Objective, Points, []float64) {
 	rng := rand.New(rand.NewPCG(1, 2))
-	points := pde.Points{"x": randomValues(rng, n), "y": randomValues(rng, n), "t": randomValues(rng, n)}
-	l.term.Points = []pde.Points{points}
+	points := Points{expr.X: randomValues(rng, n), expr.Y: randomValues(rng, n), expr.T: randomValues(rng, n)}
+	l.term.Points = []Points{points}
 	o := NewObjective(Machine{d, dtypes.Float64, 2, 256}, &l.net, 1, []Term{l.term})
 	t.Cleanup(o.Close)
 	return o, points, randomValues(rng, l.net.Size())
@@ -89,11 +92,11 @@ func prepare(t *testing.T, d *backend.Device, l layout, n int) (*Objective, pde.
 
 // onFirstTile runs a graph of the objective's first tile.
 func onFirstTile(o *Objective, theta []float64, build func(t *tile, theta *graph.Node) *graph.Node) []float64 {
-	program := o.Compile(func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{build(o.terms[0].evaluate(in[0], in[1]), in[0])}
+	program := o.Machine.Device.Compile(func(in []*graph.Node) []*graph.Node {
+		return []*graph.Node{build(o.terms[0].plan.evaluate(in[0], in[1]), in[0])}
 	})
 	defer program.Close()
-	return backend.Floats(program.Run(o.tensor(theta), o.terms[0].tiles[0])[0])
+	return backend.Floats(program.Run(o.Weights(theta), o.terms[0].tiles[0])[0])
 }
 
 func jacobianOf(o *Objective, theta []float64) []float64 {
@@ -124,13 +127,13 @@ func TestAdjoint(t *testing.T) {
 		}), 1e-10)
 		agree(t, "gradient against differences", gradient, fd.Gradient(nil, o.Loss, theta, &fd.Settings{Formula: fd.Central}), 1e-7)
 
-		program := o.Compile(func(in []*graph.Node) []*graph.Node {
-			return []*graph.Node{o.terms[0].evaluate(in[0], in[1]).residuals()}
+		program := o.Machine.Device.Compile(func(in []*graph.Node) []*graph.Node {
+			return []*graph.Node{o.terms[0].plan.evaluate(in[0], in[1]).residuals()}
 		})
 		moved := func(k int, h float64) []float64 {
 			at := slices.Clone(theta)
 			at[k] += h
-			return backend.Floats(program.Run(o.tensor(at), o.terms[0].tiles[0])[0])
+			return backend.Floats(program.Run(o.Weights(at), o.terms[0].tiles[0])[0])
 		}
 		var differences []float64
 		for k := range theta {
@@ -148,7 +151,7 @@ func TestCarriedDerivatives(t *testing.T) {
 		_, points, theta := prepare(t, backend.Host(), l, 16)
 		for _, along := range [][]expr.Symbol{{expr.T}, {expr.X}, {expr.X, expr.X}, {expr.X, expr.Y}} {
 			const h = 1e-5
-			last := along[len(along)-1].Name
+			last := along[len(along)-1]
 			both := NewEvaluator(&l.net, []expr.Expr{u(0, along...), u(0, along[:len(along)-1]...)}, nil)
 			shifted := func(by float64) []float64 {
 				moved := maps.Clone(points)
@@ -197,7 +200,7 @@ func TestActivationValues(t *testing.T) {
 func TestEveryOperationLowers(t *testing.T) {
 	l := layouts("tanh")["bounded"]
 	_, points, theta := prepare(t, backend.Host(), l, 16)
-	points[Output(0).Name] = NewEvaluator(&l.net, []expr.Expr{u(0)}, nil).Eval(theta, points)[0]
+	points[Output(0)] = NewEvaluator(&l.net, []expr.Expr{u(0)}, nil).Eval(theta, points)[0]
 	formulas := []expr.Expr{u(0).Pow(num(-3)), u(0).Sub(num(1)).Pow(num(40))}
 	for _, op := range expr.Ops() {
 		formulas = append(formulas, expr.Apply(op, []expr.Expr{u(0), x, y}[:op.Arity()]...))
@@ -210,5 +213,47 @@ func TestEveryOperationLowers(t *testing.T) {
 		if want := formulas[i].Eval(16, points.Column); !floats.EqualApprox(got, want, tol) {
 			t.Errorf("%v is %v, want %v", formulas[i], got, want)
 		}
+	}
+}
+
+func TestGramMatrix(t *testing.T) {
+	l := layouts("tanh")["system"]
+	l.net.Body.(*Dense).Hidden = []int{14, 13} // several bands
+	o, _, theta := prepare(t, backend.Host(), l, 48)
+	n := len(theta)
+	gram := make([]float64, n*n)
+	linear := o.Linearize(theta, gram)
+	defer linear.Close()
+	var want mat.SymDense
+	want.SymOuterK(1, mat.NewDense(n, 2*48, jacobianOf(o, theta)))
+	for i := range n {
+		agree(t, "row of JᵀJ", gram[i*n:][:i+1], mat.Row(nil, i, &want)[:i+1], 1e-12)
+	}
+	_, gradient := o.LossAndGradient(theta, 0)
+	agree(t, "2Jᵀr", floats.ScaleTo(linear.Gradient, 2, linear.Gradient), gradient, 1e-12)
+}
+
+func TestDerivativesWithoutAChainRulePanic(t *testing.T) {
+	merged := layouts("tanh")["merged"].term.Operator
+	for name, c := range map[string]struct {
+		layout   string
+		formula  expr.Expr
+		operator Operator
+	}{
+		"third order":           {"plain", u(0, expr.X, expr.X, expr.X), nil},
+		"third order in a wave": {"wave", u(0, expr.X, expr.X, expr.X), nil},
+		"outside the operator":  {"plain", u(0, expr.X, expr.Y), merged},
+		"another field":         {"plain", expr.Var(expr.NewField(Output(0).Name)), nil},
+	} {
+		t.Run(name, func(t *testing.T) {
+			defer func() {
+				cause := recover()
+				if !strings.HasPrefix(fmt.Sprint(cause), "train: ") {
+					t.Errorf("got %v", cause)
+				}
+			}()
+			net := layouts("tanh")[c.layout].net
+			newPlan(&net, []expr.Expr{c.formula}, c.operator)
+		})
 	}
 }

@@ -35,8 +35,8 @@ func reduce(op func(a, b *graph.Node) *graph.Node, nodes []*graph.Node) *graph.N
 	return result
 }
 
-// A matrix product with a side this thin is written elementwise for a backend
-// that fuses such operations, which saves a GPU the launch of a kernel.
+// thin is the longest side for which a matrix product is written elementwise, on a
+// backend that fuses such operations. That saves a GPU the launch of a kernel.
 const thin = 3
 
 func fuses(a *graph.Node) bool { return a.Graph().Backend().Name() == "xla" }
@@ -46,7 +46,7 @@ func times(a, b *graph.Node) *graph.Node {
 	if b == nil {
 		return nil
 	}
-	if a.Shape().Dim(1) == 1 { // XLA fuses this form, and the go backend allocates for the other
+	if a.Shape().Dim(1) == 1 { // XLA fuses this form, and the go backend allocates for the other.
 		return graph.ReduceAndKeep(graph.Mul(b, graph.Transpose(a, 1, 2)), graph.ReduceSum, 1)
 	}
 	if inner := a.Shape().Dim(2); inner <= thin && fuses(a) {
@@ -59,8 +59,8 @@ func times(a, b *graph.Node) *graph.Node {
 	return graph.DotGeneral(a, []int{2}, []int{0}, b, []int{1}, []int{0})
 }
 
-// timesTransposed returns a bᵀ for each member: a sum over the points.
-func timesTransposed(a, b *graph.Node) *graph.Node {
+// TimesTransposed returns a bᵀ for each member: a sum over the points.
+func TimesTransposed(a, b *graph.Node) *graph.Node {
 	if a == nil || b == nil {
 		return nil
 	}
@@ -91,7 +91,7 @@ func span(a *graph.Node, axis, from, to int) *graph.Node {
 // row returns a[:, i:i+1].
 func row(a *graph.Node, i int) *graph.Node { return span(a, 1, i, i+1) }
 
-// zeros returns an array of them, in the graph and precision of like.
+// zeros returns an array of zeros, in the graph and precision of like.
 func zeros(like *graph.Node, dimensions ...int) *graph.Node {
 	return filled(graph.ScalarZero(like.Graph(), like.DType()), dimensions...)
 }

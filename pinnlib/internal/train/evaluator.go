@@ -8,7 +8,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/parallel"
 )
 
 // An Evaluator computes formulas in a Net's outputs at any points, in float64
@@ -27,16 +27,19 @@ func NewEvaluator(net *Net, formulas []expr.Expr, operator Operator) *Evaluator 
 }
 
 // Eval returns the values of each formula for the weights theta.
-func (e *Evaluator) Eval(theta []float64, points pde.Points) [][]float64 {
-	n, size := points.Len(), 512
-	if n <= 16 {
-		size = 16
+func (e *Evaluator) Eval(theta []float64, points Points) [][]float64 {
+	// Each size of tile is compiled apart, so there are only two: one that stays in
+	// the cache, and one for a few points.
+	const cachedTile = 512
+	n, size := points.Len(), cachedTile
+	if n <= vectorLength {
+		size = vectorLength
 	}
 	values := mapped(e.plan.formulas, func(expr.Expr) []float64 { return make([]float64, n) })
 	columns := e.plan.columnsAt(n, points.Column)
 	weights := backend.Host().Tensor(dtypes.Float64, theta, 1, len(theta))
 	defer backend.Free(weights)
-	parallel(runtime.GOMAXPROCS(0), (n+size-1)/size, func(i int) {
+	parallel.For(runtime.GOMAXPROCS(0), (n+size-1)/size, func(i int) {
 		block := make([]float64, 0, len(columns)*size)
 		for _, column := range columns {
 			block = appendPadded(block, column[i*size:], size, column[n-1])

@@ -11,23 +11,25 @@ import (
 
 	"github.com/rdlab-go/rdlab/internal/backend"
 	"github.com/rdlab-go/rdlab/internal/expr"
-	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/parallel"
 )
 
 // A Term adds Weight times the mean, over its points, of its squared residuals.
 type Term struct {
 	Residuals []expr.Expr
-	Operator  Operator // optional: see newPlan
-	Weight    float64
+	// Operator is optional. If it is given, the residuals must depend on the time
+	// derivative and the second derivatives only through it.
+	Operator Operator
+	Weight   float64
 	// Points gives, for each member, the columns that the formulas name.
-	Points []pde.Points
-	// Redraw replaces Points by a fresh sample at each Adam step.
+	Points []Points
+	// Redraw replaces Points by a fresh sample at each step.
 	Redraw *Redraw
 }
 
 // A Machine says where and how graphs run.
 type Machine struct {
-	*backend.Device
+	Device  *backend.Device
 	DType   dtypes.DType
 	Workers int // the most cores to spread tiles over
 	Tile    int // the most points in a tile, on the go backend
@@ -35,28 +37,37 @@ type Machine struct {
 
 // An Objective is a sum of Terms, ready to run for some members of a Net.
 type Objective struct {
-	Machine
+	Machine Machine
 	net     *Net
 	members int
 	terms   []*term
 }
 
+// A term is a Term on a device.
 type term struct {
-	*plan
-	redraw   *drawing // nil for fixed points
+	plan     *plan
+	drawing  *drawing // nil for fixed points
 	weight   float64
-	tiles    []*tensors.Tensor // columns
-	programs map[string]*backend.Program
+	tiles    []*tensors.Tensor // each is [member, column, point]
+	programs map[programKind]*backend.Program
 }
 
-// A job is one tile of one term: the unit of work for a core.
-type job struct {
-	*term
+// A programKind names one of the graphs that a term compiles when first needed.
+type programKind int
+
+const (
+	lossProgram programKind = iota
+	gradientProgram
+	linearizeProgram
+	curvatureProgram
+	drawProgram
+)
+
+// A task is one tile of one term: the unit of work for a core.
+type task struct {
+	term    *term
 	columns *tensors.Tensor
 }
-
-// share is the column that holds the root of each point's weight in the sum.
-var share = expr.Symbol{Name: "#share"}
 
 // NewObjective prepares the terms. The caller must Close the result.
 func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
@@ -68,29 +79,32 @@ func NewObjective(m Machine, net *Net, members int, terms []Term) *Objective {
 		}
 		o.terms = append(o.terms, &term{
 			plan:   newPlan(net, mapped(t.Residuals, factor.Mul), t.Operator),
-			weight: t.Weight, programs: map[string]*backend.Program{},
+			weight: t.Weight, programs: map[programKind]*backend.Program{},
 		})
 		if t.Redraw == nil {
 			o.SetPoints(i, t.Points)
 		} else {
-			o.terms[i].redraw = o.newDrawing(t.Redraw)
+			o.terms[i].drawing = o.newDrawing(t.Redraw)
 		}
 	}
 	return o
 }
 
+// Members returns the number of networks that train together.
+func (o *Objective) Members() int { return o.members }
+
 // SetPoints replaces the fixed points of the ith term.
-func (o *Objective) SetPoints(i int, points []pde.Points) {
+func (o *Objective) SetPoints(i int, points []Points) {
 	t, n := o.terms[i], points[0].Len()
 	backend.Free(t.tiles...)
 	t.tiles = nil
 	shares := slices.Repeat([]float64{math.Sqrt(t.weight / float64(n))}, n)
-	columns := mapped(points, func(p pde.Points) [][]float64 {
-		return t.columnsAt(n, func(s expr.Symbol) []float64 {
+	columns := mapped(points, func(p Points) [][]float64 {
+		return t.plan.columnsAt(n, func(s expr.Symbol) []float64 {
 			if s == share {
 				return shares
 			}
-			return p.Column(s)
+			return p[s]
 		})
 	})
 	size := o.tileSize(n)
@@ -100,18 +114,14 @@ func (o *Objective) SetPoints(i int, points []pde.Points) {
 			for k, column := range member {
 				// Padding repeats the last point, with no share in the sum.
 				pad := column[n-1]
-				if t.columns[k] == expr.Var(share) {
+				if t.plan.columns[k] == expr.Var(share) {
 					pad = 0
 				}
 				block = appendPadded(block, column[from:], size, pad)
 			}
 		}
-		t.tiles = append(t.tiles, o.Tensor(o.DType, block, o.members, len(t.columns), size))
+		t.tiles = append(t.tiles, o.Machine.Device.Tensor(o.Machine.DType, block, o.members, len(t.plan.columns), size))
 	}
-}
-
-func (p *plan) columnsAt(n int, column func(expr.Symbol) []float64) [][]float64 {
-	return mapped(p.columns, func(e expr.Expr) []float64 { return e.Eval(n, column) })
 }
 
 // appendPadded appends exactly size values: those given, then pad.
@@ -123,58 +133,64 @@ func appendPadded(to, values []float64, size int, pad float64) []float64 {
 	return to
 }
 
+// vectorLength is the most values that a SIMD register holds. Tiles are multiples of it.
+const vectorLength = 16
+
 // tileSize splits n points evenly into tiles.
 func (o *Objective) tileSize(n int) int {
-	const vector = 16
-	if o.Compiled {
+	if o.Machine.Device.Compiled {
 		return n
 	}
-	tiles := (n + o.Tile - 1) / o.Tile
-	return ((n+tiles-1)/tiles + vector - 1) / vector * vector
+	tiles := (n + o.Machine.Tile - 1) / o.Machine.Tile
+	return ((n+tiles-1)/tiles + vectorLength - 1) / vectorLength * vectorLength
 }
 
-func (o *Objective) jobs() []job {
-	var jobs []job
+func (o *Objective) tasks() []task {
+	var tasks []task
 	for _, t := range o.terms {
 		for _, columns := range t.tiles {
-			jobs = append(jobs, job{t, columns})
+			tasks = append(tasks, task{t, columns})
 		}
 	}
-	return jobs
+	return tasks
 }
 
-// program returns the term's named program, which build describes.
-func (o *Objective) program(t *term, name string, build func(t *term, in []*graph.Node) []*graph.Node) *backend.Program {
-	if t.programs[name] == nil {
-		t.programs[name] = o.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
+// A builder describes the graph of one term, given the graph's inputs.
+type builder func(t *term, in []*graph.Node) []*graph.Node
+
+// program returns the term's program of a kind, which build describes.
+func (o *Objective) program(t *term, kind programKind, build builder) *backend.Program {
+	if t.programs[kind] == nil {
+		t.programs[kind] = o.Machine.Device.Compile(func(in []*graph.Node) []*graph.Node { return build(t, in) })
 	}
-	return t.programs[name]
+	return t.programs[kind]
 }
 
-// run executes the named program on every job, spread over the workers, and then any chores.
-func (o *Objective) run(name string, build func(t *term, in []*graph.Node) []*graph.Node, use func(i int, j job, p *backend.Program), chores ...func()) {
+// run calls use for each task with its program of a kind, and then any extra
+// functions, all spread over the workers.
+func (o *Objective) run(kind programKind, build builder, use func(i int, columns *tensors.Tensor, p *backend.Program), extra ...func()) {
 	for _, t := range o.terms {
-		o.program(t, name, build)
+		o.program(t, kind, build)
 	}
-	jobs := o.jobs()
-	parallel(o.Workers, len(jobs)+len(chores), func(i int) {
-		if i < len(jobs) {
-			use(i, jobs[i], jobs[i].programs[name])
+	tasks := o.tasks()
+	parallel.For(o.Machine.Workers, len(tasks)+len(extra), func(i int) {
+		if i < len(tasks) {
+			use(i, tasks[i].columns, tasks[i].term.programs[kind])
 		} else {
-			chores[i-len(jobs)]()
+			extra[i-len(tasks)]()
 		}
 	})
 }
 
 // Loss returns the loss of one member on fixed points.
 func (o *Objective) Loss(theta []float64) float64 {
-	weights := o.tensor(theta)
+	weights := o.Weights(theta)
 	defer backend.Free(weights)
-	parts := make([]float64, len(o.jobs()))
-	o.run("loss", func(t *term, in []*graph.Node) []*graph.Node {
-		return []*graph.Node{graph.ReduceAllSum(graph.Square(t.evaluate(in[0], in[1]).values()))}
-	}, func(i int, j job, p *backend.Program) {
-		out := p.Run(weights, j.columns)
+	parts := make([]float64, len(o.tasks()))
+	o.run(lossProgram, func(t *term, in []*graph.Node) []*graph.Node {
+		return []*graph.Node{graph.ReduceAllSum(graph.Square(t.plan.evaluate(in[0], in[1]).values()))}
+	}, func(i int, columns *tensors.Tensor, p *backend.Program) {
+		out := p.Run(weights, columns)
 		parts[i] = backend.Floats(out[0])[0]
 		backend.Free(out...)
 	})
@@ -185,15 +201,17 @@ func (o *Objective) Loss(theta []float64) float64 {
 // given step. Tiles are summed in order, so the number of workers does not matter.
 func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient []float64) {
 	o.takeTiles(step)
-	weights := o.tensor(theta)
+	weights := o.Weights(theta)
 	defer backend.Free(weights)
-	parts := make([][]*tensors.Tensor, len(o.jobs()))
-	o.run("gradient", func(t *term, in []*graph.Node) []*graph.Node {
-		loss, gradient := t.evaluate(in[0], in[1]).lossAndGradient()
+	parts := make([][]*tensors.Tensor, len(o.tasks()))
+	// The worker that finishes first draws the points of the next step.
+	drawNext := func() { o.drawTiles(step + 1) }
+	o.run(gradientProgram, func(t *term, in []*graph.Node) []*graph.Node {
+		loss, gradient := t.plan.evaluate(in[0], in[1]).lossAndGradient()
 		return []*graph.Node{loss, gradient}
-	}, func(i int, j job, p *backend.Program) {
-		parts[i] = p.Run(weights, j.columns)
-	}, func() { o.drawTiles(step + 1) }) // falls to the worker that finishes first
+	}, func(i int, columns *tensors.Tensor, p *backend.Program) {
+		parts[i] = p.Run(weights, columns)
+	}, drawNext)
 	loss, gradient = make([]float64, o.members), make([]float64, len(theta))
 	for _, part := range parts {
 		backend.AddTo(loss, part[0])
@@ -203,16 +221,16 @@ func (o *Objective) LossAndGradient(theta []float64, step int) (loss, gradient [
 	return loss, gradient
 }
 
-// tensor returns a value for each weight of each member.
-func (o *Objective) tensor(values []float64) *tensors.Tensor {
-	return o.Tensor(o.DType, values, o.members, o.net.Size())
+// Weights puts a value for each weight of each member on the device.
+func (o *Objective) Weights(values []float64) *tensors.Tensor {
+	return o.Machine.Device.Tensor(o.Machine.DType, values, o.members, o.net.Size())
 }
 
 // Close releases what the objective holds on the device.
 func (o *Objective) Close() {
 	for _, t := range o.terms {
 		backend.Free(t.tiles...)
-		if d := t.redraw; d != nil {
+		if d := t.drawing; d != nil {
 			backend.Free(append(d.ready, d.pattern)...)
 		}
 		for _, p := range t.programs {

@@ -14,16 +14,9 @@ type plan struct {
 	net      *Net
 	formulas []expr.Expr
 	seeds    [][]expr.Expr // the jet of the inputs, by channel
-	pairs    []pair[expr.Expr]
+	pairs    []Pair[expr.Expr]
 	columns  []expr.Expr
 }
-
-// channelOf is the symbol of one channel of one output.
-func channelOf(output, channel int) expr.Symbol {
-	return expr.Symbol{Name: fmt.Sprint("#jet", output, ".", channel), Kind: expr.Field}
-}
-
-func columnSymbol(k int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("#column", k)} }
 
 // An Operator is u_t + Σ q u_ij, for a net of one output.
 type Operator []SecondOrder
@@ -32,6 +25,14 @@ type Operator []SecondOrder
 type SecondOrder struct {
 	Derivative  expr.Symbol
 	Coefficient expr.Expr
+}
+
+// MaxOrder is the highest derivative for which a [Jet] has the chain rule.
+const MaxOrder = 2
+
+// holds reports whether the operator has a term in this derivative.
+func (o Operator) holds(along []expr.Symbol) bool {
+	return slices.ContainsFunc(o, func(t SecondOrder) bool { return slices.Equal(t.Derivative.Directions(), along) })
 }
 
 // newPlan plans the formulas. If operator is not nil, they must depend on the
@@ -44,11 +45,14 @@ func newPlan(net *Net, formulas []expr.Expr, operator Operator) *plan {
 	}
 	with := map[expr.Symbol]expr.Expr{}
 	for _, s := range expr.Symbols(formulas...) {
-		for k := range net.Outputs {
-			if s.Name == Output(k).Name {
-				with[s] = rewrite(k, s.Directions())
-			}
+		if !s.IsField() {
+			continue
 		}
+		k, isOutput := s.Tag.(outputTag)
+		if !isOutput || int(k) >= net.Outputs || len(s.Directions()) > MaxOrder {
+			panic("train: a jet cannot carry " + s.String())
+		}
+		with[s] = rewrite(int(k), s.Directions())
 	}
 	for _, f := range formulas {
 		p.formulas = append(p.formulas, p.hoist(f.Substitute(with)))
@@ -57,7 +61,7 @@ func newPlan(net *Net, formulas []expr.Expr, operator Operator) *plan {
 		p.seeds[c] = mapped(seed, p.hoist)
 	}
 	for i := range p.pairs {
-		p.pairs[i].q = p.hoist(p.pairs[i].q)
+		p.pairs[i].Q = p.hoist(p.pairs[i].Q)
 	}
 	return p
 }
@@ -86,7 +90,7 @@ func (p *plan) alongInput() func(output int, along []expr.Symbol) expr.Expr {
 		}
 		if len(p.seeds) == 2 {
 			p.seeds = append(p.seeds, []expr.Expr{expr.Num(0)})
-			p.pairs = append(p.pairs, pair[expr.Expr]{2, 1, 1, expr.Num(1)})
+			p.pairs = append(p.pairs, Pair[expr.Expr]{2, 1, 1, expr.Num(1)})
 		}
 		return e.Add(expr.Var(channelOf(output, 2)).Mul(z.Diff(along[0]).Mul(z.Diff(along[1]))))
 	}
@@ -95,7 +99,7 @@ func (p *plan) alongInput() func(output int, along []expr.Symbol) expr.Expr {
 // alongCoordinates carries a channel for each derivative that is asked for, but
 // just one for all those in the operator.
 func (p *plan) alongCoordinates(operator Operator) func(output int, along []expr.Symbol) expr.Expr {
-	channels := map[string]int{fmt.Sprint([]expr.Symbol{}): 0}
+	channels := map[expr.Symbol]int{Output(0): 0} // by the derivative that each carries
 	var channel func(along ...expr.Symbol) int
 	// accumulate adds q times a derivative to channel c.
 	accumulate := func(c int, q expr.Expr, along []expr.Symbol) {
@@ -103,16 +107,17 @@ func (p *plan) alongCoordinates(operator Operator) func(output int, along []expr
 			p.seeds[c][k] = p.seeds[c][k].Add(q.Mul(differentiate(input, along...)))
 		}
 		if len(along) == 2 {
-			p.pairs = append(p.pairs, pair[expr.Expr]{c, channel(along[0]), channel(along[1]), q})
+			p.pairs = append(p.pairs, Pair[expr.Expr]{c, channel(along[0]), channel(along[1]), q})
 		}
 	}
 	channel = func(along ...expr.Symbol) int {
-		c, known := channels[fmt.Sprint(along)]
+		derivative := Output(0).Along(along...)
+		c, known := channels[derivative]
 		if known {
 			return c
 		}
 		c = len(p.seeds)
-		channels[fmt.Sprint(along)] = c
+		channels[derivative] = c
 		p.seeds = append(p.seeds, slices.Repeat([]expr.Expr{expr.Num(0)}, len(p.net.Inputs)))
 		accumulate(c, expr.Num(1), along)
 		if along[0] == expr.T {
@@ -124,6 +129,9 @@ func (p *plan) alongCoordinates(operator Operator) func(output int, along []expr
 	}
 	return func(output int, along []expr.Symbol) expr.Expr {
 		if operator != nil && len(along) == 2 {
+			if !operator.holds(along) {
+				panic(fmt.Sprint("train: the operator lacks the derivative along ", along))
+			}
 			return expr.Num(0)
 		}
 		return expr.Var(channelOf(output, channel(along...)))
@@ -145,16 +153,17 @@ func (p *plan) hoist(e expr.Expr) expr.Expr {
 		}
 		return expr.Var(columnSymbol(slices.Index(p.columns, a.Expr)))
 	}
-	scalars := map[expr.Symbol]bool{}
-	for k := range p.net.Scalars {
-		scalars[Scalar(k)] = true
-	}
 	return asColumn(expr.Fold(func(e expr.Expr, args []part) part {
 		if !slices.ContainsFunc(args, func(a part) bool { return a.trained }) {
-			return part{e, e.Symbol().IsField() || scalars[e.Symbol()]}
+			return part{e, trainable(e.Symbol())}
 		}
 		return part{expr.Apply(e.Op(), mapped(args, asColumn)...), true}
 	}, e)[0])
+}
+
+// columnsAt evaluates the columns at n points.
+func (p *plan) columnsAt(n int, column func(expr.Symbol) []float64) [][]float64 {
+	return mapped(p.columns, func(e expr.Expr) []float64 { return e.EvalLimits(n, column, p.net.Domain) })
 }
 
 func mapped[From, To any](values []From, f func(From) To) []To {

@@ -1,7 +1,6 @@
 package train
 
 import (
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -9,10 +8,15 @@ import (
 	"github.com/gomlx/compute/shapes"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
-	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
-// A Sampling is a way to spread points over the unit cube.
+// A Sampler spreads points over the unit cube.
+type Sampler interface {
+	// Sample returns n points, as one column for each dimension.
+	Sample(rng *rand.Rand, dimensions, n int) [][]float64
+}
+
+// A Sampling is a Sampler that can also draw its points inside a graph.
 type Sampling string
 
 // The samplings.
@@ -22,10 +26,7 @@ const (
 	Halton         Sampling = "halton"
 )
 
-// Unit is the symbol of the unit cube's kth coordinate.
-func Unit(k int) expr.Symbol { return expr.Symbol{Name: fmt.Sprint("#unit", k)} }
-
-// Sample returns n points of the unit cube, as one column for each dimension.
+// Sample implements [Sampler].
 func (s Sampling) Sample(rng *rand.Rand, dimensions, n int) [][]float64 {
 	columns := s.pattern(rng, dimensions, n)
 	for _, column := range columns {

@@ -1,4 +1,4 @@
-package train
+package optimize
 
 import (
 	"math"
@@ -11,6 +11,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/internal/backend"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/parallel"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
 // cholesky factors a symmetric matrix as L Lᵀ, one panel of columns at a time.
@@ -22,14 +24,14 @@ type cholesky struct {
 }
 
 const (
-	panelWidth = 32
-	panelChunk = 256 // rows in one product
+	panelWidth = 32  // columns, few enough that the scalar work inside a panel is small
+	panelChunk = 256 // rows in one product, which is one core's task
 )
 
 // panelProduct multiplies a block of rows by the transpose of another.
 var panelProduct = sync.OnceValue(func() *backend.Program {
 	return backend.Host().Compile(func(in []*graph.Node) []*graph.Node {
-		return []*graph.Node{timesTransposed(in[0], in[1])}
+		return []*graph.Node{train.TimesTransposed(in[0], in[1])}
 	})
 })
 
@@ -49,7 +51,7 @@ func (c *cholesky) factorize(a []float64, shift float64) bool {
 		chunks := (c.n - from + panelChunk - 1) / panelChunk
 		rows := func(k int) (int, int) { return from + k*panelChunk, min(from+(k+1)*panelChunk, c.n) }
 		if from > 0 {
-			parallel(c.workers, chunks, func(k int) {
+			parallel.For(c.workers, chunks, func(k int) {
 				first, last := rows(k)
 				c.subtractFinished(first, last, from, to)
 			})
@@ -62,7 +64,7 @@ func (c *cholesky) factorize(a []float64, shift float64) bool {
 			}
 			c.row(i)[i] = math.Sqrt(pivot)
 		}
-		parallel(c.workers, chunks, func(k int) {
+		parallel.For(c.workers, chunks, func(k int) {
 			first, last := rows(k)
 			for i := max(first, to); i < last; i++ {
 				c.eliminate(i, from, to)

@@ -1,23 +1,43 @@
-package pinnlib
+package model
 
 import (
 	"maps"
-	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
-// The limits on a recipe.
+// These limits keep a mistyped size from exhausting the memory.
 const (
-	MaxLayers             = 64
-	MaxWeights            = 1_000_000
-	MaxGaussNewtonWeights = 10_000 // its matrices grow as the square
-	MaxPoints             = 1_000_000
+	MaxLayers  = 64
+	MaxWeights = 1_000_000
+	MaxPoints  = 1_000_000 // in one term
+	maxDrift   = 30
 )
 
-func (n Network) validate(p *pde.Problem) error {
+// maxSpaceAxes is the most dimensions for which networks are sized and judged.
+const maxSpaceAxes = 2
+
+// CheckProblem returns an error if p is of a kind that no network here can take.
+func CheckProblem(p *pde.Problem) error {
+	if len(p.Space) > maxSpaceAxes {
+		return pde.InputErrorf("networks take at most %d axes of space, and %s is a third; use finite differences", maxSpaceAxes, p.Space[maxSpaceAxes].Name)
+	}
+	for _, species := range p.Species {
+		for _, s := range expr.Fields(species.Rate.Expand()) {
+			if s.SpaceOrder() > train.MaxOrder {
+				return pde.InputErrorf("networks take derivatives up to order %d, and the equation of %s holds %s; use finite differences", train.MaxOrder, species.Name, s)
+			}
+		}
+	}
+	return nil
+}
+
+// CheckNetwork returns an error if n is no network for p.
+func CheckNetwork(n Network, p *pde.Problem) error {
 	switch {
 	case len(n.Hidden) == 0 || len(n.Hidden) > MaxLayers || slices.Min(n.Hidden) < 1 || slices.Max(n.Hidden) > MaxWeights:
 		return pde.InputErrorf("a network needs 1 to %d hidden layers of at least one unit, and at most %d weights", MaxLayers, MaxWeights)
@@ -31,9 +51,9 @@ func (n Network) validate(p *pde.Problem) error {
 		return pde.InputErrorf("a range must have Min below Max: %v", n.Ranges)
 	case slices.ContainsFunc(n.Corners, func(c Corner) bool { return c.Axis < 0 || c.Axis >= len(p.Space) || !(c.Diffusivity > 0) }):
 		return pde.InputErrorf("a corner needs an axis of the problem and a positive diffusivity: %v", n.Corners)
-	case n.Drift < 0 || n.Drift > 30:
-		return pde.InputErrorf("a wave layer's drift takes 0 to 30 powers, not %d", n.Drift)
-	case n.Wave && periodic(p):
+	case n.Drift < 0 || n.Drift > maxDrift:
+		return pde.InputErrorf("a wave layer's drift takes 0 to %d powers, not %d", maxDrift, n.Drift)
+	case n.Wave && Periodic(p):
 		return pde.InputErrorf("a wave layer cannot be periodic: choose a network without one")
 	case n.Wave && !n.LearnPowers && slices.ContainsFunc(p.Family, func(a pde.Axis) bool { return a.Min <= 0 }):
 		return pde.InputErrorf("a wave layer takes the square root of the family's parameters, so they must be positive")
@@ -41,66 +61,36 @@ func (n Network) validate(p *pde.Problem) error {
 	return nil
 }
 
-func periodic(p *pde.Problem) bool {
+// Periodic reports whether p has a periodic axis.
+func Periodic(p *pde.Problem) bool {
 	return slices.ContainsFunc(p.Space, func(a pde.Axis) bool { return a.Periodic })
 }
 
-func (r *Recipe) validate(p *pde.Problem) error {
-	if err := r.Network.validate(p); err != nil {
-		return err
-	}
-	l, points := r.Loss, 0
-	for _, t := range []Term{l.Residual, l.Initial, l.Boundary, l.Edges, l.Labels} {
-		if t.Points < 0 || t.Points > MaxPoints || !usable(t.Weight) {
+// CheckLoss returns an error if l is no loss for the network n on p.
+func CheckLoss(l Loss, n Network, p *pde.Problem) error {
+	for _, t := range l.terms() {
+		if t.Points < 0 || t.Points > MaxPoints || !NonNegative(t.Weight) {
 			return pde.InputErrorf("a loss term needs 0 to %d points and a weight that is not negative, not %d and %g", MaxPoints, t.Points, t.Weight)
 		}
-		if !slices.Contains([]Sampling{"", Uniform, LatinHypercube, Halton}, t.Sampling) {
+		if !slices.Contains([]train.Sampling{"", train.Uniform, train.LatinHypercube, train.Halton}, t.Sampling) {
 			return pde.InputErrorf("unknown sampling %q: there are uniform, latin-hypercube and halton", t.Sampling)
 		}
-		points += t.Points
 	}
-	size := newModel(p, r.Network, p.Time, nil).net.Size()
 	switch {
-	case points == 0 && l.Data == nil:
+	case TotalPoints(l) == 0 && l.Data == nil:
 		return pde.InputErrorf("the loss has no points")
-	case size > MaxWeights:
-		return pde.InputErrorf("the network has %d weights; the limit is %d", size, MaxWeights)
 	case l.Labels.Points > 0 && !p.HasExact():
 		return pde.InputErrorf("labels come from the exact solution, which this problem does not give")
-	case l.Margins != nil && !r.Network.Bounded:
+	case l.Margins != nil && !n.Bounded:
 		return pde.InputErrorf("margins need a bounded network")
-	case !usable(l.Lambda) || !usable(l.DataWeight):
+	case !NonNegative(l.Lambda, l.DataWeight):
 		return pde.InputErrorf("lambda and the data's weight must not be negative")
 	}
-	for _, s := range r.Stages {
-		switch {
-		case !slices.Contains([]Optimizer{Adam, LBFGS, GaussNewton}, s.Optimizer):
-			return pde.InputErrorf("unknown optimiser %q: there are adam, lbfgs and gauss-newton", s.Optimizer)
-		case s.Steps < 0 || !usable(s.Rate) || !usable(s.Decay) || !usable(s.Epsilon):
-			return pde.InputErrorf("a stage's steps, rate, decay and epsilon must not be negative")
-		case s.Optimizer == GaussNewton && r.Float32:
-			return pde.InputErrorf("Gauss-Newton squares the condition number, so it needs float64")
-		case s.Optimizer == GaussNewton:
-			if err := fitsGaussNewton(size, points); err != nil {
-				return err
-			}
-		}
-	}
-	return l.Data.validate(p)
+	return CheckData(l.Data, p)
 }
 
-func fitsGaussNewton(weights, points int) error {
-	const maxJacobian = 500_000_000
-	if weights > MaxGaussNewtonWeights || weights*points > maxJacobian {
-		return pde.InputErrorf("Gauss-Newton takes at most %d weights and %d weights times points, not %d weights on %d points: use a smaller network, or a recipe that trains by Adam",
-			MaxGaussNewtonWeights, maxJacobian, weights, points)
-	}
-	return nil
-}
-
-func usable(v float64) bool { return v >= 0 && !math.IsInf(v, 0) }
-
-func (d *Data) validate(p *pde.Problem) error {
+// CheckData returns an error if d, which may be nil, does not suit p.
+func CheckData(d *Data, p *pde.Problem) error {
 	if d == nil {
 		return nil
 	}
@@ -119,4 +109,9 @@ func (d *Data) validate(p *pde.Problem) error {
 		}
 	}
 	return nil
+}
+
+// NonNegative reports whether every value is finite and at least 0.
+func NonNegative(values ...float64) bool {
+	return numeric.AllFinite(values) && !slices.ContainsFunc(values, func(v float64) bool { return v < 0 })
 }

@@ -1,4 +1,4 @@
-package pinnlib
+package model
 
 import (
 	"cmp"
@@ -12,7 +12,8 @@ import (
 
 // A part is one term of the loss, written out for a model.
 type part struct {
-	Term
+	term      Term
+	sampler   train.Sampler // of the fixed points
 	residuals []expr.Expr
 	operator  train.Operator
 	// region maps the unit cube, of this many dimensions, onto the term's domain.
@@ -31,19 +32,24 @@ type face struct {
 
 // A lossWriter turns a Loss into formulas.
 type lossWriter struct {
-	*model
-	Loss
+	model *Model
+	loss  Loss
 }
 
-// handedOver is the column of values that species s starts a later window from.
-func handedOver(s pde.Species) expr.Symbol { return expr.Symbol{Name: "#start " + s.Name} }
+// A label is a kind of number that comes with each point, for each species.
+type label int
 
-// measured is the column of a species' data, and present marks those not missing.
-func measured(s pde.Species) (value, present expr.Symbol) {
-	return expr.Symbol{Name: "#data " + s.Name}, expr.Symbol{Name: "#has " + s.Name}
-}
+const (
+	startValue    label = iota // what a later window starts from
+	measuredValue              // a measurement, or 0 if it is missing
+	isMeasured                 // 1, or 0 if the measurement is missing
+)
 
-func (m *model) parts(loss Loss) []part {
+// of returns the symbol of the label for a species.
+func (l label) of(s pde.Species) expr.Symbol { return expr.Symbol{Name: s.Name, Tag: l} }
+
+// parts returns the terms of the loss that have points, the residual first.
+func (m *Model) parts(loss Loss) []part {
 	w := lossWriter{m, loss}
 	labels := loss.Labels
 	labels.AtEnds = true
@@ -59,7 +65,7 @@ func (m *model) parts(loss Loss) []part {
 }
 
 func (w lossWriter) eachSpecies(formula func(s int) expr.Expr) []expr.Expr {
-	formulas := make([]expr.Expr, len(w.problem.Species))
+	formulas := make([]expr.Expr, len(w.model.problem.Species))
 	for s := range formulas {
 		formulas[s] = formula(s)
 	}
@@ -68,60 +74,63 @@ func (w lossWriter) eachSpecies(formula func(s int) expr.Expr) []expr.Expr {
 
 // measure returns the function of species s whose errors the loss counts.
 func (w lossWriter) measure(s int) expr.Expr {
-	u, r := expr.Var(w.problem.Species[s].Symbol()), w.ranges()[s]
-	if w.Margins != nil {
-		position := u.Sub(num(r.Min)).Div(num(r.Max - r.Min))
-		lower, upper := position.Add(num(w.Margins.Min)), one.Sub(position).Add(num(w.Margins.Max))
+	u, r := expr.Var(w.model.problem.Species[s].Symbol()), w.model.ranges()[s]
+	if w.loss.Margins != nil {
+		position := u.Sub(num(r.Min)).Div(num(r.width()))
+		lower, upper := position.Add(num(w.loss.Margins.Min)), one.Sub(position).Add(num(w.loss.Margins.Max))
 		return expr.Apply(expr.Log, lower).Sub(expr.Apply(expr.Log, upper))
 	}
-	if w.Dimensionless {
-		return u.Div(num(r.Max - r.Min))
+	if w.loss.Dimensionless {
+		return u.Div(num(r.width()))
 	}
 	return u
 }
 
 // singular reports whether the window starts at a corner.
-func (w lossWriter) singular() bool { return len(w.Corners) > 0 && w.window.Min == w.problem.Time.Min }
+func (w lossWriter) singular() bool {
+	return len(w.model.network.Corners) > 0 && w.model.window.Min == w.model.problem.Time.Min
+}
 
-// mismatch compares species s with a label.
-func (w lossWriter) mismatch(s int, label expr.Expr) expr.Expr {
+// mismatch compares species s with a value.
+func (w lossWriter) mismatch(s int, value expr.Expr) expr.Expr {
 	measure := w.measure(s)
-	return w.inOutputs(measure.Sub(measure.Substitute(map[expr.Symbol]expr.Expr{w.problem.Species[s].Symbol(): label})))
+	return w.model.inOutputs(measure.Sub(measure.Substitute(map[expr.Symbol]expr.Expr{w.model.problem.Species[s].Symbol(): value})))
 }
 
 // weighted scales an error in a derivative of species s as its measure would,
 // and in a dimensionless loss by the unit of what it is differentiated along.
 func (w lossWriter) weighted(s int, e expr.Expr, unit float64) expr.Expr {
-	factor := w.measure(s).Diff(w.problem.Species[s].Symbol())
-	if w.Dimensionless {
+	factor := w.measure(s).Diff(w.model.problem.Species[s].Symbol())
+	if w.loss.Dimensionless {
 		factor = factor.Mul(num(unit))
 	}
-	if w.singular() { // derivatives are unbounded at the start
-		factor = factor.Mul(expr.Apply(expr.Sqrt, fraction(w.window)))
+	if w.singular() { // Derivatives are unbounded at the start.
+		factor = factor.Mul(expr.Apply(expr.Sqrt, fraction(w.model.window)))
 	}
-	return w.inOutputs(factor.Mul(e))
+	return w.model.inOutputs(factor.Mul(e))
 }
 
+// equation returns the weighted residual of species s.
 func (w lossWriter) equation(s int) expr.Expr {
-	species := w.problem.Species[s]
-	damping := num(w.Lambda).Mul(expr.Apply(expr.Abs, reaction(species))).Add(one)
-	return w.weighted(s, defect(species).Div(damping), w.timeScale(s))
+	species := w.model.problem.Species[s]
+	damping := num(w.loss.Lambda).Mul(expr.Apply(expr.Abs, reaction(species))).Add(one)
+	return w.weighted(s, residual(species).Div(damping), w.model.timeScale(s))
 }
 
 // operator returns u_t - Σ D u_ij if a lone species diffuses at rates that are
 // known in advance. The network then carries the sum instead of its terms.
 func (w lossWriter) operator() train.Operator {
-	if len(w.problem.Species) > 1 {
+	if len(w.model.problem.Species) > 1 {
 		return nil
 	}
 	var operator train.Operator
-	rate := w.problem.Species[0].Rate.Expand()
-	for _, symbol := range expr.Symbols(rate) {
+	rate := w.model.problem.Species[0].Rate.Expand()
+	for _, symbol := range expr.Fields(rate) {
 		if symbol.SpaceOrder() != 2 {
 			continue
 		}
 		coefficient := rate.Diff(symbol).Neg()
-		if slices.ContainsFunc(expr.Symbols(coefficient), func(s expr.Symbol) bool { return s.IsField() || w.unknowns[s].Given() }) {
+		if slices.ContainsFunc(expr.Symbols(coefficient), func(s expr.Symbol) bool { return s.IsField() || w.model.unknowns[s].Given() }) {
 			return nil
 		}
 		operator = append(operator, train.SecondOrder{Derivative: symbol, Coefficient: coefficient})
@@ -129,11 +138,12 @@ func (w lossWriter) operator() train.Operator {
 	return operator
 }
 
+// start returns the face at the beginning of the window.
 func (w lossWriter) start() face {
-	return face{w.window, w.window.Min, w.eachSpecies(func(s int) expr.Expr {
-		species := w.problem.Species[s]
-		if w.window.Min > w.problem.Time.Min {
-			return w.mismatch(s, expr.Var(handedOver(species)))
+	return face{w.model.window, w.model.window.Min, w.eachSpecies(func(s int) expr.Expr {
+		species := w.model.problem.Species[s]
+		if w.model.window.Min > w.model.problem.Time.Min {
+			return w.mismatch(s, expr.Var(startValue.of(species)))
 		}
 		return w.mismatch(s, species.Initial)
 	})}
@@ -141,15 +151,15 @@ func (w lossWriter) start() face {
 
 // sides returns the boundaries on which some species has a condition.
 func (w lossWriter) sides() (faces []face) {
-	for axis, a := range w.problem.Space {
+	for axis, a := range w.model.problem.Space {
 		for side, at := range []float64{a.Min, a.Max} {
 			errors := w.eachSpecies(func(s int) expr.Expr {
-				species := w.problem.Species[s]
+				species := w.model.problem.Species[s]
 				switch c := species.Boundary[axis][side]; c.Kind {
 				case pde.Dirichlet:
 					return w.mismatch(s, c.Value)
 				case pde.Slope:
-					return w.weighted(s, expr.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), w.lengthScale(s, axis, side))
+					return w.weighted(s, expr.Var(species.Symbol().Along(a.Symbol())).Sub(c.Value), w.model.lengthScale(s, axis, side))
 				}
 				return num(0)
 			})
@@ -164,22 +174,23 @@ func (w lossWriter) sides() (faces []face) {
 // place maps the unit coordinate q onto an axis.
 func (w lossWriter) place(a pde.Axis, q expr.Expr, t Term) expr.Expr {
 	switch {
-	case t.AtEnds && slices.Contains(w.family, a):
+	case t.AtEnds && slices.Contains(w.model.family, a):
 		return expr.Apply(expr.If, expr.Apply(expr.Less, q, num(0.5)), num(a.Min), num(a.Max))
-	case w.logarithmic(a):
+	case w.model.logarithmic(a):
 		return num(a.Min).Mul(expr.Apply(expr.Exp, q.Mul(num(math.Log(a.Max/a.Min)))))
-	case a == w.window && w.singular(): // a corner's layer widens as √t
+	case a == w.model.window && w.singular(): // A corner's layer widens as √t.
 		q = q.Mul(q)
 	}
 	return num(a.Min).Add(num(a.Length()).Mul(q))
 }
 
-func (w lossWriter) inside(t Term, residual func(s int) expr.Expr) part {
+// inside returns a term over the whole domain.
+func (w lossWriter) inside(t Term, formula func(s int) expr.Expr) part {
 	if t.Points == 0 {
 		return part{}
 	}
-	p := part{Term: t, residuals: w.eachSpecies(residual), region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.axes())}
-	for k, a := range w.axes() {
+	p := part{term: t, sampler: cmp.Or(t.Sampling, train.Halton), residuals: w.eachSpecies(formula), region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.model.axes())}
+	for k, a := range w.model.axes() {
 		p.region[a.Symbol()] = w.place(a, expr.Var(train.Unit(k)), t)
 	}
 	return p
@@ -198,7 +209,7 @@ func (w lossWriter) onFaces(t Term, faces []face) part {
 		}
 		return e
 	}
-	p := part{Term: t, region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.axes()) - 1}
+	p := part{term: t, sampler: cmp.Or(t.Sampling, train.Halton), region: map[expr.Symbol]expr.Expr{}, dimensions: len(w.model.axes()) - 1}
 	p.residuals = slices.DeleteFunc(w.eachSpecies(func(s int) expr.Expr {
 		// Where every face compares the same quantity, only the label need be chosen.
 		first := faces[0].errors[s]
@@ -207,12 +218,12 @@ func (w lossWriter) onFaces(t Term, faces []face) part {
 		}
 		return first.Args()[0].Sub(choose(func(k int) expr.Expr { return faces[k].errors[s].Args()[1] }))
 	}), func(e expr.Expr) bool { return e.Is(0) })
-	for _, a := range w.axes() {
+	for _, a := range w.model.axes() {
 		p.region[a.Symbol()] = choose(func(k int) expr.Expr {
 			if a == faces[k].axis {
 				return num(faces[k].at)
 			}
-			free := slices.DeleteFunc(w.axes(), func(b pde.Axis) bool { return b == faces[k].axis })
+			free := slices.DeleteFunc(w.model.axes(), func(b pde.Axis) bool { return b == faces[k].axis })
 			if i := slices.Index(free, a); i > 0 {
 				return w.place(a, expr.Var(train.Unit(i)), t)
 			}
@@ -223,22 +234,19 @@ func (w lossWriter) onFaces(t Term, faces []face) part {
 }
 
 // dataTerm compares the species with the measurements, for each of some members.
-func (m *model) dataTerm(loss Loss, members int) train.Term {
-	loss.Margins = nil // noise can take data past any bound
-	w, points := lossWriter{m, loss}, pde.Points{}
-	for _, a := range m.axes() {
-		points[a.Name] = loss.Data.Points[a.Name]
-	}
-	term := train.Term{Weight: cmp.Or(loss.DataWeight, 1), Points: slices.Repeat([]pde.Points{points}, members)}
+func (m *Model) dataTerm(loss Loss, members int) train.Term {
+	loss.Margins = nil // Noise can take data past any bound.
+	w, points := lossWriter{m, loss}, m.coordinates(loss.Data.Points)
+	term := train.Term{Weight: cmp.Or(loss.DataWeight, 1), Points: slices.Repeat([]train.Points{points}, members)}
 	for s, values := range loss.Data.Values {
 		if values == nil {
 			continue
 		}
-		value, present := measured(m.problem.Species[s])
-		points[value.Name], points[present.Name] = make([]float64, len(values)), make([]float64, len(values))
+		value, present := measuredValue.of(m.problem.Species[s]), isMeasured.of(m.problem.Species[s])
+		points[value], points[present] = make([]float64, len(values)), make([]float64, len(values))
 		for i, v := range values {
 			if !math.IsNaN(v) {
-				points[value.Name][i], points[present.Name][i] = v, 1
+				points[value][i], points[present][i] = v, 1
 			}
 		}
 		term.Residuals = append(term.Residuals, expr.Var(present).Mul(w.mismatch(s, expr.Var(value))))

@@ -1,0 +1,153 @@
+package model
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A Corner is a line x = At (y = At, for Axis 1) where the initial state jumps
+// or has a kink, within itself or against a boundary condition. The solution is
+// singular there at the start, in a way that smooth units fit very slowly. So
+// the network gets the heat equation's answer to that jump or kink as an input.
+type Corner struct {
+	Axis        int
+	At          float64
+	Diffusivity float64
+	Jump        bool
+}
+
+// input returns erf(η) for a jump, where η = d/√(4Dt) and d is the distance
+// from the line. For a kink it returns the integral of that, a smoothed |d|.
+func (c Corner) input(p *pde.Problem) expr.Expr {
+	a := p.Space[c.Axis]
+	d, seam := expr.Var(a.Symbol()).Sub(num(c.At)), one
+	if a.Periodic { // Both factors change sign over a period.
+		angle := d.Mul(num(math.Pi / a.Length()))
+		d, seam = expr.Apply(expr.Sin, angle).Mul(num(a.Length()/math.Pi)), expr.Apply(expr.Cos, angle)
+	}
+	const offZero = 1e-30 // This keeps η finite at the start.
+	age := fraction(p.Time).Add(num(offZero))
+	width := expr.Apply(expr.Sqrt, age.Mul(num(4*c.Diffusivity*p.Time.Length())))
+	eta := d.Div(width)
+	step := expr.Apply(expr.Erf, eta)
+	if c.Jump {
+		return step.Mul(seam)
+	}
+	bump := expr.Apply(expr.Exp, eta.Mul(eta).Neg()).Mul(width).Mul(num(1 / math.SqrtPi))
+	return d.Mul(step).Add(bump).Mul(num(2 / a.Length()))
+}
+
+const (
+	// mostCorners is the number past which the data are rough, and a few inputs would not help.
+	mostCorners = 8
+	// These are the least jump, and the least change of slope times the axis's length,
+	// that count, relative to the species' range. Smaller ones cost less than the
+	// default tolerance.
+	leastJump, leastKink = 1e-6, 1e-3
+	// breakResolution is how closely a break is located, relative to the axis's length.
+	// It changes a smooth formula by far less than leastJump, and is far above rounding.
+	breakResolution = 1e-11
+	// breakEvaluations lets the search locate about a hundred breaks.
+	breakEvaluations = 10_000
+)
+
+// FindCorners looks along each axis, through the middle of the others.
+func FindCorners(p *pde.Problem, ranges []Range) []Corner {
+	var corners []Corner
+	for s, species := range p.Species {
+		for axis := range p.Space {
+			diffusivity := largestCoefficient(p, ranges, species.Rate, secondDerivative(p, s, axis))
+			if diffusivity == 0 {
+				continue
+			}
+			gaps, complete := initialLine{p, axis}.gaps(species)
+			if !complete {
+				return nil
+			}
+			add := func(at float64, jump bool) {
+				if c := (Corner{Axis: axis, At: at, Diffusivity: diffusivity, Jump: jump}); !slices.Contains(corners, c) {
+					corners = append(corners, c)
+				}
+			}
+			for _, g := range gaps {
+				jumps := math.Abs(g.value) > leastJump*ranges[s].width()
+				if jumps {
+					add(g.at, true)
+				}
+				// Reaction and advection acting on a jump make a kink as well.
+				if jumps || math.Abs(g.slope)*p.Space[axis].Length() > leastKink*ranges[s].width() {
+					add(g.at, false)
+				}
+			}
+		}
+	}
+	if len(corners) > mostCorners {
+		return nil
+	}
+	return corners
+}
+
+// A gap is how far the value and the slope fail to meet at one place.
+type gap struct{ at, value, slope float64 }
+
+// An initialLine runs along one axis, through the middle of the others, at the initial time.
+type initialLine struct {
+	problem *pde.Problem
+	axis    int
+}
+
+// restrict returns e in the initial state, as a formula in the line's coordinate alone.
+func (l initialLine) restrict(e expr.Expr) expr.Expr {
+	state, place := map[expr.Symbol]expr.Expr{}, map[expr.Symbol]expr.Expr{}
+	for _, s := range l.problem.Species {
+		state[s.Symbol()] = s.Initial
+	}
+	for _, a := range l.problem.Axes() {
+		place[a.Symbol()] = num((a.Min + a.Max) / 2)
+	}
+	place[expr.T] = num(l.problem.Time.Min)
+	delete(place, l.problem.Space[l.axis].Symbol())
+	return e.Substitute(state).Expand().Substitute(place)
+}
+
+// eval returns a restricted formula at some places.
+func (l initialLine) eval(e expr.Expr, places ...float64) []float64 {
+	return e.EvalLimits(len(places), func(expr.Symbol) []float64 { return places }, domain(l.problem))
+}
+
+// gaps returns those of a species at the ends and at each break of its initial
+// state. It reports false if the breaks are too many to locate.
+func (l initialLine) gaps(species pde.Species) (gaps []gap, complete bool) {
+	a, value := l.problem.Space[l.axis], l.restrict(species.Initial)
+	slope := value.Diff(a.Symbol())
+	across := func(at, left, right float64) gap {
+		values, slopes := l.eval(value, left, right), l.eval(slope, left, right)
+		return gap{at, values[1] - values[0], slopes[1] - slopes[0]}
+	}
+	if a.Periodic {
+		gaps = append(gaps, across(a.Min, a.Max, a.Min))
+	}
+	for side, end := range []float64{a.Min, a.Max} {
+		switch c := species.Boundary[l.axis][side]; c.Kind {
+		case pde.Dirichlet:
+			gaps = append(gaps, gap{at: end, value: l.eval(value.Sub(l.restrict(c.Value)), end)[0]})
+		case pde.Slope:
+			gaps = append(gaps, gap{at: end, slope: l.eval(slope.Sub(l.restrict(c.Value)), end)[0]})
+		}
+	}
+	step := breakResolution * a.Length()
+	inside := expr.Box{expr.Between(a.Min+2*step, a.Max-2*step)}
+	breaks, complete := expr.Enclose(value, a.Symbol()).Breaks(inside, 0, step, breakEvaluations)
+	for i := 0; i < len(breaks) && complete; i++ {
+		left := breaks[i].Lo
+		for i+1 < len(breaks) && breaks[i+1].Lo <= breaks[i].Hi+step {
+			i++
+		}
+		right := breaks[i].Hi
+		gaps = append(gaps, across((left+right)/2, left-step, right+step))
+	}
+	return gaps, complete
+}

@@ -1,0 +1,174 @@
+// Package model writes a problem as formulas in a network's outputs: the inputs
+// that the network sees, the terms of its loss, and the points on which they are
+// measured.
+package model
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+)
+
+// A Model is a Network applied to a problem over one window of time.
+type Model struct {
+	network Network
+	problem *pde.Problem
+	// typical is the problem with its unknown parameters at their guesses.
+	typical *pde.Problem
+	window  pde.Axis
+	dense   *train.Dense
+	net     *train.Net
+	// unknowns maps the parameters that are being learned to their formulas in
+	// the net's last scalars. They are no longer axes.
+	unknowns map[expr.Symbol]expr.Expr
+	family   []pde.Axis
+	scalars  []scalarStart
+	// These evaluate the species and their residuals, and are made when first needed.
+	values, residuals func() *train.Evaluator
+}
+
+// A scalarStart is the interval that a trainable number starts in.
+type scalarStart struct{ centre, radius float64 }
+
+var (
+	num = expr.Num
+	one = expr.Num(1)
+)
+
+// New returns the model of a problem, or of a whole family.
+func New(p *pde.Problem, n Network, window pde.Axis) *Model {
+	m := &Model{network: n, problem: p, typical: p, window: window, family: p.Family}
+	m.build(nil)
+	return m
+}
+
+// NewInverse returns a model in which the parameters of p's family are trained
+// too, within their ranges. They start from their values in guessed.
+func NewInverse(p, guessed *pde.Problem, n Network) *Model {
+	m := &Model{network: n, problem: p, typical: guessed, window: p.Time}
+	m.build(p.Family)
+	return m
+}
+
+func (m *Model) build(unknown []pde.Axis) {
+	n := &m.network
+	n.Inputs = cmp.Or(n.Inputs, Centered)
+	inputs, outputs := m.inputs(), len(m.problem.Species)
+	m.unknowns = map[expr.Symbol]expr.Expr{}
+	for _, a := range unknown {
+		guess, _ := m.typical.Param(a.Name)
+		s := (guess - a.Min) / a.Length()
+		logit := m.scalar(math.Log(s/(1-s)), 0)
+		m.unknowns[a.Symbol()] = num(a.Min).Add(num(a.Length()).Div(one.Add(expr.Apply(expr.Exp, logit.Neg()))))
+	}
+	m.dense = &train.Dense{
+		Inputs: len(inputs), Hidden: n.Hidden, Outputs: outputs, Activation: cmp.Or(n.Activation, train.Tanh),
+		Bypass: n.Bypass, Bounded: n.Bounded, Gain: cmp.Or(n.Gain, 1),
+	}
+	m.net = &train.Net{Inputs: inputs, Body: m.dense, Outputs: outputs, Scalars: len(m.scalars), Domain: domain(m.problem)}
+	m.values = m.lazyEvaluator(func(s pde.Species) expr.Expr { return expr.Var(s.Symbol()) })
+	m.residuals = m.lazyEvaluator(residual)
+}
+
+func (m *Model) lazyEvaluator(formula func(pde.Species) expr.Expr) func() *train.Evaluator {
+	return sync.OnceValue(func() *train.Evaluator {
+		var formulas []expr.Expr
+		for _, s := range m.problem.Species {
+			formulas = append(formulas, m.inOutputs(formula(s)))
+		}
+		return train.NewEvaluator(m.net, formulas, nil)
+	})
+}
+
+// domain returns the range of each axis.
+func domain(p *pde.Problem) map[expr.Symbol]expr.Interval {
+	ranges := map[expr.Symbol]expr.Interval{}
+	for _, a := range p.Axes() {
+		ranges[a.Symbol()] = expr.Between(a.Min, a.Max)
+	}
+	return ranges
+}
+
+// Network returns the model's design.
+func (m *Model) Network() Network { return m.network }
+
+// Problem returns what the model solves.
+func (m *Model) Problem() *pde.Problem { return m.problem }
+
+// Window returns the times that the model serves.
+func (m *Model) Window() pde.Axis { return m.window }
+
+// Size returns the number of weights.
+func (m *Model) Size() int { return m.net.Size() }
+
+// Dimensions returns the number of coordinates that the network is a function of.
+func (m *Model) Dimensions() int { return len(m.axes()) }
+
+// Learned returns the unknown parameters of an inverse model at the weights
+// theta, and the weights of the network alone.
+func (m *Model) Learned(theta []float64) (params []pde.Param, weights []float64) {
+	scalars := map[expr.Symbol]expr.Expr{}
+	for k, v := range theta[m.dense.Size():] {
+		scalars[train.Scalar(k)] = num(v)
+	}
+	for _, a := range m.problem.Family {
+		value, _ := m.unknowns[a.Symbol()].Substitute(scalars).Number()
+		params = append(params, pde.Param{Name: a.Name, Value: value})
+	}
+	return params, theta[:len(theta)-len(params)]
+}
+
+// axes returns space, the window and the family.
+func (m *Model) axes() []pde.Axis {
+	return slices.Concat(m.problem.Space, []pde.Axis{m.window}, m.family)
+}
+
+// coordinates returns the columns of the model's axes.
+func (m *Model) coordinates(points pde.Points) train.Points {
+	columns := train.Points{}
+	for _, a := range m.axes() {
+		columns[a.Symbol()] = points[a.Name]
+	}
+	return columns
+}
+
+// scalar adds a trainable number.
+func (m *Model) scalar(centre, radius float64) expr.Expr {
+	m.scalars = append(m.scalars, scalarStart{centre, radius})
+	return expr.Var(train.Scalar(len(m.scalars) - 1))
+}
+
+// species returns the formula of species s in the net's outputs.
+func (m *Model) species(s int) expr.Expr {
+	output := expr.Var(train.Output(s))
+	if m.network.Ranges == nil {
+		return output
+	}
+	r := m.network.Ranges[s]
+	if m.network.Bounded {
+		return num(r.Min).Add(num(r.width()).Mul(output))
+	}
+	return num((r.Min + r.Max) / 2).Add(num(r.width() / 2).Mul(output))
+}
+
+// inOutputs rewrites a formula of the problem in the net's outputs and scalars.
+func (m *Model) inOutputs(e expr.Expr) expr.Expr {
+	e = e.Expand().Substitute(m.unknowns)
+	with := map[expr.Symbol]expr.Expr{}
+	for _, symbol := range expr.Fields(e) {
+		u := m.species(m.problem.Index(symbol.Name))
+		for _, along := range symbol.Directions() {
+			u = u.Total(along)
+		}
+		with[symbol] = u
+	}
+	return e.Substitute(with)
+}
+
+// residual returns u_t minus the right side, for species s.
+func residual(s pde.Species) expr.Expr { return expr.Var(s.Symbol().Along(expr.T)).Sub(s.Rate) }

@@ -1,0 +1,97 @@
+package model
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+)
+
+// reaction returns the part of a rate that remains where the state is uniform.
+func reaction(s pde.Species) expr.Expr {
+	rate := s.Rate.Expand()
+	flat := map[expr.Symbol]expr.Expr{}
+	for _, symbol := range expr.Symbols(rate) {
+		if symbol.SpaceOrder() > 0 {
+			flat[symbol] = num(0)
+		}
+	}
+	return rate.Substitute(flat)
+}
+
+func secondDerivative(p *pde.Problem, s, axis int) expr.Symbol {
+	along := p.Space[axis].Symbol()
+	return p.Species[s].Symbol().Along(along).Along(along)
+}
+
+// overDomain returns e at points spread over the problem's axes, and over
+// uniform states within the ranges.
+func overDomain(p *pde.Problem, ranges []Range, e expr.Expr) []float64 {
+	const n = 64 // Scales need only be right to a small factor.
+	var symbols []expr.Symbol
+	axes := p.Axes()
+	for _, a := range axes {
+		symbols = append(symbols, a.Symbol())
+	}
+	for s, species := range p.Species {
+		symbols = append(symbols, species.Symbol())
+		axes = append(axes, pde.Axis{Min: ranges[s].Min, Max: ranges[s].Max})
+	}
+	points := train.Points{}
+	for k, column := range train.Halton.Sample(rand.New(rand.NewPCG(0, 0)), len(axes), n) {
+		for i := range column {
+			column[i] = axes[k].Min + column[i]*axes[k].Length()
+		}
+		points[symbols[k]] = column
+	}
+	return e.Eval(n, func(s expr.Symbol) []float64 {
+		if s.SpaceOrder() > 0 {
+			return []float64{0}
+		}
+		return points.Column(s)
+	})
+}
+
+// largestCoefficient returns the largest |∂e/∂s| over the domain.
+func largestCoefficient(p *pde.Problem, ranges []Range, e expr.Expr, s expr.Symbol) float64 {
+	return numeric.Largest(overDomain(p, ranges, e.Diff(s)))
+}
+
+// ranges returns the network's ranges, or [-1, 1] for outputs used as they are.
+func (m *Model) ranges() []Range {
+	if m.network.Ranges == nil {
+		return slices.Repeat([]Range{{-1, 1}}, len(m.problem.Species))
+	}
+	return m.network.Ranges
+}
+
+// featuresPerAxis is how many typical features a window or an axis is taken to hold.
+const featuresPerAxis = 4
+
+// timeScale returns how long a residual of species s goes on adding to its
+// error: a part of the window, or less if transport carries it out sooner.
+func (m *Model) timeScale(s int) float64 {
+	p, species := m.typical, m.typical.Species[s]
+	// A narrow direction does not count: what is uniform across it does not decay.
+	longest := 0.0
+	for _, a := range p.Space {
+		longest = max(longest, a.Length())
+	}
+	rate := featuresPerAxis / m.window.Length()
+	for axis, a := range p.Space {
+		diffusivity := largestCoefficient(p, m.ranges(), species.Rate, secondDerivative(p, s, axis))
+		speed := largestCoefficient(p, m.ranges(), species.Rate, species.Symbol().Along(a.Symbol()))
+		rate += featuresPerAxis*diffusivity/(longest*longest) + speed/longest
+	}
+	return 1 / rate
+}
+
+// lengthScale returns the distance over which an error in the slope of species s
+// acts: a part of the axis, or less where the condition itself makes it steep.
+func (m *Model) lengthScale(s, axis, side int) float64 {
+	r, slope := m.ranges()[s], m.typical.Species[s].Boundary[axis][side].Value
+	return 1 / (featuresPerAxis/m.typical.Space[axis].Length() + numeric.Largest(overDomain(m.typical, m.ranges(), slope))/r.width())
+}

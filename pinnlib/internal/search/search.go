@@ -1,0 +1,154 @@
+// Package search is the solver that runs when there is no recipe. It races a few
+// kinds of network, each trained by Gauss-Newton, restarts those that settle on a
+// wrong answer, and turns to windows of time if none gets near.
+//
+// Its thresholds are heuristics, set on the reference problems. They decide how
+// soon a network is found, and never its status, which is the judge's.
+package search
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/rdlab-go/rdlab/internal/judge"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/monitor"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/optimize"
+	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
+)
+
+// A Task is what a search is given.
+type Task struct {
+	Problem     *pde.Problem
+	Tol         float64
+	Budget      Budget
+	Constraints Constraints
+	Seed        int64
+	From        model.Pieces // a solution to go on from, or nil
+
+	Machine  train.Machine
+	Judge    *judge.Judge
+	Progress monitor.Progress
+}
+
+// A Budget bounds a search.
+type Budget struct {
+	Began    time.Time
+	Duration time.Duration
+	Steps    int // the most iterations, or 0
+}
+
+// spent returns the fraction of the duration that has passed.
+func (b Budget) spent() float64 { return float64(time.Since(b.Began)) / float64(b.Duration) }
+
+// A Result is the best that a search found.
+type Result struct {
+	Pieces     model.Pieces
+	Assessment judge.Assessment
+	Log        *monitor.Log
+}
+
+const (
+	// trainingShare is the part of the budget that leaves time for the last assessment.
+	trainingShare = 0.96
+	// targetShare is the part of the tolerance that training aims for. The rest allows
+	// for the initial time, which is not judged, and for the test points.
+	targetShare = 0.8
+)
+
+// A search is the state that all the networks of one task share.
+type search struct {
+	ctx    context.Context
+	task   Task
+	log    *monitor.Log
+	seeds  *rand.Rand
+	target float64 // the validation error at which training stops
+	pace   float64 // the fraction of the budget that the last iteration took
+}
+
+func newSearch(ctx context.Context, task Task) *search {
+	// Coming much nearer to the reference than that is to the truth gains nothing.
+	reference := min(task.Judge.ReferenceError().Worst(), wrongError)
+	return &search{
+		ctx: ctx, task: task, log: monitor.NewLog(), seeds: model.Seeded(task.Seed),
+		target: targetShare * max(task.Tol-reference, reference/2),
+	}
+}
+
+// mayStep reports whether there is room for another iteration.
+func (s *search) mayStep() bool {
+	b := s.task.Budget
+	return s.ctx.Err() == nil && b.spent()+s.pace < trainingShare && (b.Steps == 0 || s.log.Steps < b.Steps)
+}
+
+// Run trains until a solution passes its assessment, or the budget or ctx ends.
+func Run(ctx context.Context, task Task) (Result, error) {
+	s := newSearch(ctx, task)
+	pieces := s.train(task.From)
+	if pieces == nil {
+		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("%w: no network gave finite values; is the equation defined for all values near the solution's?", optimize.ErrDiverged))
+	}
+	for sets := 1; ; sets++ {
+		a := task.Judge.Assess(pieces.Eval, sets)
+		if a.OK() || !a.Trusted || a.Reference.Worst() >= task.Tol || !s.mayStep() {
+			return Result{pieces, a, s.log}, nil
+		}
+		// The validation points understated the error, so training aims lower on them.
+		s.log.Notef("The error was %.1e on fresh points, so training went on.", a.Error().Worst())
+		s.target = targetShare * min(s.target, a.Validation.Worst()*task.Tol/a.Error().Worst())
+		further := s.train(pieces)
+		if further != nil {
+			pieces = further
+		}
+	}
+}
+
+// train returns the best solution found on the way to the target, going on from
+// one if that is not nil. It returns nil if there is none.
+func (s *search) train(from model.Pieces) model.Pieces {
+	span := s.task.Problem.Time
+	if len(from) > 1 && from[0].Model.Problem().Time == span {
+		var starts []start
+		for _, piece := range from {
+			starts = append(starts, resume(piece, piece.Model.Window()))
+		}
+		return s.march(starts)
+	}
+	networks := designs(s.task.Problem, typicalRanges(s.task.Judge), s.task.Constraints)
+	var starts []start
+	if len(from) == 1 {
+		starts = append(starts, resume(from[0], span))
+	}
+	for _, n := range networks {
+		starts = append(starts, start{network: n, window: span})
+	}
+	leader := s.race(starts).validator
+	if leader.best == nil {
+		return nil
+	}
+	whole := model.Pieces{leader.best}
+	if leader.passed || !s.mayStep() {
+		return whole
+	}
+	s.log.Notef("No network for the whole span came nearer than %.1e, so it was split into windows.", leader.bestError.Worst())
+	windowed, quick := s.march(s.windows(networks[len(networks)-1])), s.task.Judge.Quick()
+	if windowed != nil && quick.Measure(windowed.Eval).Rank() < quick.Measure(whole.Eval).Rank() {
+		return windowed
+	}
+	s.log.Notef("The windows did no better.")
+	return whole
+}
+
+// needsWindows reports whether an error is so far above the tolerance that a larger
+// network is unlikely to close the gap, and shorter spans of time may.
+func (s *search) needsWindows(d judge.Distance) bool {
+	const (
+		leastError = 3e-3
+		tolerances = 10
+	)
+	return d.Worst() > max(leastError, tolerances*s.task.Tol)
+}
