@@ -191,3 +191,34 @@ func (p *Plan) analyzeSlabs(fields []Field, partial [][]float64) {
 		}
 	})
 }
+
+// Spectrum returns, for each axis and each number of a mode along it, the sum of the squares of the coefficients.
+func (p *Plan) Spectrum(coefficients []float64) [][]float64 {
+	bySlot := [MaxAxes][]float64{make([]float64, p.slots[0]), make([]float64, p.slots[1]), make([]float64, p.slots[2])}
+	for slab := range p.slabs() {
+		alongX := (*[batch]float64)(bySlot[0][slab*batch:])
+		for z := range bySlot[2] {
+			plane, inPlane := coefficients[slab*p.slab+z*p.slots[1]*batch:], 0.0
+			for y := range bySlot[1] {
+				inRow := 0.0
+				for x, c := range (*[batch]float64)(plane[y*batch:]) {
+					alongX[x] += c * c
+					inRow += c * c
+				}
+				bySlot[1][y] += inRow
+				inPlane += inRow
+			}
+			bySlot[2][z] += inPlane
+		}
+	}
+	spectrum := make([][]float64, len(p.lines))
+	for k, l := range p.lines {
+		spectrum[k] = make([]float64, l.Highest()+1)
+		for slot, m := range l.modes {
+			if !m.Unused {
+				spectrum[k][m.Number] += bySlot[k][slot]
+			}
+		}
+	}
+	return spectrum
+}

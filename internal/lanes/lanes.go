@@ -21,11 +21,11 @@ func Address(s []float64, n int) unsafe.Pointer {
 	return unsafe.Pointer(unsafe.SliceData(s[:n:len(s)]))
 }
 
-// A Constant is a number in every lane, ready to load.
-type Constant [Width]float64
+// A Array is the contents of a register, in memory.
+type Array [Width]float64
 
-// Repeat returns the Constant v.
-func Repeat(v float64) (c Constant) {
+// Repeat returns v in every lane.
+func Repeat(v float64) (c Array) {
 	for i := range c {
 		c[i] = v
 	}
@@ -33,12 +33,17 @@ func Repeat(v float64) (c Constant) {
 }
 
 // Load returns c in a register.
-func (c *Constant) Load() Vec { return Load(unsafe.Pointer(c), 0) }
+func (c *Array) Load() Vec { return Load(unsafe.Pointer(c), 0) }
 
-// Spill returns the lanes of v.
-func Spill(v Vec) (values [Width]float64) {
-	Store(unsafe.Pointer(&values), 0, v)
-	return values
+// Store sets the lanes of c to those of v, for scalar code to read after [Done].
+func (c *Array) Store(v Vec) { Store(unsafe.Pointer(c), 0, v) }
+
+// Sum adds up the lanes.
+func (c *Array) Sum() (sum float64) {
+	for _, v := range c {
+		sum += v
+	}
+	return sum
 }
 
 // Blocks locates a series of square blocks of Width rows, by distances in bytes.
