@@ -156,6 +156,7 @@ func TestErrorsGiveTheRemedy(t *testing.T) {
 		"var p = strings.ToUpper(p)":              "new name: var p2 =",
 		"speed + 1":                               "speed was made among the statements of Cell[1]",
 		"mu := 0.5":                               "var mu = ...",
+		"print()\nvar late = 1":                   "move it above %%",
 		"nu = 0.5":                                "var nu = ...",
 	} {
 		testenv.WantText(t, mustFail(t, c, code), want)

@@ -22,11 +22,15 @@ type search struct {
 }
 
 // Find returns warnings about the part of a type-checked program that comes from the cell with the given label.
-func Find(fset *token.FileSet, file *ast.File, info *types.Info, label string) []string {
+// The program may lack some of the names that are remembered.
+func Find(fset *token.FileSet, file *ast.File, info *types.Info, label string, remembered func(name string) bool) []string {
 	s := search{Info: info, fset: fset, values: declaredValues(file, info), warned: map[any]bool{}}
 	for _, decl := range file.Decls {
 		function, _ := decl.(*ast.FuncDecl)
-		inMain := function != nil && function.Recv == nil && function.Name.Name == "main"
+		inMain := function != nil && function.Recv == nil && function.Name.Name == "main" && function.Body != nil
+		if inMain {
+			s.lostDeclarations(function.Body, remembered)
+		}
 		for node := range ast.Preorder(decl) {
 			if fset.Position(node.Pos()).Filename != label {
 				continue
@@ -85,6 +89,28 @@ func (s *search) lostAssignment(node ast.Node) {
 		}
 		s.warn(v, node, "this change to %s ends with the cell, and later cells see %[1]s as it was declared. "+
 			"For them, write above %%%% and any statement:\n    var %s\nFor this cell alone, make a copy with :=.", v.Name(), declaration)
+	}
+}
+
+// lostDeclarations warns of a var or const in main that looks as if it replaced a remembered one.
+func (s *search) lostDeclarations(main *ast.BlockStmt, remembered func(name string) bool) {
+	for _, statement := range main.List {
+		declaration, ok := statement.(*ast.DeclStmt)
+		if !ok {
+			continue
+		}
+		for _, spec := range declaration.Decl.(*ast.GenDecl).Specs {
+			values, ok := spec.(*ast.ValueSpec)
+			if !ok {
+				continue
+			}
+			for _, id := range values.Names {
+				if remembered(id.Name) {
+					s.warn(id, id, "this %s is among the statements, so it ends with the cell, and later cells see the earlier %[1]s. "+
+						"To replace that, move it above %%%% and any statement. For this cell alone, use :=.", id.Name)
+				}
+			}
+		}
 	}
 }
 

@@ -33,6 +33,8 @@ func TestFind(t *testing.T) {
 		"_ = []float64{1, 2/3}":               "2 / 3 is 0",
 		"with(2*10^-3)":                       "math.Pow(10, -3)",
 		"n = with(float64(n))":                "var n2 = with(float64(n))",
+		"var n = 2; _ = n":                    "later cells see the earlier n",
+		"var m = 2; _ = m":                    "",
 		"n = 3; n = 4":                        "var n = 3",
 		"for range 2 { n++ }":                 "this change to n ",
 		"o.cells[0] = 1":                      "this change to o ",
@@ -53,7 +55,7 @@ func TestFind(t *testing.T) {
 		if _, err := new(types.Config).Check("main", fset, []*ast.File{file}, info); err != nil {
 			t.Fatal(err)
 		}
-		if got := Find(fset, file, info, "this"); len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
+		if got := Find(fset, file, info, "this", func(name string) bool { return name == "n" }); len(got) != min(len(want), 1) || !strings.Contains(strings.Join(got, ""), want) {
 			t.Errorf("%s draws %q, want %q", body, got, want)
 		}
 	}

@@ -71,6 +71,8 @@ var habits = []struct {
 	{re(`^expected|^missing ','`), re(`^(?:%%)?\s*(func\s*(?:\([^()]*\)\s*)?` + identifier + `|import)\s*[(["]`),
 		"Move $1 above %% and any statement: what follows those is the inside of a function."},
 	{re(`^expected declaration`), re(``), "Statements go below %%."},
+	{re(`^expected 'IDENT'`), re(`^func\s*\(.*\)\s*\{`), "A function needs a name, unless it stands below %%."},
+	{re(`^declared and not used`), re(`^\s*var\s`), "Go refuses a name that is never used. To keep it for later cells, move it above %% and any statement."},
 	{re(`^declared and not used`), re(`^(?:%%)?\s*(` + identifier + `(?:,\s*` + identifier + `)*)\s*:=`),
 		"Go refuses a name that is never used. To keep it for later cells, " + keep + ": var $1 = ..."},
 }

@@ -127,7 +127,8 @@ func (s *Session) compile(ctx context.Context, c *cell.Cell, memory cell.Memory,
 	if err := s.build(ctx, s.importsFor(ctx, memory.Imports, source), source, out); err != nil {
 		return program, err
 	}
-	for _, warning := range pitfall.Find(typed.fset, typed.files[0], typed.Info, s.label) {
+	remembered := func(name string) bool { return memory.Origin(name) != "" }
+	for _, warning := range pitfall.Find(typed.fset, typed.files[0], typed.Info, s.label, remembered) {
 		out.display(pipe.Warning(warning))
 	}
 	return program, nil
