@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // A builder gives statements their meaning.
@@ -13,10 +14,10 @@ type builder struct {
 	*Problem
 	parent      *Problem // from which it is derived, or an empty one
 	definitions map[string]*definition
-	ranges      map[string]*statement
-	tables      map[string]*statement
-	written     map[expr.Symbol]bool // derivatives in the text, even if a zero factor removes them
-	tests       map[expr.Expr]*term  // the conditions in formulas, as written
+	ranges      map[string]*syntax.Statement
+	tables      map[string]*syntax.Statement
+	written     map[expr.Symbol]bool       // derivatives in the text, even if a zero factor removes them
+	tests       map[expr.Expr]*syntax.Term // the conditions in formulas, as written
 
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
@@ -26,13 +27,13 @@ type builder struct {
 
 // places holds where a species' equation and conditions are stated.
 type places struct {
-	equation, initial, exact position
-	boundary                 [expr.MaxAxes][2]position
+	equation, initial, exact syntax.Position
+	boundary                 [expr.MaxAxes][2]syntax.Position
 }
 
 // build makes the problem that the statements describe.
 // What it shares with the parent is not worked out or checked again.
-func build(statements []statement, parent *Problem) *Problem {
+func build(statements []syntax.Statement, parent *Problem) *Problem {
 	b := newBuilder(statements, parent)
 	b.formulate()
 	b.check()
@@ -40,14 +41,14 @@ func build(statements []statement, parent *Problem) *Problem {
 	return b.Problem
 }
 
-func newBuilder(statements []statement, parent *Problem) *builder {
+func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 	return &builder{
 		parent:      parent,
 		Problem:     &Problem{statements: statements, used: map[string]bool{}},
 		definitions: map[string]*definition{},
-		ranges:      map[string]*statement{},
-		tables:      map[string]*statement{},
-		tests:       map[expr.Expr]*term{},
+		ranges:      map[string]*syntax.Statement{},
+		tables:      map[string]*syntax.Statement{},
+		tests:       map[expr.Expr]*syntax.Term{},
 		written:     map[expr.Symbol]bool{},
 		symbols:     map[expr.Expr][]expr.Symbol{},
 	}
@@ -66,118 +67,102 @@ func (b *builder) formulate() {
 	b.complete()
 }
 
-// head returns the name that an equality would define, with its parameters if
-// it has the form of a function.
-func (s statement) head() (name string, params []string, ok bool) {
-	if s.kind != equality {
-		return "", nil, false
-	}
-	left := s.terms[0]
-	for _, a := range left.args {
-		if a.kind != nameTerm {
-			return "", nil, false
-		}
-		params = append(params, a.text)
-	}
-	return left.text, params, left.kind == nameTerm || left.kind == callTerm && params != nil
-}
-
 // findSpecies lists the names that have a time derivative. In k_t = 2, k is no
 // species unless the text treats it as one elsewhere.
 func (b *builder) findSpecies() {
-	var rates []*term
+	var rates []*syntax.Term
 	defined, conditioned, mentioned := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, s := range b.statements {
-		if name, params, _ := s.head(); params == nil {
+		if name, params, _ := s.Head(); params == nil {
 			defined[name] = true
 		}
-		defined[s.name] = defined[s.name] || s.kind == interval
-		conditioned[s.name] = conditioned[s.name] || s.kind == exact
+		defined[s.Name] = defined[s.Name] || s.Kind == syntax.Range
+		conditioned[s.Name] = conditioned[s.Name] || s.Kind == syntax.Exact
 	}
 	for _, s := range b.statements {
-		for i, side := range s.terms {
-			side.walk(func(t *term) {
-				base, suffix := splitSuffix(t.text)
+		for i, side := range s.Terms {
+			side.Walk(func(t *syntax.Term) {
+				base, suffix := syntax.SplitSuffix(t.Text)
 				if suffix == "t" || suffix == "tt" {
 					rates = append(rates, t)
 				}
-				if len(t.args) > 1 && t.kind == callTerm {
-					conditioned[base], conditioned[t.text] = true, true
+				if len(t.Args) > 1 && t.Kind == syntax.Call {
+					conditioned[base], conditioned[t.Text] = true, true
 				}
-				if !defined[t.text] {
-					mentioned[base], mentioned[t.text] = true, true
+				if !defined[t.Text] {
+					mentioned[base], mentioned[t.Text] = true, true
 				}
-				b.used[t.text] = b.used[t.text] || s.kind != equality || i > 0 || t != side
+				b.used[t.Text] = b.used[t.Text] || s.Kind != syntax.Equality || i > 0 || t != side
 			})
 		}
 	}
 	for _, s := range b.statements { // an unused v_t = u is an equation that lacks its start
-		if name, _, ok := s.head(); ok && !b.used[name] && s.terms[1].kind != numberTerm {
-			base, _ := splitSuffix(name)
+		if name, _, ok := s.Head(); ok && !b.used[name] && s.Terms[1].Kind != syntax.Number {
+			base, _ := syntax.SplitSuffix(name)
 			mentioned[base] = true
 		}
 	}
 	for _, t := range rates {
-		name, _ := splitSuffix(t.text)
+		name, _ := syntax.SplitSuffix(t.Text)
 		if b.Index(name) >= 0 || !conditioned[name] && (defined[name] || !mentioned[name]) {
 			continue
 		}
 		if isCoordinate(name) {
-			t.failf("%s is a coordinate; give the species another name", name)
+			t.Failf("%s is a coordinate; give the species another name", name)
 		}
 		if len(b.Species) == maxSpecies {
-			t.failf("there are more than %d species, which is the limit", maxSpecies)
+			t.Failf("there are more than %d species, which is the limit", maxSpecies)
 		}
 		b.Species = append(b.Species, Species{Name: name})
-		b.places = append(b.places, places{equation: t.position})
+		b.places = append(b.places, places{equation: t.Position})
 	}
 	if len(b.Species) == 0 {
-		var at position
+		var at syntax.Position
 		if len(b.statements) > 0 {
-			at = b.statements[0].position
+			at = b.statements[0].Position
 		}
-		at.failf("there is no equation with an initial state; write them as in u_t = u_xx and u(x,0) = sin(x)")
+		at.Failf("there is no equation with an initial state; write them as in u_t = u_xx and u(x,0) = sin(x)")
 	}
 }
 
 func isCoordinate(name string) bool { return name == "x" || name == "y" || name == "t" }
 
 // declare records the names, and returns the equations and conditions.
-func (b *builder) declare() (laws []statement) {
+func (b *builder) declare() (laws []syntax.Statement) {
 	lines := map[string]int{}
-	claim := func(s statement, name string) {
+	claim := func(s syntax.Statement, name string) {
 		if line, twice := lines[name]; twice {
-			s.failf("%s is already given on line %d; remove one of the two", name, line)
+			s.Failf("%s is already given on line %d; remove one of the two", name, line)
 		}
-		lines[name] = s.line
+		lines[name] = s.Line
 	}
 	for _, s := range b.statements {
-		name, params, defines := s.head()
+		name, params, defines := s.Head()
 		symbol, species := b.speciesSymbol(name)
 		switch {
-		case s.kind == interval:
-			if _, species := b.speciesSymbol(s.name); species {
-				s.failf("%s is a species, and only coordinates and parameters take a range", s.name)
+		case s.Kind == syntax.Range:
+			if _, species := b.speciesSymbol(s.Name); species {
+				s.Failf("%s is a species, and only coordinates and parameters take a range", s.Name)
 			}
-			claim(s, s.name)
-			b.ranges[s.name] = &s
-		case s.kind == table:
-			claim(s, "data "+s.name)
-			b.tables[s.name] = &s
-		case s.kind == exact:
-			claim(s, "exact "+s.name)
-		case s.kind == setting:
-			claim(s, "the setting "+s.name)
-		case s.kind != equality:
+			claim(s, s.Name)
+			b.ranges[s.Name] = &s
+		case s.Kind == syntax.Table:
+			claim(s, "data "+s.Name)
+			b.tables[s.Name] = &s
+		case s.Kind == syntax.Exact:
+			claim(s, "exact "+s.Name)
+		case s.Kind == syntax.Setting:
+			claim(s, "the setting "+s.Name)
+		case s.Kind != syntax.Equality:
 		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && symbol.SpaceOrder() == 0:
-			s.failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
+			s.Failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
 		case !defines, species, len(params) > 1 && !b.isFunction(name):
 			laws = append(laws, s)
 		case name == "x" || name == "t":
-			s.failf("%s is a coordinate; give it a range, as in %s in [0, 1]", name, name)
+			s.Failf("%s is a coordinate; give it a range, as in %s in [0, 1]", name, name)
 		default:
 			claim(s, name)
-			b.definitions[name] = &definition{position: s.position, params: params, body: s.terms[1]}
+			b.definitions[name] = &definition{Position: s.Position, params: params, body: s.Terms[1]}
 		}
 	}
 	return laws
@@ -186,21 +171,22 @@ func (b *builder) declare() (laws []statement) {
 // isFunction tells f(x,t) = ..., a definition, from J(L,t) = ..., a condition
 // on a named flux.
 func (b *builder) isFunction(name string) bool {
-	return b.used[name] && !slices.ContainsFunc(b.statements, func(s statement) bool {
-		other, params, _ := s.head()
+	return b.used[name] && !slices.ContainsFunc(b.statements, func(s syntax.Statement) bool {
+		other, params, _ := s.Head()
 		return other == name && params == nil
 	})
 }
 
 func (b *builder) domain() {
+	const leastRange = 1e-12 // of its ends' magnitude; a shorter range holds too few floats for a grid
 	axis := func(name string) Axis {
 		s := b.ranges[name]
 		if s == nil {
-			b.places[0].equation.failf("%s has no range; add one, as in %s in [0, 1] (the coordinates are always x, y and t)", name, name)
+			b.places[0].equation.Failf("%s has no range; add one, as in %s in [0, 1] (the coordinates are always x, y and t)", name, name)
 		}
-		a := Axis{Name: name, Min: b.number(s.terms[0], "the start of a range"), Max: b.number(s.terms[1], "the end of a range")}
-		if !(a.Length() > 1e-12*max(math.Abs(a.Min), math.Abs(a.Max))) || !numeric.Finite(a.Length()) {
-			s.failf("the range of %s, from %g to %g, is empty or cannot be resolved; put the smaller end first", name, a.Min, a.Max)
+		a := Axis{Name: name, Min: b.number(s.Terms[0], "the start of a range"), Max: b.number(s.Terms[1], "the end of a range")}
+		if !(a.Length() > leastRange*max(math.Abs(a.Min), math.Abs(a.Max))) || !numeric.Finite(a.Length()) {
+			s.Failf("the range of %s, from %g to %g, is empty or cannot be resolved; put the smaller end first", name, a.Min, a.Max)
 		}
 		return a
 	}
@@ -210,30 +196,30 @@ func (b *builder) domain() {
 	}
 	b.Time, b.Space = axis("t"), space
 	for _, s := range b.statements {
-		switch i := slices.IndexFunc(b.Space, func(a Axis) bool { return a.Name == s.name }); {
-		case s.kind == periodic && i < 0:
-			s.failf("only x, or y if it has a range, can be periodic")
-		case s.kind == periodic:
+		switch i := slices.IndexFunc(b.Space, func(a Axis) bool { return a.Name == s.Name }); {
+		case s.Kind == syntax.Periodic && i < 0:
+			s.Failf("only x, or y if it has a range, can be periodic")
+		case s.Kind == syntax.Periodic:
 			b.Space[i].Periodic = true
-		case s.kind != interval, isCoordinate(s.name):
-		case !b.used[s.name]:
-			s.failf("%s has a range but is never used; the coordinates are x, y and t", s.name)
+		case s.Kind != syntax.Range, isCoordinate(s.Name):
+		case !b.used[s.Name]:
+			s.Failf("%s has a range but is never used; the coordinates are x, y and t", s.Name)
 		case len(b.Family) == maxFamily:
-			s.failf("more than %d parameters have a range, which is the limit", maxFamily)
+			s.Failf("more than %d parameters have a range, which is the limit", maxFamily)
 		default:
-			b.Family = append(b.Family, axis(s.name))
+			b.Family = append(b.Family, axis(s.Name))
 		}
 	}
 }
 
 // setting returns the solver default that s gives, as in "cells 64". The form
 // "cells = 64" counts too, unless a formula uses the name.
-func (p *Problem) setting(s statement) (name string, value *term) {
-	if s.kind == setting {
-		return s.name, s.terms[0]
+func (p *Problem) setting(s syntax.Statement) (name string, value *syntax.Term) {
+	if s.Kind == syntax.Setting {
+		return s.Name, s.Terms[0]
 	}
-	if name, params, ok := s.head(); ok && params == nil && slices.Contains(settings, name) && !p.used[name] {
-		return name, s.terms[1]
+	if name, params, ok := s.Head(); ok && params == nil && syntax.IsSetting(name) && !p.used[name] {
+		return name, s.Terms[1]
 	}
 	return "", nil
 }
@@ -246,18 +232,18 @@ func (b *builder) settings() {
 		}
 		v := b.number(t, name)
 		switch whole := v == math.Floor(v); {
-		case name == "tol" && v > 0 && v < 1:
+		case name == syntax.Tol && v > 0 && v < 1:
 			b.Tol = v
-		case name == "tol":
-			t.failf("tol must lie between 0 and 1, as in tol 1e-4")
-		case name == "cells" && whole && v >= 2 && v <= math.MaxInt32:
+		case name == syntax.Tol:
+			t.Failf("tol must lie between 0 and 1, as in tol 1e-4")
+		case name == syntax.Cells && whole && v >= 2 && v <= math.MaxInt32:
 			b.Cells = int(v)
-		case name == "cells":
-			t.failf("cells must be a whole number from 2 to %d, as in cells 256", math.MaxInt32)
+		case name == syntax.Cells:
+			t.Failf("cells must be a whole number from 2 to %d, as in cells 256", math.MaxInt32)
 		case whole && v >= 0 && v <= maxSeed:
 			b.Seed = uint64(v)
 		default:
-			t.failf("seed must be a whole number from 0 to 2^53, as in seed 1")
+			t.Failf("seed must be a whole number from 0 to 2^53, as in seed 1")
 		}
 	}
 }
@@ -267,15 +253,15 @@ const maxSeed = 1 << 53
 
 func (b *builder) exactSolutions() {
 	for _, s := range b.statements {
-		i := b.Index(s.name)
+		i := b.Index(s.Name)
 		switch {
-		case s.kind != exact && s.kind != table:
+		case s.Kind != syntax.Exact && s.Kind != syntax.Table:
 		case i < 0:
-			s.failf("%s is not a species; it needs an equation, as in %s_t = ...", s.name, s.name)
-		case s.kind == table && !slices.Contains(b.Measured(), s.name):
-			s.failf("the data of %s is never used; write %s(x,0) = data", s.name, s.name)
-		case s.kind == exact:
-			b.Species[i].Exact, b.places[i].exact = b.resolve(s.terms[0], scope{}), s.position
+			s.Failf("%s is not a species; it needs an equation, as in %s_t = ...", s.Name, s.Name)
+		case s.Kind == syntax.Table && !slices.Contains(b.Measured(), s.Name):
+			s.Failf("the data of %s is never used; write %s(x,0) = data", s.Name, s.Name)
+		case s.Kind == syntax.Exact:
+			b.Species[i].Exact, b.places[i].exact = b.resolve(s.Terms[0], scope{}), s.Position
 		}
 	}
 	// One exact solution may be written in terms of others, as in exact v = 1 - u.
@@ -285,8 +271,8 @@ func (b *builder) exactSolutions() {
 				continue
 			}
 			e, ok := b.onExact(s.Exact)
-			if !ok || round == len(b.Species) || expr.Size(e) > MaxOperations {
-				b.places[i].exact.failf("the exact solution depends on %s; write it in terms of x and t", expr.Fields(s.Exact)[0])
+			if !ok || round == len(b.Species) || expr.Size(e) > syntax.MaxOperations {
+				b.places[i].exact.Failf("the exact solution depends on %s; write it in terms of x and t", expr.Fields(s.Exact)[0])
 			}
 			b.Species[i].Exact = e
 		}
@@ -297,14 +283,14 @@ func (b *builder) exactSolutions() {
 // those that are numbers.
 func (b *builder) parameters() {
 	for _, s := range b.statements {
-		name, params, _ := s.head()
+		name, params, _ := s.Head()
 		d := b.definitions[name]
 		if _, t := b.setting(s); d == nil || params != nil || t != nil {
 			continue
 		}
 		if v, ok := b.defined(name, d).Number(); ok {
 			if !numeric.Finite(v) {
-				s.failf("%s is %v; check for a division by zero, or a root or logarithm of a negative number", name, v)
+				s.Failf("%s is %v; check for a division by zero, or a root or logarithm of a negative number", name, v)
 			}
 			b.Params = append(b.Params, Param{name, v})
 		}

@@ -5,6 +5,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // Each file starts with two comment lines: a sentence, and a reference.
@@ -47,7 +49,7 @@ func Classic(name string) (*Problem, error) {
 		}
 		names = append(names, e.Name)
 	}
-	return nil, InputErrorf("the catalogue has no problem %q%s; it has %s", name, suggestion(plain, names), strings.Join(names, ", "))
+	return nil, InputErrorf("the catalogue has no problem %q%s; it has %s", name, syntax.Suggestion(plain, names), strings.Join(names, ", "))
 }
 
 // MustClassic is [Classic] for notebooks.

@@ -8,10 +8,19 @@ import (
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
-// rounding is the relative error that an exact solution may show in a check.
-const rounding = 1e-9
+const (
+	// rounding is the relative error that an exact solution may show in a check.
+	rounding = 1e-9
+	// slopeSize is the size of a slope, in that of the solution over the axis' length.
+	slopeSize = 100
+	// typedError is the relative error of a constant typed to twelve digits.
+	typedError = 1e-12
+	// visibleJump is the least jump, relative to the size of a formula, that is not put down to rounding.
+	visibleJump = 1e-6
+)
 
 // check refuses formulas that have no value, and exact solutions that are not
 // solutions, and notes conditions that disagree.
@@ -20,9 +29,9 @@ func (b *builder) check() {
 		at := b.places[i]
 		expr.Fold(func(e expr.Expr, _ []struct{}) struct{} {
 			if v, constant := e.Number(); constant && !numeric.Finite(v) {
-				at.equation.failf("a constant in the equation of %s is %v; check for a division by zero", s.Name, v)
+				at.equation.Failf("a constant in the equation of %s is %v; check for a division by zero", s.Name, v)
 			} else if e.Op() == expr.Div && e.Args()[1].Is(0) {
-				at.equation.failf("the equation of %s divides by zero; check its parameters", s.Name)
+				at.equation.Failf("the equation of %s divides by zero; check its parameters", s.Name)
 			}
 			return struct{}{}
 		}, s.Rate)
@@ -35,7 +44,7 @@ func (b *builder) check() {
 			requireFinite(at.exact, "the exact solution", b.Axes(), points, values)
 			scale = max(scale, numeric.Largest(values))
 			b.checkExact(i, points, scale)
-			b.checkSeams(i)
+			b.checkInterfaces(i)
 		}
 		for k := range b.Space {
 			b.checkSides(i, k, points, scale)
@@ -47,7 +56,7 @@ func (b *builder) check() {
 func (b *builder) checkInitial(i int) (size float64) {
 	s := b.Species[i]
 	if n := slices.IndexFunc(b.measured, func(m measurement) bool { return m.field == s.Initial }); n >= 0 {
-		for _, row := range b.tables[b.measured[n].species].rows {
+		for _, row := range b.tables[b.measured[n].species].Rows {
 			size = max(size, math.Abs(row[len(row)-1]))
 		}
 		return size
@@ -72,16 +81,16 @@ func (b *builder) inherits(i int) bool {
 		!s.Exact.Given() && s.Initial == p.Species[i].Initial && s.Boundary == p.Species[i].Boundary
 }
 
-func requireFinite(at position, what string, axes []Axis, points Points, values []float64) {
+func requireFinite(at syntax.Position, what string, axes []Axis, points Points, values []float64) {
 	if j := slices.IndexFunc(values, func(v float64) bool { return !numeric.Finite(v) }); j >= 0 {
-		at.failf("%s is %v at %s; check for a division by zero, or a root or logarithm of a negative number", what, values[j], describePoint(axes, points, j))
+		at.Failf("%s is %v at %s; check for a division by zero, or a root or logarithm of a negative number", what, values[j], describePoint(axes, points, j))
 	}
 }
 
 func (b *builder) checkExact(i int, points Points, scale float64) {
 	s, at := b.Species[i], b.places[i]
 	// require compares two formulas on a site, where the size of either is about scale.
-	require := func(at position, what string, left, right expr.Expr, on site, scale float64) {
+	require := func(at syntax.Position, what string, left, right expr.Expr, on site, scale float64) {
 		difference, ok := b.onExact(left.Sub(right))
 		if !ok {
 			return
@@ -92,7 +101,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 			axes = slices.DeleteFunc(axes, func(a Axis) bool { return a == on.axis })
 		}
 		if j, by := mismatch(difference, points, rounding*scale); j >= 0 {
-			at.failf("the exact solution does not satisfy %s: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
+			at.Failf("the exact solution does not satisfy %s: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
 				what, by, describePoint(axes, points, j))
 		}
 	}
@@ -105,12 +114,12 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 		slope := s.Exact.Total(axis.Symbol())
 		if far := (site{axis, upper}); axis.Periodic {
 			require(at.exact, "periodic "+axis.Name, u, b.pin(s.Exact, far), site{axis, 0}, scale)
-			require(at.exact, "periodic "+axis.Name+" in its slope", slope, b.pin(slope, far), site{axis, 0}, 100*scale/axis.Length())
+			require(at.exact, "periodic "+axis.Name+" in its slope", slope, b.pin(slope, far), site{axis, 0}, slopeSize*scale/axis.Length())
 		}
 		for side, c := range s.Boundary[k] {
 			switch stated := at.boundary[k][side]; {
 			case c.Kind == Slope:
-				require(stated, "this condition", slope, c.Value, site{axis, side}, 100*scale/axis.Length())
+				require(stated, "this condition", slope, c.Value, site{axis, side}, slopeSize*scale/axis.Length())
 			case c.Kind == Dirichlet && stated != at.exact:
 				require(stated, "this condition", u, c.Value, site{axis, side}, scale)
 			}
@@ -122,7 +131,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
 	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
-	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > 1e-6*scale }
+	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > visibleJump*scale }
 	if axis.Periodic && differ(start(0), start(1)) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
@@ -133,7 +142,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		if len(expr.Fields(c.Value)) > 0 {
 			slope, _ := b.inState(c.Value, func(s Species) expr.Expr { return s.Initial })
 			if slices.ContainsFunc(sample(b.pin(slope, site{axis, side}), points), func(v float64) bool { return math.IsInf(v, 0) }) {
-				b.places[i].boundary[k][side].failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
+				b.places[i].boundary[k][side].Failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
 			}
 			continue
 		}
@@ -174,7 +183,8 @@ func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64)
 	values := sample(e, points)
 	var suspects []int
 	for j, v := range values {
-		if values[j] = math.Abs(v); values[j] > floor {
+		values[j] = math.Abs(v)
+		if values[j] > floor {
 			suspects = append(suspects, j)
 		}
 	}
@@ -190,6 +200,6 @@ func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64)
 // roundingError bounds, to first order, the change in e at point j if every
 // operation is slightly off.
 func roundingError(e expr.Expr, points Points, j int) float64 {
-	_, bound := e.Rounded(func(s expr.Symbol) float64 { return points[s.Name][j] }, rounding/1000)
+	_, bound := e.Rounded(func(s expr.Symbol) float64 { return points[s.Name][j] }, typedError)
 	return bound
 }

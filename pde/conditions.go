@@ -25,14 +25,14 @@ func (b *builder) complete() {
 	for i := range b.Species {
 		s, at := &b.Species[i], &b.places[i]
 		if !s.Rate.Given() {
-			at.equation.failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
+			at.equation.Failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
 		}
 		rates[i] = s.Rate.Expand()
 		if s.Initial.Given() {
 			continue
 		}
 		if !s.Exact.Given() {
-			at.equation.failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, b.start()))
+			at.equation.Failf("%s has no initial state; add %s = ...", s.Name, b.label(s.Name, b.start()))
 		}
 		b.requireBoundedStart(i)
 		s.Initial, at.initial = b.pin(s.Exact, b.start()), at.exact
@@ -53,8 +53,9 @@ func (b *builder) complete() {
 func (b *builder) label(name string, at site) string {
 	var args []string
 	for _, a := range b.coordinates() {
-		if args = append(args, a.Name); a == at.axis {
-			args[len(args)-1] = b.ranges[a.Name].terms[at.side].String()
+		args = append(args, a.Name)
+		if a == at.axis {
+			args[len(args)-1] = b.ranges[a.Name].Terms[at.side].String()
 		}
 	}
 	return name + "(" + strings.Join(args, ",") + ")"
@@ -70,14 +71,14 @@ func (b *builder) completeSide(rates []expr.Expr, i, k, side int) {
 		*c = Condition{Dirichlet, b.pin(s.Exact, at)}
 		b.places[i].boundary[k][side] = b.places[i].exact
 	case c.Kind == Free && need == required:
-		b.places[i].equation.failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0 for no flux, or periodic %s",
+		b.places[i].equation.Failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0 for no flux, or periodic %s",
 			s.Name, reason, b.label(s.Name, at), b.label(slope.String(), at), axis.Name)
 	case c.Kind == Free, need != refused:
 	case b.written[slope.Along(axis.Symbol())]:
 		*c = Condition{}
 		b.Notes = append(b.Notes, fmt.Sprintf("the diffusion of %s is zero, so the condition on %s is not used", s.Name, b.label(s.Name, at)))
 	default:
-		b.places[i].boundary[k][side].failf("%s %s, so it takes no boundary condition there; remove this one", s.Name, reason)
+		b.places[i].boundary[k][side].Failf("%s %s, so it takes no boundary condition there; remove this one", s.Name, reason)
 	}
 }
 
@@ -85,7 +86,7 @@ func (b *builder) completeSide(rates []expr.Expr, i, k, side int) {
 // a side, and says why.
 func (b *builder) need(rates []expr.Expr, i, k, side int) (need, string) {
 	axis := b.Space[k]
-	where := fmt.Sprintf("at %s = %v", axis.Name, b.ranges[axis.Name].terms[side])
+	where := fmt.Sprintf("at %s = %v", axis.Name, b.ranges[axis.Name].Terms[side])
 	// uses reports whether the rate of species i holds a derivative of species j.
 	uses := func(i, j, order int) bool {
 		s := b.Species[j].Symbol()
@@ -146,7 +147,7 @@ func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed b
 	points := b.scatter(checkPoints)
 	size := numeric.Largest(sample(inward, points))
 	for _, v := range sample(b.pin(inward, site{axis, side}), points) {
-		inflow, outflow = inflow || v > 1e-12*size, outflow || v < -1e-12*size
+		inflow, outflow = inflow || v > typedError*size, outflow || v < -typedError*size
 	}
 	return inflow, outflow, fixed
 }
@@ -161,6 +162,6 @@ func (b *builder) requireBoundedStart(i int) {
 	}
 	size := func(t float64) float64 { return numeric.Largest(sample(e.At(expr.T, t), b.spacePoints())) }
 	if size(b.JustAfterStart()) > 2*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(sample(e, b.scatter(checkPoints))) {
-		b.places[i].exact.failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
+		b.places[i].exact.Failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // A measurement is the `data` of one species.
@@ -38,9 +39,9 @@ func (p *Problem) Ready() error {
 }
 
 // data resolves the word in the initial state of a species.
-func (b *builder) data(at position, species string) expr.Expr {
+func (b *builder) data(at syntax.Position, species string) expr.Expr {
 	if species == "" {
-		at.failf("data stands for a measured initial state; use it as in u(x,0) = data")
+		at.Failf("data stands for a measured initial state; use it as in u(x,0) = data")
 	}
 	m := measurement{species: species}
 	if !slices.Contains(b.measured, m) {
@@ -57,7 +58,7 @@ func (b *builder) fillData() {
 		if s == nil {
 			continue
 		}
-		m.table = &s.rows[0]
+		m.table = &s.Rows[0]
 		if i := slices.IndexFunc(b.parent.measured, func(old measurement) bool { return old.table == m.table }); i >= 0 && slices.Equal(b.Space, b.parent.Space) {
 			m.field = b.parent.measured[i].field
 		} else {
@@ -72,16 +73,16 @@ func (b *builder) fillData() {
 	}
 }
 
-func (b *builder) sortedRows(s *statement) [][]float64 {
-	if len(s.rows) > MaxDataPoints {
-		s.failf("the data of %s has %d points, and the limit is %d", s.name, len(s.rows), MaxDataPoints)
+func (b *builder) sortedRows(s *syntax.Statement) [][]float64 {
+	if len(s.Rows) > maxDataPoints {
+		s.Failf("the data of %s has %d points, and the limit is %d", s.Name, len(s.Rows), maxDataPoints)
 	}
-	rows := slices.SortedFunc(slices.Values(s.rows), slices.Compare)
+	rows := slices.SortedFunc(slices.Values(s.Rows), slices.Compare)
 	for i, row := range rows {
 		if n := len(b.Space); len(row) != n+1 {
-			s.failf("each point of data needs %d numbers: its position, then the value", n+1)
+			s.Failf("each point of data needs %d numbers: its position, then the value", n+1)
 		} else if i > 0 && slices.Equal(row[:n], rows[i-1][:n]) {
-			s.failf("the data of %s has two values at %v; average them", s.name, row[:n])
+			s.Failf("the data of %s has two values at %v; average them", s.Name, row[:n])
 		}
 	}
 	return rows

@@ -44,7 +44,8 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	if !numeric.AllFinite(slices.Concat(r.j, r.a, r.d)) {
 		return nil, InputErrorf("the equations have no derivative at the state %v", u)
 	}
-	if !k.balanced(u, 1e-4) { // a state typed to five digits will do
+	const typed = 1e-4 // a state typed to five digits will do
+	if !k.balanced(u, typed) {
 		return nil, InputErrorf("%v is not a steady state of this problem; take one from SteadyStates", u)
 	}
 	r.low = math.Pi / p.Space[0].Length()
@@ -84,9 +85,10 @@ func leading(n int, matrix []float64) float64 {
 // Curve returns the growth rate at n wavenumbers from 0, over a range that
 // shows the waves that grow.
 func (r *Relation) Curve(n int) (k, growth []float64) {
+	const beyond = 1.3 // times the end of the band, to show the decay past it
 	end := r.high
 	if b, ok := r.band(); ok && numeric.Finite(b.Max) {
-		end = 1.3 * b.Max
+		end = beyond * b.Max
 	}
 	k = Linspace(0, end, n)
 	for _, v := range k {
@@ -105,10 +107,16 @@ type Band struct {
 // Wavelength returns that of the fastest wave, which a pattern roughly takes.
 func (b Band) Wavelength() float64 { return 2 * math.Pi / b.Fastest }
 
+// Growth rates, relative to the largest entry of J.
+const (
+	neutralGrowth   = 1e-12 // the rounding error of an eigenvalue that is 0, as that of a conserved mass is
+	leastBandGrowth = 1e-10 // well above that
+)
+
 // Turing returns the band around the fastest wave, if the state is stable to
 // uniform disturbances and unstable to some waves.
 func (r *Relation) Turing() (Band, bool) {
-	if r.Growth(0) > 1e-12*numeric.Largest(r.j) {
+	if r.Growth(0) > neutralGrowth*numeric.Largest(r.j) {
 		return Band{}, false
 	}
 	return r.band()
@@ -116,23 +124,19 @@ func (r *Relation) Turing() (Band, bool) {
 
 // wavenumbers covers, in equal ratios, all scales on which the growth varies.
 func (r *Relation) wavenumbers() []float64 {
-	return Axis{Min: r.low / 100, Max: r.high * 100}.Spread(600)
+	const margin, samples = 100, 600
+	return Axis{Min: r.low / margin, Max: r.high * margin}.Spread(samples)
 }
 
 func (r *Relation) band() (Band, bool) {
 	ks := r.wavenumbers()
 	b := Band{Max: math.Inf(1)}
-	if b.Fastest, b.Growth = maximise(r.Growth, ks); !(b.Growth > 1e-10*numeric.Largest(r.j)) {
+	b.Fastest, b.Growth = maximise(r.Growth, ks)
+	if !(b.Growth > leastBandGrowth*numeric.Largest(r.j)) {
 		return Band{}, false
 	}
 	edge := func(decays, grows float64) float64 {
-		for range 60 {
-			if middle := (decays + grows) / 2; r.Growth(middle) > 0 {
-				grows = middle
-			} else {
-				decays = middle
-			}
-		}
+		grows, _ = numeric.Bisect(grows, decays, func(k float64) bool { return r.Growth(k) > 0 })
 		return grows
 	}
 	if i := slices.IndexFunc(ks, func(k float64) bool { return k > b.Fastest && r.Growth(k) < 0 }); i >= 0 {
@@ -158,7 +162,8 @@ func maximise(f func(float64) float64, samples []float64) (at, value float64) {
 			continue
 		}
 		a, b := samples[before], samples[after]
-		for range 50 {
+		const trisections = 50 // leave 1e-9 of the bracket, below which a maximum is flat to rounding
+		for range trisections {
 			if third := (b - a) / 3; f(a+third) < f(b-third) {
 				a += third
 			} else {

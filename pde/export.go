@@ -4,23 +4,28 @@ import (
 	"archive/zip"
 	"bufio"
 	"cmp"
-	"encoding/binary"
 	"io"
 	"math"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 
+	"codeberg.org/sbinet/npyio/npy"
 	"github.com/google/renameio/v2"
 )
 
-// MaxExportValues limits the points times the species of an export.
-const MaxExportValues = 50_000_000
+// maxExportValues limits the points times the species of an export.
+const maxExportValues = 50_000_000
 
-// Export writes s to a .csv or .npz file, as [WriteCSV] or [WriteNPZ] does. A
-// file already there is replaced only once the new one is complete.
+const writeBuffer = 1 << 16
+
+// Export writes s to a .csv or .npz file, on a uniform grid with n points on each
+// space and time axis and a few values of each parameter of a family. If n is 0 it
+// is 101, or 32 in three dimensions. A file already there is replaced only once
+// the new one is complete.
 func Export(path string, s Solution, n int) error {
-	write := map[string]func(io.Writer, Solution, int) error{".csv": WriteCSV, ".npz": WriteNPZ}[strings.ToLower(filepath.Ext(path))]
+	write := map[string]func(io.Writer, Solution, int) error{".csv": writeCSV, ".npz": writeNPZ}[strings.ToLower(filepath.Ext(path))]
 	if write == nil {
 		return InputErrorf("cannot export to %s; end the name in .csv or .npz", path)
 	}
@@ -37,18 +42,17 @@ func Export(path string, s Solution, n int) error {
 
 // exportAxes returns the coordinates of an export along each axis.
 func exportAxes(p *Problem, n int) ([][]float64, error) {
-	n = cmp.Or(n, 101)
+	const intervals, cells = 100, 1e6 // by default: on one axis, and in all
+	n = cmp.Or(n, 1+min(intervals, perAxis(cells, len(p.coordinates()))))
 	total := float64(len(p.Species)) * math.Pow(float64(n), float64(len(p.Space)+1)) * p.members()
-	if n < 2 || total > MaxExportValues {
-		return nil, InputErrorf("cannot export %d points an axis: there must be at least 2, and at most %d values in all", n, MaxExportValues)
+	if n < 2 || total > maxExportValues {
+		return nil, InputErrorf("cannot export %d points an axis: there must be at least 2, and at most %d values in all", n, maxExportValues)
 	}
 	return p.axisValues(n), nil
 }
 
-// WriteCSV writes s with a row for each point of a uniform grid, and a column
-// for each axis and species. The grid has n points on each space and time axis
-// (101 if n is 0), and a few values of each parameter of a family.
-func WriteCSV(w io.Writer, s Solution, n int) error {
+// writeCSV writes a row for each point, and a column for each axis and species.
+func writeCSV(w io.Writer, s Solution, n int) error {
 	p := s.Problem()
 	axes, header := p.Axes(), axisNames(p.Axes())
 	coordinates, err := exportAxes(p, n)
@@ -64,7 +68,7 @@ func WriteCSV(w io.Writer, s Solution, n int) error {
 			labels[k] = append(labels[k], strconv.FormatFloat(v, 'g', 15, 64)+",")
 		}
 	}
-	out := bufio.NewWriterSize(w, 1<<16)
+	out := bufio.NewWriterSize(w, writeBuffer)
 	out.WriteString(strings.Join(header, ",") + "\n")
 	values := s.Eval(Mesh(axes, coordinates...))
 	for j := range values[0] {
@@ -83,43 +87,46 @@ func WriteCSV(w io.Writer, s Solution, n int) error {
 	return out.Flush()
 }
 
-// WriteNPZ writes s for numpy.load, on the grid of [WriteCSV]: a vector for each
-// axis, and for each species an array indexed [t, x] or [t, y, x]. The
+// writeNPZ writes s for numpy.load: a vector for each axis, and for each species
+// an array indexed [t, x], [t, y, x] or [t, z, y, x]. The
 // parameters of a family come first, the last one outermost.
-func WriteNPZ(w io.Writer, s Solution, n int) error {
+func writeNPZ(w io.Writer, s Solution, n int) error {
 	p := s.Problem()
 	coordinates, err := exportAxes(p, n)
 	if err != nil {
 		return err
 	}
-	archive, shape := zip.NewWriter(w), ""
+	archive := zip.NewWriter(w)
+	var lengths []int
 	for k, a := range p.Axes() {
-		length := strconv.Itoa(len(coordinates[k]))
-		if err := writeArray(archive, a.Name, length+",", coordinates[k]); err != nil {
+		lengths = append(lengths, len(coordinates[k]))
+		if err := writeArray(archive, a.Name, coordinates[k], lengths[k]); err != nil {
 			return err
 		}
-		shape = strings.TrimSuffix(length+", "+shape, ", ")
 	}
 	for i, values := range s.Eval(Mesh(p.Axes(), coordinates...)) {
-		if err := writeArray(archive, p.Species[i].Name, shape, values); err != nil {
+		if err := writeArray(archive, p.Species[i].Name, values, lengths...); err != nil {
 			return err
 		}
 	}
 	return archive.Close()
 }
 
-// writeArray adds an uncompressed array in version 1.0 of the NPY format, whose
-// header is padded to a multiple of 64 bytes.
-func writeArray(archive *zip.Writer, name, shape string, values []float64) error {
-	const magic = "\x93NUMPY\x01\x00"
-	header := "{'descr': '<f8', 'fortran_order': False, 'shape': (" + shape + "), }"
-	header += strings.Repeat(" ", 63-(len(magic)+2+len(header))%64) + "\n"
+// writeArray adds an uncompressed array with the given lengths of its axes, fastest first.
+func writeArray(archive *zip.Writer, name string, values []float64, lengths ...int) error {
 	w, err := archive.CreateHeader(&zip.FileHeader{Name: name + ".npy", Method: zip.Store})
 	if err != nil {
 		return err
 	}
-	if _, err := w.Write(append(binary.LittleEndian.AppendUint16([]byte(magic), uint16(len(header))), header...)); err != nil {
-		return err
+	// The library takes the shape from nested slices, whose depth is not known in advance.
+	array := reflect.ValueOf(values)
+	for _, n := range lengths[:len(lengths)-1] {
+		rows := reflect.MakeSlice(reflect.SliceOf(array.Type()), array.Len()/n, array.Len()/n)
+		for i := range rows.Len() {
+			rows.Index(i).Set(array.Slice(i*n, (i+1)*n))
+		}
+		array = rows
 	}
-	return binary.Write(w, binary.LittleEndian, values)
+	out := bufio.NewWriterSize(w, writeBuffer)
+	return cmp.Or(npy.Write(out, array.Interface()), out.Flush())
 }

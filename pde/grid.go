@@ -71,15 +71,19 @@ func Mesh(axes []Axis, values ...[]float64) Points {
 
 // ScoringGrid returns the points on which errors are measured: 100 on each
 // space and time axis, edges included. A family is spread over up to 9 values
-// of each parameter, with the grid thinned to keep about a million points.
+// of each parameter. There, and in 3-D, the grid is thinned to about a million points.
 func (p *Problem) ScoringGrid() Points {
-	const budget = 1 << 20
-	n := min(100, int(math.Pow(budget/p.members(), 1/float64(len(p.Space)+1))))
+	const most, budget = 100, 1 << 20
+	n := min(most, perAxis(budget/p.members(), len(p.coordinates())))
 	return Mesh(p.Axes(), p.axisValues(n)...)
 }
 
-// spread returns the number of values at which each parameter of a family is sampled.
-func (p *Problem) spread() int { return []int{1, 9, 5, 3, 3, 2}[min(len(p.Family), 5)] }
+// spread returns the number of values at which each parameter of a family is
+// sampled. The parameters share eight intervals, and each has at least one.
+func (p *Problem) spread() int {
+	const intervals = 8
+	return 1 + intervals/max(1, len(p.Family))
+}
 
 // members returns the number of sampled members of a family.
 func (p *Problem) members() float64 { return math.Pow(float64(p.spread()), float64(len(p.Family))) }

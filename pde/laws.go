@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // A law is an equation or a condition, as residual = 0.
 type law struct {
-	position
+	syntax.Position
 	residual expr.Expr
 	unknown  expr.Symbol // once solved for
 	value    expr.Expr
@@ -17,32 +18,32 @@ type law struct {
 
 // state solves the equations for the rates, and the conditions for the values
 // and slopes that they fix.
-func (b *builder) state(statements []statement) {
+func (b *builder) state(statements []syntax.Statement) {
 	laws := map[site][]law{}
 	for _, s := range statements {
 		in := scope{site: new(site)}
-		left := b.resolve(s.terms[0], in)
+		left := b.resolve(s.Terms[0], in)
 		if species := expr.Fields(left); *in.site == b.start() && len(species) == 1 {
 			in.species = species[0].Name
 		}
-		right := b.resolve(s.terms[1], in)
+		right := b.resolve(s.Terms[1], in)
 		if *in.site != everywhere {
 			left, right = b.pin(left.Expand(), *in.site), b.pin(right.Expand(), *in.site)
 		}
 		if *in.site != b.start() {
 			b.noteFrozenNoise(s)
 		}
-		laws[*in.site] = append(laws[*in.site], law{position: s.position, residual: left.Sub(right)})
+		laws[*in.site] = append(laws[*in.site], law{Position: s.Position, residual: left.Sub(right)})
 	}
 	for _, l := range b.solve(laws[everywhere], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",
 		"an equation needs one, as in u_t = ..., a condition needs its place, as in u(0,t) = ..., and a solution starts with `exact`") {
 		i := b.Index(l.unknown.Name)
-		b.Species[i].Rate, b.places[i].equation = l.value, l.position
+		b.Species[i].Rate, b.places[i].equation = l.value, l.Position
 	}
 	for _, l := range b.solve(laws[b.start()], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)
 		l.forbid(func(expr.Symbol) bool { return true }, "write the initial state in terms of the coordinates")
-		b.Species[i].Initial, b.places[i].initial = l.value, l.position
+		b.Species[i].Initial, b.places[i].initial = l.value, l.Position
 	}
 	for k, axis := range b.Space {
 		for side := range 2 {
@@ -59,12 +60,12 @@ func (b *builder) stateSide(k, side int, laws []law) {
 	var values, slopes []law
 	for _, l := range laws {
 		if axis.Periodic {
-			l.failf("%s is periodic, so it takes no boundary condition; remove one of the two", axis.Name)
+			l.Failf("%s is periodic, so it takes no boundary condition; remove one of the two", axis.Name)
 		}
 		symbols := expr.Fields(l.residual)
 		if i := slices.IndexFunc(symbols, func(s expr.Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
 			s := symbols[i]
-			l.failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, s)
+			l.Failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, s)
 		}
 		if slices.ContainsFunc(symbols, isSlope) {
 			slopes = append(slopes, l)
@@ -77,9 +78,9 @@ func (b *builder) stateSide(k, side int, laws []law) {
 		i := b.Index(l.unknown.Name)
 		c := &b.Species[i].Boundary[k][side]
 		if c.Kind != Free {
-			l.failf("%s already has a condition on this side, on line %d; remove one of the two", l.unknown.Name, b.places[i].boundary[k][side].line)
+			l.Failf("%s already has a condition on this side, on line %d; remove one of the two", l.unknown.Name, b.places[i].boundary[k][side].Line)
 		}
-		*c, b.places[i].boundary[k][side] = Condition{Slope, l.value}, l.position
+		*c, b.places[i].boundary[k][side] = Condition{Slope, l.value}, l.Position
 		if undifferentiated(l.unknown) {
 			c.Kind = Dirichlet
 			l.forbid(func(expr.Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
@@ -92,7 +93,7 @@ func (b *builder) stateSide(k, side int, laws []law) {
 func (l law) forbid(banned func(expr.Symbol) bool, remedy string) {
 	for _, s := range expr.Fields(l.value) {
 		if banned(s) {
-			l.failf("%s depends on %s here; %s", l.unknown, s, remedy)
+			l.Failf("%s depends on %s here; %s", l.unknown, s, remedy)
 		}
 	}
 }
@@ -103,13 +104,14 @@ func (b *builder) solve(laws []law, unknown func(expr.Symbol) bool, what, remedy
 	unknowns := func(e expr.Expr) []expr.Symbol {
 		return slices.DeleteFunc(expr.Fields(e), func(s expr.Symbol) bool { return !unknown(s) })
 	}
-	counts := map[position]int{}
+	counts := map[syntax.Position]int{}
 	for _, l := range laws {
-		if counts[l.position] = len(unknowns(l.residual)); counts[l.position] == 0 {
-			l.failf("this statement fixes no %s, or its factor is zero; %s", what, remedy)
+		counts[l.Position] = len(unknowns(l.residual))
+		if counts[l.Position] == 0 {
+			l.Failf("this statement fixes no %s, or its factor is zero; %s", what, remedy)
 		}
 	}
-	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.position] - counts[m.position] })
+	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.Position] - counts[m.Position] })
 	solved := map[expr.Symbol]expr.Expr{}
 	for i := range laws {
 		l := &laws[i]
@@ -121,11 +123,12 @@ func (b *builder) solve(laws []law, unknown func(expr.Symbol) bool, what, remedy
 		if len(free) == 0 {
 			s := unknowns(l.residual)[0]
 			first := laws[slices.IndexFunc(laws, func(m law) bool { return m.unknown == s })]
-			l.failf("the %s of %s is already given on line %d; remove one of the two", what, s.Name, first.line)
+			l.Failf("the %s of %s is already given on line %d; remove one of the two", what, s.Name, first.Line)
 		}
 		l.unknown = free[0]
 		solved[l.unknown] = l.isolate(residual)
-		if b.spend(l.position, expr.Size(residual)/2); counts[l.position] > 1 {
+		b.spend(l.Position, expr.Size(residual)/2)
+		if counts[l.Position] > 1 {
 			for _, s := range slices.Collect(maps.Keys(solved)) {
 				solved[s] = solved[s].Substitute(map[expr.Symbol]expr.Expr{l.unknown: solved[l.unknown]})
 			}
@@ -160,11 +163,11 @@ func (l law) isolate(residual expr.Expr) expr.Expr {
 		case op == expr.If && a.slope == zero:
 			return line{expr.Apply(expr.If, a.rest, args[1].slope, z.slope), expr.Apply(expr.If, a.rest, args[1].rest, z.rest)}
 		}
-		l.failf("this statement must be linear in %s; solve it for %s", l.unknown, l.unknown)
+		l.Failf("this statement must be linear in %s; solve it for %s", l.unknown, l.unknown)
 		return line{}
 	}, residual)[0]
 	if r.slope.Is(0) {
-		l.failf("%s cancels out of this statement; put it on one side only", l.unknown)
+		l.Failf("%s cancels out of this statement; put it on one side only", l.unknown)
 	}
 	if r.rest.Is(0) {
 		return zero

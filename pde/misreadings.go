@@ -5,30 +5,31 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // noteFrozenNoise notes noise() in an equation or a boundary condition, where it
 // may be taken for a forcing that is random in time.
-func (b *builder) noteFrozenNoise(s statement) {
+func (b *builder) noteFrozenNoise(s syntax.Statement) {
 	if !b.used["noise"] || b.definitions["noise"] != nil {
 		return
 	}
 	seen := map[string]bool{}
-	var look func(t *term)
-	look = func(t *term) {
-		if seen[t.text] {
+	var look func(t *syntax.Term)
+	look = func(t *syntax.Term) {
+		if seen[t.Text] {
 			return
 		}
-		seen[t.text] = true
-		if d := b.definitions[t.text]; d != nil {
-			d.body.walk(look)
+		seen[t.Text] = true
+		if d := b.definitions[t.Text]; d != nil {
+			d.body.Walk(look)
 		}
 	}
-	for _, side := range s.terms {
-		side.walk(look)
+	for _, side := range s.Terms {
+		side.Walk(look)
 	}
 	if seen["noise"] {
-		b.notef("on line %d, noise() is one random field in space, frozen in time; it is not a random forcing, and stochastic equations are not supported", s.line)
+		b.notef("on line %d, noise() is one random field in space, frozen in time; it is not a random forcing, and stochastic equations are not supported", s.Line)
 	}
 }
 
@@ -53,7 +54,7 @@ func (b *builder) notePointTests() {
 		for _, f := range formulas {
 			expr.Visit(func(e expr.Expr) bool {
 				if written := b.tests[e]; written != nil && b.switchesAtPoints(e) && !b.guardsSingularity(e, f) {
-					b.notef("on line %d, the condition %v switches only at single points or instants, which hold no mass and have no effect; for a point source or a pulse, write a narrow peak such as exp(-(x/w)^2)/(w*sqrt(pi))", written.line, written)
+					b.notef("on line %d, the condition %v switches only at single points or instants, which hold no mass and have no effect; for a point source or a pulse, write a narrow peak such as exp(-(x/w)^2)/(w*sqrt(pi))", written.Line, written)
 				}
 				return true
 			}, f)

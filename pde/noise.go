@@ -5,11 +5,13 @@ import (
 	"math/rand/v2"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 const (
 	noiseLengths    = 20   // in the longest side, unless noise(L) says otherwise
 	maxNoiseLengths = 1000 // in the longest side
+	longestNoise    = 1e6  // in longest sides; bounds the exponent of the amplitudes
 	maxNoiseModes   = 1500 // more are thinned at random
 )
 
@@ -66,4 +68,23 @@ func noiseField(space []Axis, length float64, rng *rand.Rand) expr.Expr {
 		sum = sum.Add(row.Mul(wx.shape))
 	}
 	return sum.Mul(expr.Num(1 / math.Sqrt(power)))
+}
+
+// noise returns the random field of one call. Each call gets a stream of its own.
+func (b *builder) noise(t *syntax.Term, in scope) expr.Expr {
+	longest := 0.0
+	for _, a := range b.Space {
+		longest = max(longest, a.Length())
+	}
+	length := longest / noiseLengths
+	if len(t.Args) > 0 {
+		length, _ = b.arguments(t, 1, in)[0].Number()
+	}
+	if !(longest > 0 && length >= longest/maxNoiseLengths && length < longestNoise*longest) {
+		t.Failf("the length in noise(L) must be a number, at least 1/%d of the domain's longest side", maxNoiseLengths)
+	}
+	b.noises++
+	e := noiseField(b.Space, length, rand.New(rand.NewPCG(b.Seed, b.noises)))
+	b.spend(t.Position, expr.Size(e)/2)
+	return e
 }

@@ -31,7 +31,8 @@ func Nullclines(p *Problem, horizontal, vertical Axis) ([]Nullcline, error) {
 	for n := range axes {
 		a, i := &axes[n], n
 		if a.Name != "" {
-			if i, err = p.find(a.Name); err != nil {
+			i, err = p.find(a.Name)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -122,28 +123,26 @@ func zeroContour(f expr.Expr, axes [2]Axis) (xs, ys []float64) {
 	return xs, ys
 }
 
-// edgeRoots bisects all the edges together. It leaves out those on which f
+// edgeRoots returns the zero of f on each edge. It leaves out those on which f
 // changes sign through a pole.
 func edgeRoots(f expr.Expr, axes [2]Axis, mesh Points, values []float64, edges []edge) map[edge][2]float64 {
-	fractions := slices.Repeat([]float64{0.5}, len(edges))
-	points := Points{axes[0].Name: make([]float64, len(edges)), axes[1].Name: make([]float64, len(edges))}
-	var middle []float64
-	for step := 0.25; step > 1e-11; step /= 2 {
-		for name, column := range points {
-			for j, e := range edges {
-				column[j] = mesh[name][e[0]] + fractions[j]*(mesh[name][e[1]]-mesh[name][e[0]])
-			}
-		}
-		middle = f.Eval(len(edges), points.Column)
-		for j, e := range edges {
-			fractions[j] += step * (2*numeric.Indicator((middle[j] > 0) == (values[e[0]] > 0)) - 1)
-		}
-	}
+	program := expr.Compile([]expr.Symbol{expr.NewField(axes[0].Name), expr.NewField(axes[1].Name)}, nil, f)
+	out := [][]float64{{0}}
 	roots := map[edge][2]float64{}
-	for j, e := range edges {
-		if math.Abs(middle[j]) <= max(math.Abs(values[e[0]]), math.Abs(values[e[1]])) {
-			clip := func(a Axis) float64 { return min(max(points[a.Name][j], a.Min), a.Max) }
-			roots[e] = [2]float64{clip(axes[0]), clip(axes[1])}
+	for _, e := range edges {
+		var point [2]float64
+		at := func(fraction float64) float64 {
+			for k, a := range axes {
+				from, to := mesh[a.Name][e[0]], mesh[a.Name][e[1]]
+				point[k] = from + fraction*(to-from)
+			}
+			program.Set(point[:]...)
+			program.Run(out, nil)
+			return out[0][0]
+		}
+		fraction, _ := numeric.Bisect(0, 1, func(v float64) bool { return (at(v) > 0) == (values[e[0]] > 0) })
+		if rest := at(fraction); math.Abs(rest) <= max(math.Abs(values[e[0]]), math.Abs(values[e[1]])) {
+			roots[e] = [2]float64{axes[0].clamp(point[0]), axes[1].clamp(point[1])}
 		}
 	}
 	return roots

@@ -7,12 +7,17 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // Parse reads problem text. A fault in it is reported as a [*TextError].
-func Parse(text string) (_ *Problem, err error) {
-	defer catch(&err)
-	return build(parseStatements(text), &Problem{}), nil
+func Parse(text string) (*Problem, error) {
+	statements, err := syntax.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	return new(Problem).rebuild(statements)
 }
 
 // ParseFile reads problem text from a file.
@@ -22,7 +27,7 @@ func ParseFile(path string) (*Problem, error) {
 		return nil, InputErrorf("%w", err)
 	}
 	defer f.Close()
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), MaxTextBytes+1))
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(f, unicode.BOMOverride(transform.Nop)), syntax.MaxBytes+1))
 	if err != nil {
 		return nil, InputErrorf("%w", err)
 	}
@@ -32,3 +37,7 @@ func ParseFile(path string) (*Problem, error) {
 	}
 	return p, err
 }
+
+// PlainName returns a name as problems hold it, with Greek letters spelled out
+// and subscripts lowered: ρ₀ is rho0, and uₓₓ is u_xx.
+func PlainName(name string) string { return syntax.PlainName(name) }

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 	"github.com/rdlab-go/rdlab/internal/testenv"
 )
 
@@ -211,6 +212,8 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = lap(D*u); D = if(x < 0.37, 1, 5)" + sealed, "jumps at x = 0.37"},
 	{"u_t = u_xx + u*lap(abs(x - 0.5))" + sealed, "jumps at x = 0.5"},
 	{"u_t = u_xx + dx(floor(2*x))*u_x" + sealed, "jumps at x = 0.5"},
+	{"u_t = dx(hypot(x - 0.3, y - 0.6) < 0.01) - u; u(x,y,0) = 0; y in [0, 1]" + unit, "jumps at x = 0.29"},
+	{"u_t = u_xx + dx(abs(x - 0.7003) < 1e-6)" + sealed, "jumps at x = 0.7003"},
 	{"u_t = dx(u*u_x); x in [0, 1]; t in [0, 1]; u(x,0) = 0; u*u_x(0,t) = -1; u(1,t) = 0", "infinite slope"},
 	{"u_t = u_xx + sin x" + sealed, "sin needs brackets"},
 	{"u_t = u_xx + Exp(x)" + sealed, "did you mean exp"},
@@ -305,10 +308,10 @@ func TestLimits(t *testing.T) {
 		fmt.Fprintf(&chain, "a%d = a%d\n", i, i+1)
 	}
 	for text, want := range map[string]string{
-		strings.Repeat(" ", MaxTextBytes+1):                       "bytes",
+		strings.Repeat(" ", syntax.MaxBytes+1):                    "bytes",
 		"u_t = " + strings.Repeat("(", 1000):                      "nest",
 		"u_t = " + strings.Repeat("-", 10000) + "u":               "nests",
-		"u_t = u" + strings.Repeat("+u", MaxOperations):           "operations",
+		"u_t = u" + strings.Repeat("+u", syntax.MaxOperations):    "operations",
 		doubling.String() + "f0(s) = s; u_t = f60(u_xx)" + sealed: "operations",
 		species.String():                     "species",
 		chain.String() + "u_t = a0" + sealed: "deep",

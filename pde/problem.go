@@ -5,8 +5,10 @@ package pde
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // A Problem is an initial-boundary value problem on an interval or a
@@ -24,7 +26,7 @@ type Problem struct {
 	Notes   []string // legal oddities, such as conditions that disagree at a corner
 	Seed    uint64   // of noise()
 
-	statements []statement
+	statements []syntax.Statement
 	used       map[string]bool // the names that occur in formulas
 	measured   []measurement
 	plain      *Problem // with the values of Free written out; nil if there are none
@@ -120,4 +122,14 @@ func (p *Problem) Param(name string) (value float64, ok bool) {
 // HasExact reports whether every species has an exact solution.
 func (p *Problem) HasExact() bool {
 	return !slices.ContainsFunc(p.Species, func(s Species) bool { return !s.Exact.Given() })
+}
+
+// String returns problem text that parses to the same problem, with every
+// change made by Set, With, WithSeed and WithData, and without comments.
+func (p *Problem) String() string {
+	var b strings.Builder
+	for _, s := range p.statements {
+		b.WriteString(s.String() + "\n")
+	}
+	return b.String()
 }

@@ -31,7 +31,7 @@ func (p *Problem) Point(coordinates ...float64) (Points, error) {
 		if err := a.require(coordinates[k]); err != nil {
 			return nil, err
 		}
-		point[a.Name] = []float64{min(max(coordinates[k], a.Min), a.Max)}
+		point[a.Name] = []float64{a.clamp(coordinates[k])}
 	}
 	return point, nil
 }
@@ -44,9 +44,15 @@ func axisNames(axes []Axis) []string {
 	return names
 }
 
+// samePlace is the share of an axis within which two places are taken as one, as
+// a typed 0.3 and a computed 3*0.1 are.
+const samePlace = 1e-9
+
+func (a Axis) clamp(v float64) float64 { return min(max(v, a.Min), a.Max) }
+
 // Contains reports whether v lies on the axis, up to rounding.
 func (a Axis) Contains(v float64) bool {
-	slack := 1e-9 * a.Length()
+	slack := samePlace * a.Length()
 	return a.Min-slack <= v && v <= a.Max+slack
 }
 
@@ -140,10 +146,11 @@ func Errors(s, reference Solution) ([]Norms, error) {
 	return compare(s, reference, s.Problem().ScoringGrid())
 }
 
-// ErrorsAt is [Errors] at one time, on 1001 points, or 101 a side.
+// ErrorsAt is [Errors] at one time, on 1001 points in one dimension, 101 a side in two and 22 in three.
 func ErrorsAt(s, reference Solution, t float64) ([]Norms, error) {
 	p := s.Problem()
-	n := []int{1001, 101}[len(p.Space)-1]
+	const mostIntervals, cells = 1000, 10_000 // on one axis, and in all
+	n := 1 + min(mostIntervals, perAxis(cells, len(p.Space)))
 	points, err := p.snapshot(t, func(a Axis) []float64 { return Linspace(a.Min, a.Max, n) })
 	if err != nil {
 		return nil, err
@@ -169,7 +176,7 @@ func (p *Problem) snapshot(t float64, along func(Axis) []float64) (Points, error
 func compare(s, reference Solution, points Points) ([]Norms, error) {
 	p, q := s.Problem(), reference.Problem()
 	if len(p.Space) != len(q.Space) {
-		return nil, InputErrorf("a solution in one dimension cannot be compared with one in two")
+		return nil, InputErrorf("a %d-D solution cannot be compared with a %d-D one", len(p.Space), len(q.Space))
 	}
 	for _, a := range q.Axes() {
 		if v, fixed := p.Param(a.Name); fixed {
@@ -201,7 +208,8 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 			squares, size = squares+d*d, size+w*w
 			n.Max, n.Scale = max(n.Max, math.Abs(d)), max(n.Scale, math.Abs(w))
 		}
-		if n.RMS = math.Sqrt(squares / float64(points.Len())); squares != 0 {
+		n.RMS = math.Sqrt(squares / float64(points.Len()))
+		if squares != 0 {
 			n.RelativeL2 = math.Sqrt(squares / size)
 		}
 		norms[i] = n

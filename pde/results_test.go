@@ -145,7 +145,7 @@ func TestSweep(t *testing.T) {
 
 func BenchmarkExport(b *testing.B) {
 	s := Exact(parsed(b, planeFront))
-	for name, write := range map[string]func(io.Writer, Solution, int) error{"CSV": WriteCSV, "NPZ": WriteNPZ} {
+	for name, write := range map[string]func(io.Writer, Solution, int) error{"CSV": writeCSV, "NPZ": writeNPZ} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				if err := write(io.Discard, s, 100); err != nil {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // Set returns the problem with some statements replaced. A change is a value
@@ -14,9 +15,9 @@ import (
 // setting ("cells=64", "tol=1e-4", "seed=2") or a whole statement with the left
 // side that it replaces ("u(x,0) = sin(x)"). p itself is not changed.
 func (p *Problem) Set(changes ...string) (*Problem, error) {
-	var parsed []statement
+	var parsed []syntax.Statement
 	for _, change := range changes {
-		statements, err := p.parseChange(change)
+		statements, err := parseChange(change)
 		if err != nil {
 			return nil, err
 		}
@@ -25,22 +26,19 @@ func (p *Problem) Set(changes ...string) (*Problem, error) {
 	return p.replace(parsed...)
 }
 
-func (p *Problem) parseChange(change string) (_ []statement, err error) {
-	defer func() {
-		if e, ok := errors.AsType[*TextError](err); ok {
-			err = InputErrorf("cannot set %q: %s", change, e.Message)
-		}
-	}()
-	defer catch(&err)
+func parseChange(change string) ([]syntax.Statement, error) {
 	text := change
 	if name, value, ok := strings.Cut(change, "="); ok {
 		if low, high, ok := strings.Cut(value, ":"); ok {
 			text = fmt.Sprintf("%s in [%s, %s]", name, low, high)
 		}
 	}
-	statements := parseStatements(text)
+	statements, err := syntax.Parse(text)
+	if e, ok := errors.AsType[*TextError](err); ok {
+		return nil, InputErrorf("cannot set %q: %s", change, e.Message)
+	}
 	if len(statements) == 0 {
-		position{}.failf("write a change as name=value or name=low:high")
+		return nil, InputErrorf("cannot set %q: write a change as name=value or name=low:high", change)
 	}
 	return statements, nil
 }
@@ -53,12 +51,12 @@ func (p *Problem) With(name string, value float64) (*Problem, error) {
 
 // WithParams is [Problem.With] for several parameters at once.
 func (p *Problem) WithParams(params ...Param) (*Problem, error) {
-	changes := make([]statement, len(params))
+	changes := make([]syntax.Statement, len(params))
 	for i, q := range params {
 		if !numeric.Finite(q.Value) {
 			return nil, InputErrorf("cannot set %s to %v", q.Name, q.Value)
 		}
-		changes[i].terms = []*term{{kind: nameTerm, text: PlainName(q.Name)}, numeral(q.Value)}
+		changes[i].Terms = []*syntax.Term{{Kind: syntax.Name, Text: PlainName(q.Name)}, syntax.Numeral(q.Value)}
 	}
 	return p.replace(changes...)
 }
@@ -69,16 +67,16 @@ func (p *Problem) WithSeed(seed uint64) *Problem {
 	if !p.used["noise"] {
 		return p
 	}
-	return Must(p.replace(statement{kind: setting, name: "seed", terms: []*term{numeral(float64(seed % maxSeed))}}))
+	return Must(p.replace(syntax.Statement{Kind: syntax.Setting, Name: syntax.Seed, Terms: []*syntax.Term{syntax.Numeral(float64(seed % maxSeed))}}))
 }
 
 // WithoutDefaults returns the problem without its cells and tol statements.
 func (p *Problem) WithoutDefaults() *Problem {
 	q := *p
 	q.Cells, q.Tol = 0, 0
-	q.statements = slices.DeleteFunc(slices.Clone(p.statements), func(s statement) bool {
+	q.statements = slices.DeleteFunc(slices.Clone(p.statements), func(s syntax.Statement) bool {
 		name, _ := p.setting(s)
-		return name == "cells" || name == "tol"
+		return name == syntax.Cells || name == syntax.Tol
 	})
 	if p.plain != nil {
 		q.plain = p.plain.WithoutDefaults()
@@ -100,40 +98,41 @@ func (p *Problem) WithData(species string, at Points, values []float64) (*Proble
 		for _, a := range p.Space {
 			rows[i] = append(rows[i], at[a.Name][i])
 		}
-		if rows[i] = append(rows[i], v); !numeric.AllFinite(rows[i]) {
+		rows[i] = append(rows[i], v)
+		if !numeric.AllFinite(rows[i]) {
 			return nil, InputErrorf("the data of %s holds the point %v, which is not finite", species, rows[i])
 		}
 	}
-	return p.replace(statement{kind: table, name: PlainName(species), rows: rows})
+	return p.replace(syntax.Statement{Kind: syntax.Table, Name: PlainName(species), Rows: rows})
 }
 
 // subject names what a statement gives, so that a change can find it.
-func (p *Problem) subject(s statement) string {
+func (p *Problem) subject(s syntax.Statement) string {
 	if name, value := p.setting(s); value != nil {
 		return "the setting " + name
 	}
-	switch s.kind {
-	case equality:
-		left := *s.terms[0]
-		if base, suffix := splitSuffix(left.text); left.kind == callTerm && suffix != "t" && p.Index(base) >= 0 {
-			left.text = base // a slope may replace a value
+	switch s.Kind {
+	case syntax.Equality:
+		left := *s.Terms[0]
+		if base, suffix := syntax.SplitSuffix(left.Text); left.Kind == syntax.Call && suffix != "t" && p.Index(base) >= 0 {
+			left.Text = base // a slope may replace a value
 		}
 		return left.String()
-	case periodic:
-		return "periodic " + s.name
-	case exact:
-		return "exact " + s.name
-	case table:
-		return "data " + s.name
+	case syntax.Periodic:
+		return "periodic " + s.Name
+	case syntax.Exact:
+		return "exact " + s.Name
+	case syntax.Table:
+		return "data " + s.Name
 	}
-	return s.name
+	return s.Name
 }
 
 // mentions reports whether name occurs on the right side of a statement.
-func mentions(statements []statement, name string) (found bool) {
+func mentions(statements []syntax.Statement, name string) (found bool) {
 	for _, s := range statements {
-		if n := len(s.terms); n > 0 {
-			s.terms[n-1].walk(func(t *term) { found = found || t.text == name })
+		if n := len(s.Terms); n > 0 {
+			s.Terms[n-1].Walk(func(t *syntax.Term) { found = found || t.Text == name })
 		}
 	}
 	return found
@@ -141,7 +140,7 @@ func mentions(statements []statement, name string) (found bool) {
 
 // replace builds the problem again with each change in place of the statement
 // on the same subject.
-func (p *Problem) replace(changes ...statement) (_ *Problem, err error) {
+func (p *Problem) replace(changes ...syntax.Statement) (_ *Problem, err error) {
 	statements := slices.Clone(p.statements)
 	subjects := make([]string, len(statements))
 	for i, s := range statements {
@@ -149,24 +148,24 @@ func (p *Problem) replace(changes ...statement) (_ *Problem, err error) {
 	}
 	for _, c := range changes {
 		subject := p.subject(c)
-		named := c.kind == interval || c.kind == equality && c.terms[0].kind == nameTerm
+		named := c.Kind == syntax.Range || c.Kind == syntax.Equality && c.Terms[0].Kind == syntax.Name
 		switch i := slices.Index(subjects, subject); {
-		case i >= 0 && c.kind == equality && isCoordinate(subject) && statements[i].kind == interval:
+		case i >= 0 && c.Kind == syntax.Equality && isCoordinate(subject) && statements[i].Kind == syntax.Range:
 			return nil, InputErrorf("cannot set %s to one value; give a range, as in %s=0:2", subject, subject)
 		case i >= 0:
-			if c.line == 0 {
-				c.position = statements[i].position
+			if c.Line == 0 {
+				c.Position = statements[i].Position
 			}
 			statements[i] = c
 		case named && !strings.Contains(subject, " ") && !mentions(changes, subject):
 			names := slices.DeleteFunc(subjects, func(s string) bool { return strings.ContainsAny(s, " (*") || strings.HasSuffix(s, "_t") })
-			return nil, InputErrorf("cannot set %s: the problem has no such name%s; it has %s", subject, suggestion(subject, names), strings.Join(names, ", "))
+			return nil, InputErrorf("cannot set %s: the problem has no such name%s; it has %s", subject, syntax.Suggestion(subject, names), strings.Join(names, ", "))
 		default:
 			statements, subjects = append(statements, c), append(subjects, subject)
 		}
 	}
 	defer func() {
-		if err != nil && len(changes) > 0 && changes[0].kind != table {
+		if err != nil && len(changes) > 0 && changes[0].Kind != syntax.Table {
 			var texts []string
 			for _, c := range changes {
 				texts = append(texts, c.String())

@@ -1,5 +1,13 @@
 package pde
 
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
+)
+
 // A side is one end of an axis. It indexes [Species.Boundary].
 type side = int
 
@@ -29,3 +37,52 @@ func (s site) value() float64 {
 }
 
 func (s site) opposite() site { return site{s.axis, upper - s.side} }
+
+// locate reads the arguments of a species, as in u(0,t), and records the site
+// that they name.
+func (b *builder) locate(t *syntax.Term, in scope) {
+	if b.Space == nil {
+		t.Failf("the domain cannot depend on %s; give its ends as numbers", t.Text)
+	}
+	axes := b.coordinates()
+	if len(t.Args) != len(axes) {
+		form := map[int]string{1: "x,t", 2: "x,y,t"}[len(b.Space)]
+		if len(t.Args) == 1 && t.Args[0].Kind != syntax.Number && t.Args[0].Text != "x" {
+			failAtBracket(t)
+		}
+		t.Failf("%s takes the arguments (%s), as in %s(%s0); a product is written %s*(...)", t.Text, form, t.Text, form[:len(form)-1], t.Text)
+	}
+	var here site
+	for i, axis := range axes {
+		e := b.resolve(t.Args[i], in)
+		if e == expr.Var(axis.Symbol()) {
+			continue
+		}
+		v, constant := e.Number()
+		side := slices.IndexFunc([]float64{axis.Min, axis.Max}, func(end float64) bool { return math.Abs(v-end) <= samePlace*axis.Length() })
+		switch {
+		case !constant && i == 0 && e == expr.Var(expr.T), !constant && axis == b.Time && e == expr.Var(expr.X):
+			t.Args[i].Failf("position comes first and time last, as in %s(x,0) and %s(0,t)", t.Text, t.Text)
+		case !constant:
+			t.Args[i].Failf("this argument must be %s or an end of its range; shifts and delays are not supported", axis.Name)
+		case axis == b.Time && side != 0:
+			t.Args[i].Failf("the initial state belongs at t = %g, where t starts, not at %g", axis.Min, v)
+		case side < 0:
+			t.Args[i].Failf("%s = %g is not a side of the domain; use %v or %v", axis.Name, v, b.ranges[axis.Name].Terms[0], b.ranges[axis.Name].Terms[1])
+		case here != everywhere:
+			t.Args[i].Failf("a condition holds on a whole side or at the start; write %s here", axis.Name)
+		}
+		here = site{axis, side}
+	}
+	switch {
+	case here == everywhere:
+	case in.site == nil:
+		t.Failf("%v may appear only in an initial or boundary condition", t)
+	case in.site.axis == here.axis && *in.site != here:
+		t.Failf("a condition cannot link the two sides; for that write periodic %s", here.axis.Name)
+	case *in.site != everywhere && *in.site != here:
+		t.Failf("a condition holds at one place; give every species in it the same arguments")
+	default:
+		*in.site = here
+	}
+}

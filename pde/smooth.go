@@ -6,50 +6,40 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // SmoothData returns the problem with each `data` replaced by the start of its
-// Fourier series: the given number of modes along each axis, from 1 to 64.
-func (p *Problem) SmoothData(modes int) (_ *Problem, err error) {
+// Fourier series: the given number of modes along each axis, from 1 to 64
+// (11 in three dimensions).
+func (p *Problem) SmoothData(modes int) (*Problem, error) {
 	if err := p.Ready(); err != nil {
 		return nil, err
 	}
-	if modes < 1 || modes > 64 {
-		return nil, InputErrorf("data are smoothed to between 1 and 64 modes, not %d", modes)
+	const pointsPerMode, mostModes = 3, 64
+	if most := min(mostModes, projectionPoints(len(p.Space))/pointsPerMode); modes < 1 || modes > most {
+		return nil, InputErrorf("data are smoothed to between 1 and %d modes, not %d", most, modes)
 	}
-	statements := slices.DeleteFunc(slices.Clone(p.statements), func(s statement) bool { return s.kind == table })
+	statements := slices.DeleteFunc(slices.Clone(p.statements), func(s syntax.Statement) bool { return s.Kind == syntax.Table })
 	for _, m := range p.measured {
-		series := termOf(project(m.field, p.Space, modes))
+		series := syntax.TermOf(project(m.field, p.Space, modes))
 		for i, s := range statements {
 			starts := false
-			if s.kind == equality {
-				s.terms[0].walk(func(t *term) { starts = starts || t.kind == callTerm && t.text == m.species })
+			if s.Kind == syntax.Equality {
+				s.Terms[0].Walk(func(t *syntax.Term) { starts = starts || t.Kind == syntax.Call && t.Text == m.species })
 			}
 			if starts {
-				statements[i].terms = []*term{s.terms[0], s.terms[1].replaced("data", series)}
+				statements[i].Terms = []*syntax.Term{s.Terms[0], s.Terms[1].Replaced("data", series)}
 			}
 		}
 	}
 	return p.rebuild(statements)
 }
 
-// replaced returns t with a name written as another term.
-func (t *term) replaced(name string, by *term) *term {
-	if t.kind == nameTerm && t.text == name {
-		return by
-	}
-	copied := *t
-	copied.args = nil
-	for _, a := range t.args {
-		copied.args = append(copied.args, a.replaced(name, by))
-	}
-	return &copied
-}
-
 // project returns the least-squares Fourier series of f. The modes are
 // orthogonal on the midpoints of a uniform grid.
 func project(f expr.Expr, space []Axis, modes int) expr.Expr {
-	n := []int{2048, 192}[len(space)-1]
+	n := projectionPoints(len(space))
 	basis := []expr.Expr{one}
 	var midpoints [][]float64
 	for _, a := range space {
@@ -73,4 +63,10 @@ func project(f expr.Expr, space []Axis, modes int) expr.Expr {
 		series = series.Add(expr.Num(floats.Dot(values, wave) / floats.Dot(wave, wave)).Mul(shape))
 	}
 	return series
+}
+
+// projectionPoints returns the number of points on each axis at which data are sampled.
+func projectionPoints(dimensions int) int {
+	const most, total = 2048, 192 * 192
+	return min(most, perAxis(total, dimensions))
 }

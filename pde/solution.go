@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
@@ -103,7 +104,7 @@ func (r Report) Err() error {
 // Errors are classified with errors.Is against these.
 var (
 	// ErrInput marks a fault in the problem, the options or the data.
-	ErrInput = errors.New("bad input")
+	ErrInput = syntax.ErrInput
 	// ErrInaccurate comes with the best Solution that the budget allowed.
 	ErrInaccurate = errors.New("inaccurate")
 )

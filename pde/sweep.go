@@ -15,10 +15,11 @@ import (
 func Sweep[V any](ctx context.Context, p *Problem, name string, values []float64, run func(context.Context, *Problem) (V, error)) ([]V, error) {
 	problems := make([]*Problem, len(values))
 	for i, v := range values { // a bad value fails before any work is done
-		var err error
-		if problems[i], err = p.With(name, v); err != nil {
+		q, err := p.With(name, v)
+		if err != nil {
 			return nil, err
 		}
+		problems[i] = q
 	}
 	progress := display.StartProgress(ctx, "Sweep over "+name)
 	defer progress.Done()

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // Symbolic returns the same problem with the named numbers left as symbols in
@@ -33,7 +35,7 @@ func (p *Problem) Symbolic(names ...string) (_ *Problem, err error) {
 			err = InputErrorf("cannot keep %s as a symbol: line %d needs its value: %s", strings.Join(names, " or "), e.Line, e.Message)
 		}
 	}()
-	defer catch(&err)
+	defer syntax.Catch(&err)
 	plain := p.withValues()
 	b := newBuilder(p.statements, plain)
 	b.Free, b.plain = free, plain
@@ -43,7 +45,7 @@ func (p *Problem) Symbolic(names ...string) (_ *Problem, err error) {
 		for k := range b.Space {
 			for side, c := range s.Boundary[k] {
 				if c.Kind != plain.Species[i].Boundary[k][side].Kind {
-					b.places[i].equation.failf("the value decides which conditions %s takes", s.Name)
+					b.places[i].equation.Failf("the value decides which conditions %s takes", s.Name)
 				}
 			}
 		}
@@ -62,7 +64,7 @@ func (p *Problem) freeNames() (names []string) {
 }
 
 // rebuild returns the problem that the statements describe, with the symbols of p.
-func (p *Problem) rebuild(statements []statement) (_ *Problem, err error) {
-	defer catch(&err)
+func (p *Problem) rebuild(statements []syntax.Statement) (_ *Problem, err error) {
+	defer syntax.Catch(&err)
 	return build(statements, p.withValues()).Symbolic(p.freeNames()...)
 }

@@ -1,4 +1,4 @@
-package pde
+package syntax
 
 import (
 	"slices"
@@ -21,13 +21,14 @@ const (
 
 // A token's text is in plain spelling: ρ is rho, and ** is ^.
 type token struct {
-	position
+	Position
 	kind  tokenKind
 	text  string
 	value float64
 }
 
-var operators = map[string]string{
+// spellings gives the plain form of each operator and punctuation mark.
+var spellings = map[string]string{
 	"+": "+", "-": "-", "−": "-", "–": "-", "‐": "-", "‑": "-",
 	"*": "*", "·": "*", "⋅": "*", "∙": "*", "×": "*", "∗": "*",
 	"/": "/", "÷": "/", "∕": "/", "⁄": "/", "^": "^", "**": "^", "ˆ": "^", "√": "√",
@@ -63,13 +64,13 @@ type scanner struct {
 // scan returns the tokens of text. The last is an endToken.
 func scan(text string) []token {
 	var s scanner
-	var at position
+	var at Position
 	for line := range strings.SplitSeq(lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), "\n") {
-		at = position{at.line + 1, 1, line}
+		at = Position{at.Line + 1, 1, line}
 		rest, _, _ := strings.Cut(line, "#")
 		for rest != "" {
 			n := s.next(at, rest)
-			at.column += utf8.RuneCountInString(rest[:n])
+			at.Column += utf8.RuneCountInString(rest[:n])
 			rest = rest[n:]
 		}
 		if len(s.open) == 0 && !s.continues() {
@@ -81,11 +82,11 @@ func scan(text string) []token {
 	return s.tokens
 }
 
-func (s *scanner) add(at position, kind tokenKind, text string) {
+func (s *scanner) add(at Position, kind tokenKind, text string) {
 	if kind == endToken && len(s.tokens) > 0 && s.tokens[len(s.tokens)-1].kind == endToken {
 		return
 	}
-	s.tokens = append(s.tokens, token{position: at, kind: kind, text: text})
+	s.tokens = append(s.tokens, token{Position: at, kind: kind, text: text})
 }
 
 // continues reports whether the last token leaves its statement unfinished.
@@ -99,12 +100,12 @@ func (s *scanner) continues() bool {
 
 func (s *scanner) requireClosed() {
 	if n := len(s.open); n > 0 {
-		s.open[n-1].failf("this %s is never closed; add the closing bracket", s.open[n-1].text)
+		s.open[n-1].Failf("this %s is never closed; add the closing bracket", s.open[n-1].text)
 	}
 }
 
 // next reads one token from the start of rest, and returns its length in bytes.
-func (s *scanner) next(at position, rest string) int {
+func (s *scanner) next(at Position, rest string) int {
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case unicode.IsSpace(r), unicode.Is(unicode.Cf, r):
@@ -125,10 +126,10 @@ func (s *scanner) next(at position, rest string) int {
 		s.add(at, nameToken, "lap")
 		return len("∇²")
 	case strings.HasPrefix(rest, "//"):
-		at.failf("comments start with #, and division is a single /")
+		at.Failf("comments start with #, and division is a single /")
 	}
 	for _, n := range []int{min(2, len(rest)), size} {
-		if op, ok := operators[rest[:n]]; ok {
+		if op, ok := spellings[rest[:n]]; ok {
 			s.operator(at, op)
 			return n
 		}
@@ -137,22 +138,23 @@ func (s *scanner) next(at position, rest string) int {
 		return s.name(at, rest)
 	}
 	if remedy, ok := strayRemedies[r]; ok {
-		at.failf("unexpected %q; %s", r, remedy)
+		at.Failf("unexpected %q; %s", r, remedy)
 	}
-	at.failf("unexpected %q; remove it, or put # before a comment", r)
+	at.Failf("unexpected %q; remove it, or put # before a comment", r)
 	return 0
 }
 
-func (s *scanner) operator(at position, op string) {
+func (s *scanner) operator(at Position, op string) {
 	s.add(at, operatorToken, op)
 	switch op {
 	case "(", "[":
-		if s.open = append(s.open, s.tokens[len(s.tokens)-1]); len(s.open) > MaxNesting {
-			at.failf("brackets nest more than %d deep; name the inner parts", MaxNesting)
+		s.open = append(s.open, s.tokens[len(s.tokens)-1])
+		if len(s.open) > MaxNesting {
+			at.Failf("brackets nest more than %d deep; name the inner parts", MaxNesting)
 		}
 	case ")", "]":
 		if len(s.open) == 0 {
-			at.failf("this %s closes nothing; remove it or add the opening bracket", op)
+			at.Failf("this %s closes nothing; remove it or add the opening bracket", op)
 		}
 		s.open = s.open[:len(s.open)-1]
 	}
@@ -160,7 +162,7 @@ func (s *scanner) operator(at position, op string) {
 
 func isDigit(s string, i int) bool { return i < len(s) && '0' <= s[i] && s[i] <= '9' }
 
-func (s *scanner) number(at position, rest string) int {
+func (s *scanner) number(at Position, rest string) int {
 	n := len(rest) - len(strings.TrimLeft(rest, "0123456789."))
 	for _, mark := range []string{"e", "e-", "e+", "e−", "e–", "E", "E-", "E+", "E−", "E–"} {
 		if strings.HasPrefix(rest[n:], mark) && isDigit(rest, n+len(mark)) {
@@ -170,25 +172,25 @@ func (s *scanner) number(at position, rest string) int {
 	}
 	value, err := strconv.ParseFloat(strings.ReplaceAll(strings.ReplaceAll(rest[:n], "−", "-"), "–", "-"), 64)
 	if err != nil {
-		at.failf("%.40s is not a number that fits in float64; write it like 1.5e-3", rest[:n])
+		at.Failf("%.40s is not a number that fits in float64; write it like 1.5e-3", rest[:n])
 	}
 	s.tokens = append(s.tokens, token{at, numberToken, rest[:n], value})
 	return n
 }
 
 // superscript reads a raised integer as a power.
-func (s *scanner) superscript(at position, rest string) int {
+func (s *scanner) superscript(at Position, rest string) int {
 	n := len(rest) - len(strings.TrimLeft(rest, superscripts))
 	value, err := strconv.ParseFloat(strings.Replace(norm.NFKC.String(rest[:n]), "−", "-", 1), 64)
 	if err != nil {
-		at.failf("this is not a whole power; write it with ^")
+		at.Failf("this is not a whole power; write it with ^")
 	}
 	s.add(at, operatorToken, "^")
 	s.tokens = append(s.tokens, token{at, numberToken, rest[:n], value})
 	return n
 }
 
-func (s *scanner) name(at position, rest string) int {
+func (s *scanner) name(at Position, rest string) int {
 	n := strings.IndexFunc(rest, func(r rune) bool {
 		return r == 'ˆ' || !(unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn) || r == '_' || '₀' <= r && r <= '₉')
 	})
@@ -201,24 +203,4 @@ func (s *scanner) name(at position, rest string) int {
 	}
 	s.add(at, kind, name)
 	return n
-}
-
-// PlainName returns a name as problems hold it, with Greek letters spelled out
-// and subscripts lowered: ρ₀ is rho0, and uₓₓ is u_xx.
-func PlainName(name string) string {
-	if i := strings.IndexAny(name, "ₓₜᵧ"); i > 0 {
-		name = strings.TrimSuffix(name[:i], "_") + "_" + strings.ReplaceAll(name[i:], "ᵧ", "y")
-	}
-	var b strings.Builder
-	for _, r := range norm.NFKC.String(name) {
-		switch {
-		case 'α' <= r && r <= 'ω':
-			b.WriteString(greek[r-'α'])
-		case 'Α' <= r && r <= 'Ω':
-			b.WriteString(strings.ToUpper(greek[r-'Α'][:1]) + greek[r-'Α'][1:])
-		case unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn), r == '_':
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

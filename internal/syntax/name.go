@@ -1,0 +1,37 @@
+package syntax
+
+import (
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// PlainName returns a name as problems hold it, with Greek letters spelled out
+// and subscripts lowered: ρ₀ is rho0, and uₓₓ is u_xx.
+func PlainName(name string) string {
+	if i := strings.IndexAny(name, "ₓₜᵧ"); i > 0 {
+		name = strings.TrimSuffix(name[:i], "_") + "_" + strings.ReplaceAll(name[i:], "ᵧ", "y")
+	}
+	var b strings.Builder
+	for _, r := range norm.NFKC.String(name) {
+		switch {
+		case 'α' <= r && r <= 'ω':
+			b.WriteString(greek[r-'α'])
+		case 'Α' <= r && r <= 'Ω':
+			b.WriteString(strings.ToUpper(greek[r-'Α'][:1]) + greek[r-'Α'][1:])
+		case unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mn), r == '_':
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// SplitSuffix splits u_xx into u and xx. Other names have no suffix.
+func SplitSuffix(name string) (base, suffix string) {
+	i := strings.LastIndex(name, "_")
+	if i <= 0 || i == len(name)-1 || strings.Trim(name[i+1:], "xyt") != "" {
+		return name, ""
+	}
+	return name[:i], name[i+1:]
+}
