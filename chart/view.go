@@ -61,6 +61,9 @@ func Only(s pde.Solution, species ...string) pde.Solution {
 // axes returns the solution's axes, narrowed as instructed.
 func (v view) axes() ([]pde.Axis, error) {
 	p := v.Problem()
+	if len(p.Space) > 2 {
+		return nil, errorf("charts take at most two axes of space, and z is a third; use pde.Export")
+	}
 	axes := p.Axes()
 	for _, name := range slices.Sorted(maps.Keys(v.ranges)) {
 		k, r := indexOf(axes, name), v.ranges[name]

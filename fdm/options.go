@@ -89,6 +89,9 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	if err := p.Ready(); err != nil {
 		return o, err
 	}
+	if len(p.Space) > 2 {
+		return o, pde.InputErrorf("finite differences take at most two axes of space, and z is a third")
+	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
 	o.Scheme = Scheme(strings.ToLower(string(o.Scheme)))
 	if name, ok := map[Scheme]Scheme{"auto": Auto, "cn": CrankNicolson}[o.Scheme]; ok {

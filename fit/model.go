@@ -45,6 +45,9 @@ type knot struct {
 }
 
 func newModel(p *pde.Problem, data Data, o Options) (*model, error) {
+	if len(p.Space) > 2 {
+		return nil, pde.InputErrorf("fits take at most two axes of space, and z is a third")
+	}
 	params, err := parseParams(p, o.Params)
 	if err != nil {
 		return nil, err

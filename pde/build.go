@@ -12,7 +12,8 @@ import (
 // A builder gives statements their meaning.
 type builder struct {
 	*Problem
-	parent      *Problem // from which it is derived, or an empty one
+	parent      *Problem      // from which it is derived, or an empty one
+	space       []expr.Symbol // the coordinates, known before their ranges are
 	definitions map[string]*definition
 	ranges      map[string]*syntax.Statement
 	tables      map[string]*syntax.Statement
@@ -57,6 +58,7 @@ func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 // formulate turns the statements into a domain, equations and conditions.
 func (b *builder) formulate() {
 	b.findSpecies()
+	b.findSpace()
 	laws := b.declare()
 	b.domain()
 	b.settings()
@@ -107,7 +109,7 @@ func (b *builder) findSpecies() {
 		if b.Index(name) >= 0 || !conditioned[name] && (defined[name] || !mentioned[name]) {
 			continue
 		}
-		if isCoordinate(name) {
+		if isReserved(name) {
 			t.Failf("%s is a coordinate; give the species another name", name)
 		}
 		if len(b.Species) == maxSpecies {
@@ -124,8 +126,6 @@ func (b *builder) findSpecies() {
 		at.Failf("there is no equation with an initial state; write them as in u_t = u_xx and u(x,0) = sin(x)")
 	}
 }
-
-func isCoordinate(name string) bool { return name == "x" || name == "y" || name == "t" }
 
 // declare records the names, and returns the equations and conditions.
 func (b *builder) declare() (laws []syntax.Statement) {
@@ -156,6 +156,8 @@ func (b *builder) declare() (laws []syntax.Statement) {
 		case s.Kind != syntax.Equality:
 		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && symbol.SpaceOrder() == 0:
 			s.Failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
+		case defines && species && params == nil && symbol.Order[expr.Z.Axis()] > 0 && !mentionsRate(s):
+			s.Failf("%s is a derivative of the species %s in three dimensions; give this value another name", name, symbol.Name)
 		case !defines, species, len(params) > 1 && !b.isFunction(name):
 			laws = append(laws, s)
 		case name == "x" || name == "t":
@@ -175,41 +177,6 @@ func (b *builder) isFunction(name string) bool {
 		other, params, _ := s.Head()
 		return other == name && params == nil
 	})
-}
-
-func (b *builder) domain() {
-	const leastRange = 1e-12 // of its ends' magnitude; a shorter range holds too few floats for a grid
-	axis := func(name string) Axis {
-		s := b.ranges[name]
-		if s == nil {
-			b.places[0].equation.Failf("%s has no range; add one, as in %s in [0, 1] (the coordinates are always x, y and t)", name, name)
-		}
-		a := Axis{Name: name, Min: b.number(s.Terms[0], "the start of a range"), Max: b.number(s.Terms[1], "the end of a range")}
-		if !(a.Length() > leastRange*max(math.Abs(a.Min), math.Abs(a.Max))) || !numeric.Finite(a.Length()) {
-			s.Failf("the range of %s, from %g to %g, is empty or cannot be resolved; put the smaller end first", name, a.Min, a.Max)
-		}
-		return a
-	}
-	space := []Axis{axis("x")}
-	if b.ranges["y"] != nil {
-		space = append(space, axis("y"))
-	}
-	b.Time, b.Space = axis("t"), space
-	for _, s := range b.statements {
-		switch i := slices.IndexFunc(b.Space, func(a Axis) bool { return a.Name == s.Name }); {
-		case s.Kind == syntax.Periodic && i < 0:
-			s.Failf("only x, or y if it has a range, can be periodic")
-		case s.Kind == syntax.Periodic:
-			b.Space[i].Periodic = true
-		case s.Kind != syntax.Range, isCoordinate(s.Name):
-		case !b.used[s.Name]:
-			s.Failf("%s has a range but is never used; the coordinates are x, y and t", s.Name)
-		case len(b.Family) == maxFamily:
-			s.Failf("more than %d parameters have a range, which is the limit", maxFamily)
-		default:
-			b.Family = append(b.Family, axis(s.Name))
-		}
-	}
 }
 
 // setting returns the solver default that s gives, as in "cells 64". The form
@@ -295,4 +262,15 @@ func (b *builder) parameters() {
 			b.Params = append(b.Params, Param{name, v})
 		}
 	}
+}
+
+// mentionsRate reports whether a statement holds a name such as u_t.
+func mentionsRate(s syntax.Statement) (found bool) {
+	for _, side := range s.Terms {
+		side.Walk(func(t *syntax.Term) {
+			_, suffix := syntax.SplitSuffix(t.Text)
+			found = found || suffix == "t"
+		})
+	}
+	return found
 }

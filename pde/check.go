@@ -71,7 +71,7 @@ func (b *builder) checkInitial(i int) (size float64) {
 // in which the checks found nothing.
 func (b *builder) inherits(i int) bool {
 	p, s := b.parent, b.Species[i]
-	for _, c := range slices.Concat(s.Boundary[0][:], s.Boundary[1][:]) {
+	for _, c := range s.conditions() {
 		// A condition on the state is checked at every species' start.
 		if c.Value.Given() && len(expr.Fields(c.Value)) > 0 && !slices.EqualFunc(p.Species, b.Species, func(old, now Species) bool { return old.Initial == now.Initial }) {
 			return false

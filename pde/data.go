@@ -88,7 +88,7 @@ func (b *builder) sortedRows(s *syntax.Statement) [][]float64 {
 	return rows
 }
 
-// joinPoints interpolates rows of (x, value), or of (x, y, value), by straight
+// joinPoints interpolates rows of coordinates and a value by straight
 // lines along each axis. The rows are sorted and distinct. Past the outermost
 // points the result is constant, or wraps round a periodic axis.
 func joinPoints(space []Axis, rows [][]float64) expr.Expr {

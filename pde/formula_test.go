@@ -99,16 +99,18 @@ func TestNoise(t *testing.T) {
 		"x in [2, 12]; u(x,0) = noise(0.1); v(x,0) = noise(0.1); periodic x",
 		"x in [2, 12]; y in [0, 5]; u(x,y,0) = noise(); v(x,y,0) = noise(); periodic x",
 		"x in [2, 12]; y in [0, 5]; u(x,y,0) = noise(0.1); v(x,y,0) = noise(0.1); periodic x, y",
+		"x in [2, 12]; y, z in [0, 5]; u(x,y,z,0) = noise(1); v(x,y,z,0) = noise(1); periodic x, z",
 	} {
 		p := parsed(t, "u_t = -seed*u; v_t = -v; seed = 1; t in [0, 1];"+domain)
 		q := p.WithSeed(7)
 		requireRoundTrip(t, q)
-		points := Must(p.snapshot(0, func(a Axis) []float64 { return Linspace(a.Min, a.Max, 151) }))
+		n := min(151, perAxis(151*151, len(p.Space)))
+		points := Must(p.snapshot(0, func(a Axis) []float64 { return Linspace(a.Min, a.Max, n) }))
 		u := sample(p.Species[0].Initial, points)
 		mean, deviation := stat.MeanStdDev(u, nil)
 		closeTo(t, "mean", mean, 0, 0.05)
 		closeTo(t, "RMS", deviation, 1, 0.1)
-		closeTo(t, "jump at the periodic side", u[150], u[0], 1e-11)
+		closeTo(t, "jump at the periodic side", u[n-1], u[0], 1e-11)
 		closeTo(t, "correlation with the other species", stat.Correlation(u, sample(p.Species[1].Initial, points), nil), 0, 0.35)
 		closeTo(t, "correlation with another seed", stat.Correlation(u, sample(q.Species[0].Initial, points), nil), 0, 0.35)
 	}

@@ -48,8 +48,8 @@ func (b *builder) notePointTests() {
 	}
 	for _, s := range b.Species {
 		formulas := []expr.Expr{s.Rate, s.Initial}
-		for _, sides := range s.Boundary {
-			formulas = append(formulas, sides[lower].Value, sides[upper].Value)
+		for _, c := range s.conditions() {
+			formulas = append(formulas, c.Value)
 		}
 		for _, f := range formulas {
 			expr.Visit(func(e expr.Expr) bool {

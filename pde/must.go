@@ -12,7 +12,7 @@ import (
 //	u_t = D*u_xx + r*u*(1 - u)     # an equation for each species
 //	D = 0.1; r = 2                 # parameters
 //	f(u) = u^2; z = x - 2*t        # functions and named expressions
-//	x in [0, 10]; t in [0, 5]      # the domain; add y for a rectangle
+//	x in [0, 10]; t in [0, 5]      # the domain; add y for a rectangle, z for a box
 //	u(x,0) = exp(-x^2)             # the initial state
 //	u(0,t) = 1; u_x(10,t) = 0      # a condition on each side, or: periodic x
 //	exact u = ...                  # a known solution, if any

@@ -11,6 +11,7 @@ import (
 const (
 	noiseLengths    = 20   // in the longest side, unless noise(L) says otherwise
 	maxNoiseLengths = 1000 // in the longest side
+	maxNoiseVolumes = 1e6  // cubes of side L in the domain; every mode is visited, kept or not
 	longestNoise    = 1e6  // in longest sides; bounds the exponent of the amplitudes
 	maxNoiseModes   = 1500 // more are thinned at random
 )
@@ -41,32 +42,39 @@ func noiseField(space []Axis, length float64, rng *rand.Rand) expr.Expr {
 		shape      expr.Expr
 		k, squared float64 // wavenumber and mean square
 	}
-	waves := [2][]wave{{{one, 0, 1}}, {{one, 0, 1}}}
-	lowest := math.Inf(1)
+	waves, lowest, count := make([][]wave, len(space)), math.Inf(1), 1.0
 	for i, a := range space {
 		step := a.fundamental()
-		lowest = min(lowest, step)
+		lowest, waves[i] = min(lowest, step), []wave{{one, 0, 1}}
 		for n := 1.0; n == 1 || n*step*length <= cutoff; n++ {
 			for _, shape := range a.modes(n * step) {
 				waves[i] = append(waves[i], wave{shape, n * step, 0.5})
 			}
 		}
+		count *= float64(len(waves[i]))
 	}
-	keep := maxNoiseModes / float64(len(waves[0])*len(waves[1]))
-	sum, power := zero, 0.0
-	for _, wx := range waves[0] {
-		row := zero
-		for _, wy := range waves[1] {
-			k := math.Hypot(wx.k, wy.k)
-			if k == 0 || k > max(lowest, cutoff/length) || rng.Float64() > keep {
-				continue
-			}
+	power := 0.0
+	// series sums over the waves of the remaining axes, given the wavenumber and mean
+	// square of those chosen so far.
+	var series func(remaining [][]wave, k, squared float64) expr.Expr
+	series = func(remaining [][]wave, k, squared float64) expr.Expr {
+		if k > max(lowest, cutoff/length) || len(remaining) == 0 && (k == 0 || rng.Float64() > maxNoiseModes/count) {
+			return zero
+		}
+		if len(remaining) == 0 {
 			amplitude := rng.NormFloat64() * math.Exp((lowest-k)*(lowest+k)*length*length/8)
 			power += amplitude * amplitude
-			row = row.Add(expr.Num(amplitude / math.Sqrt(wx.squared*wy.squared)).Mul(wy.shape))
+			return expr.Num(amplitude / math.Sqrt(squared))
 		}
-		sum = sum.Add(row.Mul(wx.shape))
+		sum := zero
+		for _, w := range remaining[0] {
+			if factor := series(remaining[1:], math.Hypot(k, w.k), squared*w.squared); factor != zero {
+				sum = sum.Add(factor.Mul(w.shape))
+			}
+		}
+		return sum
 	}
+	sum := series(waves, 0, 1)
 	return sum.Mul(expr.Num(1 / math.Sqrt(power)))
 }
 
@@ -82,6 +90,13 @@ func (b *builder) noise(t *syntax.Term, in scope) expr.Expr {
 	}
 	if !(longest > 0 && length >= longest/maxNoiseLengths && length < longestNoise*longest) {
 		t.Failf("the length in noise(L) must be a number, at least 1/%d of the domain's longest side", maxNoiseLengths)
+	}
+	volumes := 1.0
+	for _, a := range b.Space {
+		volumes *= max(1, a.Length()/length)
+	}
+	if volumes > maxNoiseVolumes*(1+samePlace) {
+		t.Failf("the length in noise(L) is too short: the domain may hold at most %g cubes of that side", maxNoiseVolumes)
 	}
 	b.noises++
 	e := noiseField(b.Space, length, rand.New(rand.NewPCG(b.Seed, b.noises)))

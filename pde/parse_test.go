@@ -19,6 +19,7 @@ import (
 const (
 	unit    = "\nx in [0, 1]; t in [0, 1]\n"
 	sealed  = unit + "u(x,0) = cos(pi*x)\nu_x(0,t) = 0; u_x(1,t) = 0\n"
+	cube    = "\nx, y, z in [0, 1]; t in [0, 1]\n"
 	heat    = "u_t = u_xx" + unit
 	started = heat + "u(x,0) = 1\n"
 )
@@ -208,7 +209,7 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = u_xx + delta(x)" + sealed, "narrow peak"},
 	{"u_t = u_xx; x in [0, inf]; t in [0, 1]; u(x,0) = 0", "must be finite"},
 	{"u_t = -u; x in [0, 1]; t in [0, 1]; u(0,x) = 1", "position comes first"},
-	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "always x, y and t"},
+	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "always x, y, z and t"},
 	{"u_t = lap(D*u); D = if(x < 0.37, 1, 5)" + sealed, "jumps at x = 0.37"},
 	{"u_t = u_xx + u*lap(abs(x - 0.5))" + sealed, "jumps at x = 0.5"},
 	{"u_t = u_xx + dx(floor(2*x))*u_x" + sealed, "jumps at x = 0.5"},
@@ -228,6 +229,15 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = dx(u*u_xx)" + sealed, "second order"},
 	{"u_tt = u_xx" + sealed, "two species"},
 	{"u_t = u_xx + u_yy" + sealed, "second dimension"},
+	{"u_t = u_xx + u_zz" + sealed, "u_zz needs a third dimension"},
+	{"u_t = u_xx + dz(u)" + sealed, "dz needs a third dimension"},
+	{"u_t = u_zz; z in [0, 1]; u(x,z,0) = 0" + unit, "write y for z"},
+	{"u_t = u_zz; u(x,y,0) = 0" + cube, "takes the arguments (x,y,z,t)"},
+	{"u_t = u_zz; u(x,y,z,0) = 0; u(x,y,0,t) = 0" + cube, "add u(x,y,1,t) = ..., or u_z(x,y,1,t) = 0"},
+	{"u_t = -u_z*u; u_z = 2; u(x,y,z,0) = 0" + cube, "another name"},
+	{"u_t = dz(z > 0.4); u(x,y,z,0) = 0" + cube, "jumps at z = 0.4"},
+	{"u_t = -u; u(x,y,z,0) = noise(0.002)" + cube, "too short"},
+	{"u_t = lap(u); exact u(x,y,z,t) = z^2" + cube, "does not satisfy"},
 	{"u_t^2 = u_xx" + sealed, "linear in u_t"},
 	{"eps*u_t = u_xx; eps = 0" + sealed, "factor is zero"},
 	{"u_t = u_xx + u/K; K = 0" + sealed, "divides by zero"},
@@ -354,6 +364,10 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.text)
 	}
 	f.Add("u_t = -u; u(x,0) = data; data u = [0, 1], [1, -2]; seed 3" + unit)
+	f.Add(obliqueFront)
+	f.Add("u_t = dz(u*u_z) + u_xz; u(x,y,z,0) = noise(0.5); periodic x, y, z" + cube)
+	f.Add("u_t = -z*u; u(x,y,0) = if(x == 0, 1, sin(x)/x)" + cube)
+	f.Add(started + "u(1,t) = 0; u(0,t) = sin(x*t)/x")
 	f.Fuzz(func(t *testing.T, text string) {
 		p, err := Parse(text)
 		if err != nil {

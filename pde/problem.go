@@ -11,12 +11,12 @@ import (
 	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
-// A Problem is an initial-boundary value problem on an interval or a
-// rectangle. Its formulas have every parameter and named expression written
+// A Problem is an initial-boundary value problem on an interval, a rectangle or a
+// box. Its formulas have every parameter and named expression written
 // out, except the parameters in Family and Free. Treat it as read-only.
 type Problem struct {
 	Species []Species
-	Space   []Axis // x, and y in two dimensions
+	Space   []Axis // x, then y and z if there are such
 	Time    Axis
 	Family  []Axis   // parameters that are inputs of the solution
 	Params  []Param  // the other named numbers
@@ -37,6 +37,8 @@ type Axis struct {
 	Name     string
 	Min, Max float64
 	Periodic bool
+
+	parameter bool // marks the z of a family, which is otherwise a coordinate
 }
 
 // Length returns the extent of the axis.
@@ -44,7 +46,7 @@ func (a Axis) Length() float64 { return a.Max - a.Min }
 
 // Symbol returns the symbol that stands for the axis in formulas.
 func (a Axis) Symbol() expr.Symbol {
-	if isCoordinate(a.Name) {
+	if isReserved(a.Name) || a.Name == expr.Z.Name && !a.parameter {
 		return expr.Symbol{Name: a.Name, Kind: expr.Coordinate}
 	}
 	return expr.Symbol{Name: a.Name, Kind: expr.Parameter}
@@ -62,7 +64,7 @@ type Species struct {
 	// Rate is the right side of u_t = Rate. It holds space derivatives up to
 	// second order, as symbols and as unexpanded derivatives.
 	Rate expr.Expr
-	// Initial is the state at Time.Min, in x, y and the family's parameters.
+	// Initial is the state at Time.Min, in space and the family's parameters.
 	Initial expr.Expr
 	// Exact is the known solution, if given.
 	Exact expr.Expr
@@ -72,6 +74,13 @@ type Species struct {
 
 // Symbol returns the symbol that stands for the undifferentiated species.
 func (s Species) Symbol() expr.Symbol { return expr.NewField(s.Name) }
+
+func (s Species) conditions() (all []Condition) {
+	for _, sides := range s.Boundary {
+		all = append(all, sides[:]...)
+	}
+	return all
+}
 
 // A Condition fixes a species or its slope on one side of the domain. The
 // side's own coordinate is already substituted in Value.

@@ -78,7 +78,7 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 	_, function := expr.LookupFunction(t.Text)
 	switch {
 	case b.ranges[t.Text] != nil:
-		return expr.Var(Axis{Name: t.Text}.Symbol())
+		return expr.Var(b.namedAxis(t.Text).Symbol())
 	case t.Text == "pi":
 		return expr.Num(math.Pi)
 	case t.Text == "data":
@@ -92,6 +92,9 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 	case function, t.Text == "noise", t.Text == "lap":
 		t.Failf("%s is a function; write %s(...), with any power after the bracket", t.Text, t.Text)
 	}
+	if base, suffix := syntax.SplitSuffix(t.Text); b.Index(base) >= 0 && strings.Contains(suffix, "z") {
+		b.requireAxis(t.Position, t.Text, expr.Z)
+	}
 	for _, s := range b.Species {
 		switch before, found := strings.CutSuffix(t.Text, s.Name); {
 		case found && before == "Delta":
@@ -101,7 +104,7 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 		case found && b.known(before, in):
 			t.Failf("%s is not defined; for a product write %s*%s", t.Text, before, s.Name)
 		}
-		for _, suffix := range []string{"x", "xx", "y", "yy"} {
+		for _, suffix := range []string{"x", "xx", "y", "yy", "z", "zz"} {
 			derivative := s.Name + "_" + suffix
 			if t.Text == s.Name+suffix {
 				t.Failf("%s is not defined; for the derivative write %s", t.Text, derivative)
@@ -125,17 +128,25 @@ func (b *builder) speciesSymbol(name string) (expr.Symbol, bool) {
 		return expr.NewField(name), true
 	}
 	base, suffix := syntax.SplitSuffix(name)
-	count := func(c string) uint8 { return uint8(min(strings.Count(suffix, c), math.MaxInt8)) }
+	if suffix == "" || b.Index(base) < 0 {
+		return expr.Symbol{}, false
+	}
 	s := expr.NewField(base)
-	s.Order[0], s.Order[1], s.Order[expr.Time] = count("x"), count("y"), count("t")
-	return s, suffix != "" && b.Index(base) >= 0
+	for k := range s.Order {
+		s.Order[k] = uint8(min(strings.Count(suffix, expr.Axis(k).Name), math.MaxInt8))
+	}
+	// Without a third axis, v_z is an ordinary name.
+	return s, s.Order[expr.Z.Axis()] == 0 || slices.Contains(b.space, expr.Z)
 }
 
 // derivative returns s as a formula, if it is of an order that can be solved.
 func (b *builder) derivative(at syntax.Position, s expr.Symbol) expr.Expr {
+	for _, c := range s.Directions() {
+		if c != expr.T {
+			b.requireAxis(at, s, c)
+		}
+	}
 	switch {
-	case s.Order[1] > 0 && b.ranges["y"] == nil:
-		at.Failf("%s needs a second dimension; add y in [0, 1]", s)
 	case s.Order[expr.Time] > 1:
 		at.Failf("%s is of second order in time; use two species, as in %s_t = v and v_t = ...", s, s.Name)
 	case s.Order[expr.Time] > 0 && s.SpaceOrder() > 0:
@@ -174,6 +185,8 @@ func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 	return e
 }
 
+var partials = map[string]expr.Symbol{"dx": expr.X, "dy": expr.Y, "dz": expr.Z}
+
 func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	if s, ok := b.speciesSymbol(t.Text); ok && !in.arguments[t.Text].Given() {
 		b.locate(t, in)
@@ -190,15 +203,12 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 		return b.enter(t.Text, d, inner)
 	case builtin:
 		return f.Of(b.arguments(t, f.Arity, in)...)
-	case t.Text == "dx":
-		return b.along(t, expr.X, b.arguments(t, 1, in)[0])
-	case t.Text == "dy":
-		return b.along(t, expr.Y, b.arguments(t, 1, in)[0])
+	case partials[t.Text] != expr.Symbol{}:
+		return b.along(t, partials[t.Text], b.arguments(t, 1, in)[0])
 	case t.Text == "lap":
-		a := b.arguments(t, 1, in)[0]
-		sum := b.along(t, expr.X, b.along(t, expr.X, a))
-		if b.ranges["y"] != nil {
-			sum = sum.Add(b.along(t, expr.Y, b.along(t, expr.Y, a)))
+		a, sum := b.arguments(t, 1, in)[0], zero
+		for _, c := range b.space {
+			sum = sum.Add(b.along(t, c, b.along(t, c, a)))
 		}
 		return sum
 	case t.Text == "noise":
@@ -244,9 +254,7 @@ func (b *builder) arguments(t *syntax.Term, arity int, in scope) []expr.Expr {
 
 // along returns the space derivative of e. Of a flux, it is left unexpanded.
 func (b *builder) along(t *syntax.Term, coordinate expr.Symbol, e expr.Expr) expr.Expr {
-	if b.ranges[coordinate.Name] == nil {
-		t.Failf("%s needs a second dimension; add y in [0, 1]", t.Text)
-	}
+	b.requireAxis(t.Position, t.Text, coordinate)
 	expr.Fold(func(inner expr.Expr, _ []struct{}) struct{} { // only the outermost flux stays whole
 		if inner.Op() == expr.Derivative {
 			b.refuseJump(t.Position, inner.Args()[0].Expand(), inner.Symbol().Axis())

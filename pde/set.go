@@ -85,7 +85,7 @@ func (p *Problem) WithoutDefaults() *Problem {
 }
 
 // WithData returns the problem with measurements for `data` in the initial
-// state of a species. at holds their x, and their y in two dimensions. The
+// state of a species. at holds their coordinates in space. The
 // points are joined by straight lines.
 func (p *Problem) WithData(species string, at Points, values []float64) (*Problem, error) {
 	rows := make([][]float64, len(values))
@@ -150,7 +150,7 @@ func (p *Problem) replace(changes ...syntax.Statement) (_ *Problem, err error) {
 		subject := p.subject(c)
 		named := c.Kind == syntax.Range || c.Kind == syntax.Equality && c.Terms[0].Kind == syntax.Name
 		switch i := slices.Index(subjects, subject); {
-		case i >= 0 && c.Kind == syntax.Equality && isCoordinate(subject) && statements[i].Kind == syntax.Range:
+		case i >= 0 && c.Kind == syntax.Equality && slices.Contains(axisNames(p.coordinates()), subject):
 			return nil, InputErrorf("cannot set %s to one value; give a range, as in %s=0:2", subject, subject)
 		case i >= 0:
 			if c.Line == 0 {

@@ -3,6 +3,7 @@ package pde
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/syntax"
@@ -46,7 +47,7 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 	}
 	axes := b.coordinates()
 	if len(t.Args) != len(axes) {
-		form := map[int]string{1: "x,t", 2: "x,y,t"}[len(b.Space)]
+		form := strings.Join(axisNames(axes), ",")
 		if len(t.Args) == 1 && t.Args[0].Kind != syntax.Number && t.Args[0].Text != "x" {
 			failAtBracket(t)
 		}

@@ -30,7 +30,7 @@ func PlainName(name string) string {
 // SplitSuffix splits u_xx into u and xx. Other names have no suffix.
 func SplitSuffix(name string) (base, suffix string) {
 	i := strings.LastIndex(name, "_")
-	if i <= 0 || i == len(name)-1 || strings.Trim(name[i+1:], "xyt") != "" {
+	if i <= 0 || i == len(name)-1 || strings.Trim(name[i+1:], "xyzt") != "" {
 		return name, ""
 	}
 	return name[:i], name[i+1:]

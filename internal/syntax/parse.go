@@ -1,6 +1,10 @@
 package syntax
 
-import "github.com/rdlab-go/rdlab/internal/expr"
+import (
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+)
 
 // A parser reads statements from tokens, by precedence climbing.
 type parser struct {
@@ -79,11 +83,11 @@ func (p *parser) statement() []Statement {
 	s := Statement{Position: first.Position, Name: first.text}
 	switch {
 	case first.kind != nameToken:
-	case second.is(",") && p.peek(2).kind == nameToken && p.peek(3).is("in"): // x, y in [0, 1]
+	case p.sharesRange():
 		p.next += 2
-		other := p.statement()[0]
-		s.Kind, s.Terms = Range, other.Terms
-		return []Statement{s, other}
+		others := p.statement()
+		s.Kind, s.Terms = Range, others[0].Terms
+		return append([]Statement{s}, others...)
 	case second.is("in"):
 		p.next += 2
 		return []Statement{p.interval(s)}
@@ -103,6 +107,16 @@ func (p *parser) statement() []Statement {
 		return []Statement{s}
 	}
 	return p.equalities()
+}
+
+// sharesRange reports whether two or three names come next with one range, as in x, y in [0, 1].
+func (p *parser) sharesRange() bool {
+	for n := 1; n < expr.MaxAxes && p.peek(2*n-1).is(",") && p.peek(2*n).kind == nameToken; n++ {
+		if p.peek(2*n + 1).is("in") {
+			return true
+		}
+	}
+	return false
 }
 
 // equalities reads a = b, or a = b = c as a = c and b = c.
@@ -150,7 +164,10 @@ func (p *parser) periodic() []Statement {
 		axis := p.take()
 		statements = append(statements, Statement{Position: axis.Position, Kind: Periodic, Name: axis.text})
 		more := p.peek(0).is(",") || p.peek(0).is("and")
-		if !more || p.peek(1).text != "x" && p.peek(1).text != "y" || p.peek(2).is("in") {
+		// A name that starts the next statement, as in z = x - t, is not in the list.
+		after := p.peek(2)
+		listed := after.kind == endToken || after.is(",") || after.is("and")
+		if !more || !listed || !slices.Contains([]string{"x", "y", "z"}, p.peek(1).text) {
 			return statements
 		}
 	}
@@ -158,13 +175,16 @@ func (p *parser) periodic() []Statement {
 
 func (p *parser) exact() Statement {
 	left := p.atom()
+	var names []string
 	for _, a := range left.Args {
 		if a.Kind != Name {
 			a.Failf("an exact solution holds everywhere; write exact %s = ...", left.Text)
 		}
+		names = append(names, a.Text)
 	}
 	p.expect("=", "=, as in exact u = ...")
-	return Statement{Position: left.Position, Kind: Exact, Name: left.Text, Terms: []*Term{p.formula(orLevel)}}
+	inZ := slices.Equal(names, []string{"x", "y", "z", "t"})
+	return Statement{Position: left.Position, Kind: Exact, Name: left.Text, Terms: []*Term{p.formula(orLevel)}, InZ: inZ}
 }
 
 func (p *parser) table() Statement {

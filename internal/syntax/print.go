@@ -16,6 +16,9 @@ func (s Statement) String() string {
 	case Periodic:
 		return "periodic " + s.Name
 	case Exact:
+		if s.InZ {
+			return "exact " + s.Name + "(x, y, z, t) = " + s.Terms[0].String()
+		}
 		return "exact " + s.Name + " = " + s.Terms[0].String()
 	case Setting:
 		return s.Name + " " + s.Terms[0].String()

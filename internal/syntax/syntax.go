@@ -67,6 +67,7 @@ type Statement struct {
 	Name  string
 	Terms []*Term
 	Rows  [][]float64
+	InZ   bool // an Exact is written u(x,y,z,t), which makes z a coordinate
 }
 
 // Head returns the name that an equality would define, with its parameters if

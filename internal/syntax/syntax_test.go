@@ -20,15 +20,17 @@ func printed(t testing.TB, text string) string {
 }
 
 var spelled = map[string]string{
-	"ρ₀ := ½·uₓₓ − √x² # note":            "rho0 = 0.5*u_xx - sqrt(x^2)",
-	"a = (1 +\n2)*[3]**-b":                "a = (1 + 2)*3^-b",
-	"a = (b - c) - (d - e)":               "a = b - c - (d - e)",
-	"a = (-b)^2 + -(b^2) + (b^c)^d":       "a = (-b)^2 + -b^2 + (b^c)^d",
-	"a = not 0 < x ≤ 1 || x ≠ 2":          "a = not (0 < x and x <= 1) or x != 2",
-	"u(0,t) = u(1,t) = 0":                 "u(0, t) = 0; u(1, t) = 0",
-	"x, y ∈ (0, 1e+03), periodic x and y": "x in [0, 1000]; y in [0, 1000]; periodic x; periodic y",
-	"exact u(x,t) = x; cells 8; tol = 1":  "exact u = x; cells 8; tol = 1",
-	"data u = [0, -1], [1, 2], seed 3":    "data u = [0, -1], [1, 2]; seed 3",
+	"ρ₀ := ½·uₓₓ − √x² # note":                    "rho0 = 0.5*u_xx - sqrt(x^2)",
+	"a = (1 +\n2)*[3]**-b":                        "a = (1 + 2)*3^-b",
+	"a = (b - c) - (d - e)":                       "a = b - c - (d - e)",
+	"a = (-b)^2 + -(b^2) + (b^c)^d":               "a = (-b)^2 + -b^2 + (b^c)^d",
+	"a = not 0 < x ≤ 1 || x ≠ 2":                  "a = not (0 < x and x <= 1) or x != 2",
+	"u(0,t) = u(1,t) = 0":                         "u(0, t) = 0; u(1, t) = 0",
+	"x, y ∈ (0, 1e+03), periodic x and y":         "x in [0, 1000]; y in [0, 1000]; periodic x; periodic y",
+	"x, y, z in [0, 1]; periodic x, z, y":         "x in [0, 1]; y in [0, 1]; z in [0, 1]; periodic x; periodic z; periodic y",
+	"periodic x, z = x - t; exact u(x,y,z,t) = z": "periodic x; z = x - t; exact u(x, y, z, t) = z",
+	"exact u(x,t) = x; cells 8; tol = 1":          "exact u = x; cells 8; tol = 1",
+	"data u = [0, -1], [1, 2], seed 3":            "data u = [0, -1], [1, 2]; seed 3",
 }
 
 func TestStatementsPrintInPlainSpelling(t *testing.T) {

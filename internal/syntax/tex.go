@@ -16,7 +16,7 @@ func TeXName(name string) string {
 	if subscript == "" {
 		return texWord(base)
 	}
-	if strings.Trim(subscript, "xyt0123456789,") != "" {
+	if strings.Trim(subscript, "xyzt0123456789,") != "" {
 		subscript = texWord(subscript)
 	}
 	return texWord(base) + "_{" + subscript + "}"
@@ -100,7 +100,7 @@ func texNumber(v float64, level int) string {
 	return text
 }
 
-var texDerivatives = map[string]string{"lap": `\nabla^2 `, "dx": `\partial_x `, "dy": `\partial_y `}
+var texDerivatives = map[string]string{"lap": `\nabla^2 `, "dx": `\partial_x `, "dy": `\partial_y `, "dz": `\partial_z `}
 
 func (t *Term) texCall(level int) string {
 	args := make([]string, len(t.Args))

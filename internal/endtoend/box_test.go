@@ -1,0 +1,32 @@
+package endtoend
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rdlab-go/rdlab/chart"
+	"github.com/rdlab-go/rdlab/fit"
+	"github.com/rdlab-go/rdlab/pde"
+	"github.com/rdlab-go/rdlab/pinnlib"
+)
+
+func TestAThirdAxisIsRefusedByName(t *testing.T) {
+	p := pde.MustParse("u_t = lap(u) - k*u; k = 1; x, y, z in [0, 1]; t in [0, 1]; exact u(x,y,z,t) = z*exp(-k*t)")
+	s, at := pde.Exact(p), []float64{0.2, 0.7}
+	errs := map[string]error{}
+	_, errs["network"] = pinnlib.Solve(t.Context(), p, pinnlib.Options{})
+	_, errs["fit"] = fit.Fit(t.Context(), p, pde.Must(fit.Simulate(s, 0, 1, at, at, at, at)), fit.Options{Params: []string{"k"}})
+	for name, c := range map[string]*chart.Chart{
+		"map": chart.Map(s), "surface": chart.Surface(s), "profiles": chart.Profiles(s), "snapshots": chart.Snapshots(s, 0.5),
+		"error": chart.Error(s), "residual": chart.Residual(s), "growth": chart.ErrorGrowth(s),
+		"fronts": chart.Fronts(pde.Front{}, s),
+	} {
+		errs[name] = c.Save(filepath.Join(t.TempDir(), "chart.svg"))
+	}
+	for name, err := range errs {
+		if err == nil || !strings.Contains(err.Error(), "z is a third") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
