@@ -11,7 +11,7 @@ import (
 const (
 	// leastShare is the fewest numbers in an array that repay another core's caches.
 	leastShare = 1 << 14
-	// linger is how long a helper waits for the next loop: a few times the cost of waking a thread.
+	// linger is how long a worker spins before it sleeps: a few times the cost of waking a thread.
 	linger = 200 * time.Microsecond
 )
 
@@ -27,6 +27,7 @@ type loop struct {
 	taken    []atomic.Int64 // from each worker's share
 	count    int
 	finished atomic.Int64
+	done     chan struct{} // closed when all have finished
 }
 
 // For returns a team of as many cores as work on arrays of so many numbers can use.
@@ -41,13 +42,13 @@ func (t *Team) Size() int { return len(t.running) + 1 }
 // Do calls do for each i below count, and returns when all calls have. Calls
 // with the same worker, which is below Size, do not overlap.
 func (t *Team) Do(count int, do func(worker, i int)) {
-	if t.Size() == 1 || count == 1 {
+	if t.Size() == 1 || count <= 1 {
 		for i := range count {
 			do(0, i)
 		}
 		return
 	}
-	l := &loop{do: do, count: count, taken: make([]atomic.Int64, t.Size())}
+	l := &loop{do: do, count: count, taken: make([]atomic.Int64, t.Size()), done: make(chan struct{})}
 	t.current.Store(l)
 	for h := range t.running {
 		if t.running[h].CompareAndSwap(false, true) {
@@ -55,9 +56,11 @@ func (t *Team) Do(count int, do func(worker, i int)) {
 		}
 	}
 	l.work(0)
-	for l.finished.Load() < int64(count) {
+	// A helper that takes long may have lost its core, which spinning would keep from it.
+	for idle := time.Now(); l.finished.Load() < int64(count) && time.Since(idle) < linger; {
 		runtime.Gosched()
 	}
+	<-l.done
 }
 
 // work does the worker's own share, which its cache may still hold from the last
@@ -73,7 +76,13 @@ func (l *loop) work(worker int) {
 			done++
 		}
 	}
-	l.finished.Add(int64(done))
+	if done == 0 {
+		return
+	}
+	finished := l.finished.Add(int64(done))
+	if finished == int64(l.count) {
+		close(l.done)
+	}
 }
 
 func (t *Team) help(h int) {

@@ -66,6 +66,11 @@ func newModel(p *pde.Problem) (*model, error) {
 		if err := m.checkFormula(u.Name, rate); err != nil {
 			return nil, err
 		}
+		for _, v := range expr.Symbols(u.Initial) {
+			if !m.inSpace(v) {
+				return nil, fmt.Errorf("the initial state of %s needs a value for %v", u.Name, v)
+			}
+		}
 		linear, rest := split(rate, u.Symbol())
 		m.species = append(m.species, species{name: u.Name, linear: linear, rest: rest, initial: u.Initial})
 	}
@@ -117,12 +122,21 @@ func checkKind(p *pde.Problem) error {
 	return nil
 }
 
+// inSpace reports whether v is a coordinate of the problem's space.
+func (m *model) inSpace(v expr.Symbol) bool {
+	for k := range m.space {
+		if v == expr.Axis(k) {
+			return true
+		}
+	}
+	return false
+}
+
 // checkFormula refuses a rate that is not a continuous function of the species at the same point.
 func (m *model) checkFormula(name string, rate expr.Expr) (err error) {
 	for _, v := range expr.Symbols(rate) {
 		_, known := m.index[v.Base()]
-		coordinate := v == expr.T || v.Kind == expr.Coordinate && v.Axis() >= 0 && v.Axis() < len(m.space)
-		if !coordinate && (!known || v.Order[expr.Time] > 0) {
+		if v != expr.T && !m.inSpace(v) && (!known || v.Order[expr.Time] > 0) {
 			return fmt.Errorf("the equation of %s holds %v, which is neither a species nor a coordinate", name, v)
 		}
 	}

@@ -53,8 +53,9 @@ func (m *model) chooseSeries(p *pde.Problem) error {
 			u.rest = u.rest.Add(expr.Num(u.linear[0].coefficient).Mul(u.lift))
 		}
 	}
+	points := m.scatter()
 	for k, a := range m.space {
-		err := m.checkContinuation(k)
+		err := m.checkContinuation(k, points)
 		if err == nil {
 			continue
 		}
@@ -65,7 +66,7 @@ func (m *model) chooseSeries(p *pde.Problem) error {
 				m.species[i].odd[k], retry = true, true
 			}
 		}
-		if !retry || m.checkContinuation(k) != nil {
+		if !retry || m.checkContinuation(k, points) != nil {
 			return err
 		}
 	}
@@ -105,8 +106,8 @@ func (m *model) readWalls(s *species, u pde.Species) error {
 }
 
 // checkContinuation tests the initial states and the equations at both ends of axis k.
-func (m *model) checkContinuation(k int) error {
-	a, points := m.space[k], m.scatter()
+func (m *model) checkContinuation(k int, points map[expr.Symbol][]float64) error {
+	a := m.space[k]
 	for _, u := range m.species {
 		how := "periodically"
 		switch {

@@ -175,6 +175,7 @@ func TestRefusals(t *testing.T) {
 		{"u_t = lap(u) + 1.9*u_xy; u(x,y,0) = sin(x)" + torus, "too strongly coupled"},
 		{"u_t = u_xx + if(u > 0.5, 1, 0); u(x,0) = sin(x)" + ring, "switches"},
 		{"u_t = D*u_xx; D in [1, 2]; u(x,0) = sin(x)" + ring, "D has a range"},
+		{"u_t = u_xx; u(x,0) = data" + ring, "needs a value"},
 		{"u_t = u_xx; u(x,0) = x" + ring, "initial state of u"},
 		{"u_t = u_xx + x*u; u(x,0) = sin(x)" + ring, "equation of u"},
 		{"u_t = u_xx; u(x,0) = sin(x)" + closed, "initial state of u"},

@@ -34,14 +34,11 @@ func (m *adams) firstStep(s *state, limit float64) float64 {
 			squares[part] += rate * rate
 		}
 	}
-	time := 1 / m.norm(squares)
-	if limit > resolution(s.t)/m.Tol {
-		time = min(time, limit)
-	}
+	time := min(1/m.norm(squares), limit)
 	if math.IsInf(time, 1) {
 		time = 1
 	}
-	return math.Sqrt(m.Tol) * time
+	return max(math.Sqrt(m.Tol)*time, 2*resolution(s.t))
 }
 
 // crowded reports whether the latest sample follows the one before by only a sliver.

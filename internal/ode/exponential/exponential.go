@@ -32,7 +32,8 @@ type Control struct {
 	// Tol otherwise bounds the error of each step of the Adams method, whose step and
 	// order adapt: in each part, its Euclidean norm is at most Tol times that part's scale.
 	Tol float64
-	// Scales holds a positive scale for each part. It is read at every step.
+	// Scales holds a positive scale for each part. It is read at every step, and should
+	// keep up with a solution that grows by orders of magnitude.
 	Scales []float64
 }
 
@@ -136,17 +137,18 @@ func resolution(t float64) float64 { return 4 * numeric.Epsilon * math.Abs(t) }
 // plan returns the longest step, up to limit, that divides the time to stop evenly,
 // and its end. So no sliver is left before a stop, and the step seldom changes.
 func (s *state) plan(limit, stop float64) (h, end float64) {
-	if math.IsInf(stop, 1) {
-		return limit, s.t + limit
-	}
 	// The slack forgives the rounding that earlier steps have left in the time.
 	const slack = 1e-9
-	steps := max(1, math.Ceil((stop-s.t)/limit-slack))
-	h = (stop - s.t) / steps
-	end = s.t + h
-	if steps == 1 {
+	switch steps := math.Ceil((stop-s.t)/limit - slack); {
+	case math.IsInf(stop, 1):
+		end = s.t + limit
+	case steps > 1:
+		end = s.t + (stop-s.t)/steps
+	default:
 		end = stop
 	}
+	// The step is what the time really advances by, unless the tables are for one within rounding of it.
+	h = end - s.t
 	if math.Abs(h-s.tabulated) <= min(resolution(s.t)+resolution(end), slack*h) {
 		h = s.tabulated
 	}

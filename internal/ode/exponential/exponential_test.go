@@ -121,6 +121,18 @@ func TestStopsCostLittle(t *testing.T) {
 	}
 }
 
+func TestLateTimesLoseNothing(t *testing.T) {
+	const epoch = 1.7e9 // where times are 2e-7 apart
+	s := System{Linear: []float64{-1}, Nonlinear: func(dst []float64, _ float64, v []float64) { dst[0] = -v[0] * v[0] }}
+	for _, c := range []Control{within(1e-10), {Dt: 0.003}} {
+		it := Start(s, c, epoch, []float64{1})
+		advance(t, it, epoch+1)
+		if want := 1 / (2*math.E - 1); math.Abs(it.State()[0]-want) > 1e-10 {
+			t.Errorf("%+v: off by %g", c, it.State()[0]-want)
+		}
+	}
+}
+
 func TestLongestHolds(t *testing.T) {
 	it := Start(manufactured(3, 1), within(1e-3), 0, exact(0, 3))
 	for before := 0.0; before < 1; before = it.Time() {
@@ -189,6 +201,9 @@ func TestFailures(t *testing.T) {
 		var err error
 		for err == nil {
 			err = it.Step(never, 2)
+			for part := range c.Scales {
+				c.Scales[part] = it.State()[part]
+			}
 		}
 		if !errors.Is(err, c.want) || math.Abs(it.Time()-c.at) > c.error || !(it.State()[0] < never) {
 			t.Errorf("%+v: %v at t = %g, with v = %g", c.Control, err, it.Time(), it.State())
