@@ -24,6 +24,9 @@ func Load(p unsafe.Pointer, at int) Vec {
 	return archsimd.LoadFloat64x4Array((*[Width]float64)(unsafe.Add(p, at)))
 }
 
+// Load returns c in a register.
+func (c *Array) Load() Vec { return archsimd.LoadFloat64x4Array((*[Width]float64)(c)) }
+
 // Store writes v so many bytes after p.
 func Store(p unsafe.Pointer, at int, v Vec) { v.StoreArray((*[Width]float64)(unsafe.Add(p, at))) }
 
@@ -36,6 +39,9 @@ func Done() { archsimd.ClearAVXUpperBits() }
 
 // Within reports whether every lane of v is strictly between those of lo and hi.
 func Within(v, lo, hi Vec) bool { return v.Greater(lo).And(v.Less(hi)).ToBits() == 1<<Width-1 }
+
+// Magnitude returns |v|, given -0 in every lane.
+func Magnitude(v, signs Vec) Vec { return v.ToBits().AndNot(signs.ToBits()).BitsToFloat64() }
 
 // ShiftToExponent returns the numbers whose exponent fields are the low bits of v.
 func ShiftToExponent(v Vec) Vec { return v.ToBits().ShiftAllLeft(52).BitsToFloat64() }

@@ -32,11 +32,8 @@ func Repeat(v float64) (c Array) {
 	return c
 }
 
-// Load returns c in a register.
-func (c *Array) Load() Vec { return Load(unsafe.Pointer(c), 0) }
-
 // Store sets the lanes of c to those of v, for scalar code to read after [Done].
-func (c *Array) Store(v Vec) { Store(unsafe.Pointer(c), 0, v) }
+func (c *Array) Store(v Vec) { v.StoreArray((*[Width]float64)(c)) }
 
 // Sum adds up the lanes.
 func (c *Array) Sum() (sum float64) {

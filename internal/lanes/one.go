@@ -22,6 +22,9 @@ const Supported = true
 // Load returns the number so many bytes after p.
 func Load(p unsafe.Pointer, at int) Vec { return *(*Vec)(unsafe.Add(p, at)) }
 
+// Load returns c in a register.
+func (c *Array) Load() Vec { return Vec{c[0]} }
+
 // Store writes v so many bytes after p.
 func Store(p unsafe.Pointer, at int, v Vec) { *(*Vec)(unsafe.Add(p, at)) = v }
 
@@ -33,6 +36,9 @@ func Done() {}
 
 // Within reports whether every lane of v is strictly between those of lo and hi.
 func Within(v, lo, hi Vec) bool { return lo.v < v.v && v.v < hi.v }
+
+// Magnitude returns |v|, given -0 in every lane.
+func Magnitude(v, _ Vec) Vec { return Vec{math.Abs(v.v)} }
 
 // ShiftToExponent returns the numbers whose exponent fields are the low bits of v.
 func ShiftToExponent(v Vec) Vec { return Vec{math.Float64frombits(math.Float64bits(v.v) << 52)} }
@@ -51,10 +57,11 @@ func (x Vec) Div(y Vec) Vec       { return Vec{x.v / y.v} }
 func (x Vec) MulAdd(y, z Vec) Vec { return Vec{x.v*y.v + z.v} }
 func (x Vec) Max(y Vec) Vec       { return Vec{max(x.v, y.v)} }
 func (x Vec) Sqrt() Vec           { return Vec{math.Sqrt(x.v)} }
-func (x Vec) Abs() Vec            { return Vec{math.Abs(x.v)} }
 func (x Vec) Less(y Vec) bool     { return x.v < y.v }
 func (x Vec) Equal(y Vec) bool    { return x.v == y.v }
 func (x Vec) Masked(c bool) Vec   { return x.IfElse(c, Vec{}) }
+
+func (x Vec) StoreArray(p *[Width]float64) { p[0] = x.v }
 
 func (x Vec) IfElse(c bool, y Vec) Vec {
 	if c {

@@ -25,6 +25,9 @@ func Load(p unsafe.Pointer, at int) Vec {
 	return archsimd.LoadFloat64x2Array((*[Width]float64)(unsafe.Add(p, at)))
 }
 
+// Load returns c in a register.
+func (c *Array) Load() Vec { return archsimd.LoadFloat64x2Array((*[Width]float64)(c)) }
+
 // Store writes v so many bytes after p.
 func Store(p unsafe.Pointer, at int, v Vec) { v.StoreArray((*[Width]float64)(unsafe.Add(p, at))) }
 
@@ -39,6 +42,9 @@ func Within(v, lo, hi Vec) bool {
 	inside := v.Greater(lo).And(v.Less(hi)).ToInt64x2()
 	return inside.GetElem(0)&inside.GetElem(1) != 0
 }
+
+// Magnitude returns |v|, given -0 in every lane.
+func Magnitude(v, _ Vec) Vec { return v.Abs() }
 
 // ShiftToExponent returns the numbers whose exponent fields are the low bits of v.
 func ShiftToExponent(v Vec) Vec { return v.ToBits().ShiftAllLeft(52).BitsToFloat64() }

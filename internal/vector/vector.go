@@ -1,8 +1,8 @@
 // Package vector holds the inner loops over slices of numbers.
 //
 // Each function is a plain loop, which defines it. When the module is built
-// with GOEXPERIMENT=simd for amd64, a vectorised twin first does as much of the slice as
-// fills whole registers. Sources must be at least as long as the destination,
+// with GOEXPERIMENT=simd for amd64, arm64 or wasm, a vectorised twin first does as much
+// of the slice as fills whole registers. Sources must be at least as long as the destination,
 // and may be the destination itself unless a function says otherwise.
 package vector
 

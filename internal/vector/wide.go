@@ -1,53 +1,43 @@
-//go:build goexperiment.simd && amd64 && !race
-
 package vector
 
 import (
 	"math"
-	"simd/archsimd"
+	"slices"
 	"unsafe"
+
+	"github.com/rdlab-go/rdlab/internal/lanes"
 )
 
-// Each kernel returns the number of elements that it did. They use archsimd
-// because the portable package costs several no-ops for each operation, and they
-// end by clearing the upper halves of the registers, without which some
-// processors run the compiler's scalar code slowly.
+// Each kernel returns the number of elements that it did.
 
-var wide = archsimd.X86.AVX2() && archsimd.X86.FMA()
+// whole returns how many elements of s the kernels do. A single lane gains nothing on the plain loops.
+func whole(s []float64) int {
+	if !lanes.Supported || lanes.Width == 1 {
+		return 0
+	}
+	return len(s) &^ (lanes.Width - 1)
+}
 
-// A quad is as many numbers as a register holds.
-type quad = [4]float64
+// The kernels store to a register's place directly, since each level of inlining costs a no-op.
+type register = [lanes.Width]float64
 
 // Constants are loaded whole, since scalar code must not run between a kernel's
 // first vector instruction and its end.
-var (
-	ones  = repeat(1)
-	signs = repeat(math.Copysign(0, -1))
-)
-
-func repeat(v float64) quad { return quad{v, v, v, v} }
-
-// quads returns the address of s, which must hold n quads. The kernels step by
-// bytes, which saves the compiler two instructions a turn.
-func quads(s []float64, n int) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(s[:4*n])) }
-
-const quadBytes = 32
-
-func load(p unsafe.Pointer, i int) archsimd.Float64x4 {
-	return archsimd.LoadFloat64x4Array((*quad)(unsafe.Add(p, i)))
-}
-
-func constant(q *quad) archsimd.Float64x4 { return archsimd.LoadFloat64x4Array(q) }
-func spread(v float64) archsimd.Float64x4 { return archsimd.BroadcastFloat64x4(v) }
+var ones, signs = lanes.Repeat(1), lanes.Repeat(math.Copysign(0, -1))
 
 // mulAdd rounds as the kernels do, so that a result does not depend on its
 // place in the slice.
-func mulAdd(a, b, c float64) float64 { return math.FMA(a, b, c) }
+func mulAdd(a, b, c float64) float64 {
+	if lanes.Fused {
+		return math.FMA(a, b, c)
+	}
+	return a*b + c
+}
 
 // sumWide takes up to six terms a pass, with the weights held in registers.
 func sumWide(dst []float64, offset float64, terms []Term) int {
-	n := len(dst) / 4
-	if !wide || n == 0 || len(terms) == 0 {
+	n := whole(dst)
+	if n == 0 || len(terms) == 0 {
 		return 0
 	}
 	count := min(len(terms), 6)
@@ -57,117 +47,117 @@ func sumWide(dst []float64, offset float64, terms []Term) int {
 		count = copy(pass[1:], terms)
 		sumOf(dst, 0, pass[:count+1])
 	}
-	return 4 * n
+	return n
 }
 
 func sumOf(dst []float64, offset float64, t []Term) {
-	n := len(dst) / 4
-	out, c, a0, p0 := quads(dst, n), spread(offset), spread(t[0].Weight), quads(t[0].Values, n)
+	n := whole(dst)
+	out, c, a0, p0 := lanes.Address(dst, n), lanes.Splat(offset), lanes.Splat(t[0].Weight), lanes.Address(t[0].Values, n)
 	if len(t) == 1 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			load(p0, i).MulAdd(a0, c).StoreArray((*quad)(unsafe.Add(out, i)))
+		for i := 0; i < 8*n; i += lanes.Bytes {
+			lanes.Load(p0, i).MulAdd(a0, c).StoreArray((*register)(unsafe.Add(out, i)))
 		}
-		archsimd.ClearAVXUpperBits()
+		lanes.Done()
 		return
 	}
-	a1, p1 := spread(t[1].Weight), quads(t[1].Values, n)
+	a1, p1 := lanes.Splat(t[1].Weight), lanes.Address(t[1].Values, n)
 	if len(t) == 2 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)).StoreArray((*quad)(unsafe.Add(out, i)))
+		for i := 0; i < 8*n; i += lanes.Bytes {
+			lanes.Load(p1, i).MulAdd(a1, lanes.Load(p0, i).MulAdd(a0, c)).StoreArray((*register)(unsafe.Add(out, i)))
 		}
-		archsimd.ClearAVXUpperBits()
+		lanes.Done()
 		return
 	}
-	a2, p2 := spread(t[2].Weight), quads(t[2].Values, n)
+	a2, p2 := lanes.Splat(t[2].Weight), lanes.Address(t[2].Values, n)
 	if len(t) == 3 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c))).StoreArray((*quad)(unsafe.Add(out, i)))
+		for i := 0; i < 8*n; i += lanes.Bytes {
+			lanes.Load(p2, i).MulAdd(a2, lanes.Load(p1, i).MulAdd(a1, lanes.Load(p0, i).MulAdd(a0, c))).StoreArray((*register)(unsafe.Add(out, i)))
 		}
-		archsimd.ClearAVXUpperBits()
+		lanes.Done()
 		return
 	}
-	a3, p3 := spread(t[3].Weight), quads(t[3].Values, n)
+	a3, p3 := lanes.Splat(t[3].Weight), lanes.Address(t[3].Values, n)
 	if len(t) == 4 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
-			load(p3, i).MulAdd(a3, s).StoreArray((*quad)(unsafe.Add(out, i)))
+		for i := 0; i < 8*n; i += lanes.Bytes {
+			s := lanes.Load(p2, i).MulAdd(a2, lanes.Load(p1, i).MulAdd(a1, lanes.Load(p0, i).MulAdd(a0, c)))
+			lanes.Load(p3, i).MulAdd(a3, s).StoreArray((*register)(unsafe.Add(out, i)))
 		}
-		archsimd.ClearAVXUpperBits()
+		lanes.Done()
 		return
 	}
-	a4, p4 := spread(t[4].Weight), quads(t[4].Values, n)
+	a4, p4 := lanes.Splat(t[4].Weight), lanes.Address(t[4].Values, n)
 	if len(t) == 5 {
-		for i := 0; i < n*quadBytes; i += quadBytes {
-			s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
-			load(p4, i).MulAdd(a4, load(p3, i).MulAdd(a3, s)).StoreArray((*quad)(unsafe.Add(out, i)))
+		for i := 0; i < 8*n; i += lanes.Bytes {
+			s := lanes.Load(p2, i).MulAdd(a2, lanes.Load(p1, i).MulAdd(a1, lanes.Load(p0, i).MulAdd(a0, c)))
+			lanes.Load(p4, i).MulAdd(a4, lanes.Load(p3, i).MulAdd(a3, s)).StoreArray((*register)(unsafe.Add(out, i)))
 		}
-		archsimd.ClearAVXUpperBits()
+		lanes.Done()
 		return
 	}
-	a5, p5 := spread(t[5].Weight), quads(t[5].Values, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		s := load(p2, i).MulAdd(a2, load(p1, i).MulAdd(a1, load(p0, i).MulAdd(a0, c)))
-		load(p5, i).MulAdd(a5, load(p4, i).MulAdd(a4, load(p3, i).MulAdd(a3, s))).StoreArray((*quad)(unsafe.Add(out, i)))
+	a5, p5 := lanes.Splat(t[5].Weight), lanes.Address(t[5].Values, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		s := lanes.Load(p2, i).MulAdd(a2, lanes.Load(p1, i).MulAdd(a1, lanes.Load(p0, i).MulAdd(a0, c)))
+		lanes.Load(p5, i).MulAdd(a5, lanes.Load(p4, i).MulAdd(a4, lanes.Load(p3, i).MulAdd(a3, s))).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
+	lanes.Done()
 }
 
 func mulWide(dst, a, b []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p, q := quads(dst, n), quads(a, n), quads(b, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(p, i).Mul(load(q, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	out, p, q := lanes.Address(dst, n), lanes.Address(a, n), lanes.Address(b, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		lanes.Load(p, i).Mul(lanes.Load(q, i)).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 func mul3Wide(dst, a, b, c []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p, q, r := quads(dst, n), quads(a, n), quads(b, n), quads(c, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(p, i).Mul(load(q, i)).Mul(load(r, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	out, p, q, r := lanes.Address(dst, n), lanes.Address(a, n), lanes.Address(b, n), lanes.Address(c, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		lanes.Load(p, i).Mul(lanes.Load(q, i)).Mul(lanes.Load(r, i)).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 func divWide(dst, a, b []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p, q := quads(dst, n), quads(a, n), quads(b, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(p, i).Div(load(q, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	out, p, q := lanes.Address(dst, n), lanes.Address(a, n), lanes.Address(b, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		lanes.Load(p, i).Div(lanes.Load(q, i)).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 func sqrtWide(dst, a []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p := quads(dst, n), quads(a, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(p, i).Sqrt().StoreArray((*quad)(unsafe.Add(out, i)))
+	out, p := lanes.Address(dst, n), lanes.Address(a, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		lanes.Load(p, i).Sqrt().StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 // taylor holds 1/k!, from k = 13 down. The next term is below 2^-57 on |r| <= ln(2)/2.
-var taylor = func() (t [14]quad) {
+var taylor = func() (t [14]lanes.Array) {
 	for k, c := 0, 1.0; k < len(t); k++ {
-		t[len(t)-1-k] = repeat(1 / c)
+		t[len(t)-1-k] = lanes.Repeat(1 / c)
 		c *= float64(k + 1)
 	}
 	return t
@@ -176,103 +166,98 @@ var taylor = func() (t [14]quad) {
 const ln2High = 0x1.62e42fee00000p-1 // ends in zeros, so that its multiples are exact
 
 var (
-	expShift              = repeat(3<<51 + 1023) // adding it leaves the biased exponent k + 1023 in the low bits
-	expScale              = repeat(math.Log2E)
-	expHigh, expLow       = repeat(-ln2High), repeat(ln2High - math.Ln2)
-	expLeast, expGreatest = repeat(-708), repeat(708)
+	expShift              = lanes.Repeat(3<<51 + 1023) // adding it leaves the biased exponent k + 1023 in the low bits
+	expScale              = lanes.Repeat(math.Log2E)
+	expHigh, expLow       = lanes.Repeat(-ln2High), lanes.Repeat(ln2High - math.Ln2)
+	expLeast, expGreatest = lanes.Repeat(-708), lanes.Repeat(708)
 )
 
 // expWide writes a as k ln 2 + r and returns 2^k e^r.
 func expWide(dst, a []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p := quads(dst, n), quads(a, n)
-	shift, log2E, high, low := constant(&expShift), constant(&expScale), constant(&expHigh), constant(&expLow)
-	least, most := constant(&expLeast), constant(&expGreatest)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		x := load(p, i)
-		if x.Greater(least).And(x.Less(most)).ToBits() != 0b1111 {
-			n = i / quadBytes
+	out, p := lanes.Address(dst, n), lanes.Address(a, n)
+	shift, log2E, high, low := expShift.Load(), expScale.Load(), expHigh.Load(), expLow.Load()
+	least, most := expLeast.Load(), expGreatest.Load()
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		x := lanes.Load(p, i)
+		if !lanes.Within(x, least, most) {
+			n = i / 8
 			break
 		}
 		biased := x.MulAdd(log2E, shift)
 		k := biased.Sub(shift)
 		r := k.MulAdd(low, k.MulAdd(high, x))
 		// Odd and even powers side by side, which halves the wait, then the first two terms.
-		square, odd, even := r.Mul(r), constant(&taylor[0]), constant(&taylor[1])
+		square, odd, even := r.Mul(r), taylor[0].Load(), taylor[1].Load()
 		for j := 2; j < len(taylor)-2; j += 2 {
-			odd, even = odd.MulAdd(square, constant(&taylor[j])), even.MulAdd(square, constant(&taylor[j+1]))
+			odd, even = odd.MulAdd(square, taylor[j].Load()), even.MulAdd(square, taylor[j+1].Load())
 		}
-		s := odd.MulAdd(r, even).MulAdd(square, r).Add(constant(&ones))
-		s.Mul(biased.AsUint64x4().ShiftAllLeft(52).AsFloat64x4()).StoreArray((*quad)(unsafe.Add(out, i)))
+		s := odd.MulAdd(r, even).MulAdd(square, r).Add(ones.Load())
+		s.Mul(lanes.ShiftToExponent(biased)).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 func selectWide(dst, c, a, b []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	var zero archsimd.Float64x4
-	out, condition, p, q := quads(dst, n), quads(c, n), quads(a, n), quads(b, n)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		load(q, i).IfElse(load(condition, i).Equal(zero), load(p, i)).StoreArray((*quad)(unsafe.Add(out, i)))
+	var zero lanes.Vec
+	out, condition, p, q := lanes.Address(dst, n), lanes.Address(c, n), lanes.Address(a, n), lanes.Address(b, n)
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		lanes.Load(q, i).IfElse(lanes.Load(condition, i).Equal(zero), lanes.Load(p, i)).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
+	lanes.Done()
+	return n
 }
 
 func lessWide(dst, a, b []float64) int {
-	n := len(dst) / 4
-	if !wide || n == 0 {
+	n := whole(dst)
+	if n == 0 {
 		return 0
 	}
-	out, p, q, one := quads(dst, n), quads(a, n), quads(b, n), constant(&ones)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		one.Masked(load(p, i).Less(load(q, i))).StoreArray((*quad)(unsafe.Add(out, i)))
+	out, p, q, one := lanes.Address(dst, n), lanes.Address(a, n), lanes.Address(b, n), ones.Load()
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		one.Masked(lanes.Load(p, i).Less(lanes.Load(q, i))).StoreArray((*register)(unsafe.Add(out, i)))
 	}
-	archsimd.ClearAVXUpperBits()
-	return 4 * n
-}
-
-// magnitude returns |v|; signs holds -0.
-func magnitude(v, signs archsimd.Float64x4) archsimd.Float64x4 {
-	return v.AsUint64x4().AndNot(signs.AsUint64x4()).AsFloat64x4()
+	lanes.Done()
+	return n
 }
 
 func maxAbsWide(a []float64) (largest float64, done int) {
-	n := len(a) / 4
-	if !wide || n == 0 {
+	n := whole(a)
+	if n == 0 {
 		return 0, 0
 	}
-	var m archsimd.Float64x4
-	var lanes quad
-	p, sign := quads(a, n), constant(&signs)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		m = m.Max(magnitude(load(p, i), sign))
+	var m lanes.Vec
+	var parts lanes.Array
+	p, sign := lanes.Address(a, n), signs.Load()
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		m = m.Max(lanes.Magnitude(lanes.Load(p, i), sign))
 	}
-	m.StoreArray(&lanes)
-	archsimd.ClearAVXUpperBits()
-	return max(lanes[0], lanes[1], lanes[2], lanes[3]), 4 * n
+	parts.Store(m)
+	lanes.Done()
+	return slices.Max(parts[:]), n
 }
 
 func relativeSquaresWide(e, u []float64, floor float64) (sum float64, done int) {
-	n := len(e) / 4
-	if !wide || n == 0 {
+	n := whole(e)
+	if n == 0 {
 		return 0, 0
 	}
-	var s archsimd.Float64x4
-	var lanes quad
-	p, q, f, sign := quads(e, n), quads(u, n), spread(floor), constant(&signs)
-	for i := 0; i < n*quadBytes; i += quadBytes {
-		r := load(p, i).Div(magnitude(load(q, i), sign).Add(f))
+	var s lanes.Vec
+	var parts lanes.Array
+	p, q, f, sign := lanes.Address(e, n), lanes.Address(u, n), lanes.Splat(floor), signs.Load()
+	for i := 0; i < 8*n; i += lanes.Bytes {
+		r := lanes.Load(p, i).Div(lanes.Magnitude(lanes.Load(q, i), sign).Add(f))
 		s = r.MulAdd(r, s)
 	}
-	s.StoreArray(&lanes)
-	archsimd.ClearAVXUpperBits()
-	return lanes[0] + lanes[1] + lanes[2] + lanes[3], 4 * n
+	parts.Store(s)
+	lanes.Done()
+	return parts.Sum(), n
 }
