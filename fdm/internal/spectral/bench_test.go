@@ -2,24 +2,19 @@ package spectral
 
 import (
 	"fmt"
-	"slices"
 	"testing"
 
-	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
 // BenchmarkPhases reports the time of an evaluation, with its share of the step, at each node.
 func BenchmarkPhases(b *testing.B) {
-	cube := *phases
-	cube.Space, cube.Species = append(slices.Clone(cube.Space), pde.Axis{Name: "z", Max: cube.Space[0].Max, Periodic: true}), slices.Clone(cube.Species)
-	u := &cube.Species[0]
-	u.Rate = u.Rate.Add(expr.Num(0.02).Mul(expr.Var(u.Symbol().Along(expr.Z, expr.Z))))
-	u.Initial = u.Initial.Mul(expr.Apply(expr.Cos, expr.Var(expr.Z)))
+	cube := pde.MustParse(`u_t = 0.02*lap(u) + u - u^3; u(x,y,z,0) = 0.3*sin(x)*cos(y)*cos(z) + 0.2*cos(2*x + y - z)
+		x in [0, 2*pi]; y in [0, 2*pi]; z in [0, 2*pi]; t in [0, 8]; periodic x, y, z`)
 	for _, c := range []struct {
 		p     *pde.Problem
 		cells int
-	}{{phases, 160}, {phases, 512}, {&cube, 64}} {
+	}{{phases, 160}, {phases, 512}, {cube, 64}} {
 		for _, control := range []Control{{Dt: 0.1}, within(1e-6)} {
 			b.Run(fmt.Sprintf("%d^%d/dt=%g", c.cells, len(c.p.Space), control.Dt), func(b *testing.B) {
 				b.ReportAllocs()

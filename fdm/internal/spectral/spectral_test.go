@@ -120,11 +120,14 @@ func TestManufacturedSolutions(t *testing.T) {
 		"anisotropy":      "u_t = u_xx + 0.2*u_yy + 0.3*u_xy + u_y - u^2; u(x,y,0) = exp(sin(x + pi*y)/2)" + torus,
 		"channel": `u_t = lap(u) - u^3 + u_x; u(x,y,0) = sin(y)*exp(sin(x)); u(x,0,t) = 0; u(x,pi,t) = 0
 			x in [0, 2*pi]; y in [0, pi]; t in [0, 1]; periodic x`,
+		"three axes": `u_t = lap(u) + u - u^3; u(x,y,z,0) = (1 + sin(x))*cos(y)*sin(z); periodic x
+			u_y(x,0,z,t) = 0; u_y(x,pi,z,t) = 0; u(x,y,0,t) = 0; u(x,y,pi,t) = 0
+			x in [0, 2*pi]; y in [0, pi]; z in [0, pi]; t in [0, 1]`,
 		"box": `u_t = lap(u) + u*v; v_t = 9*lap(v) - u^2; u(x,y,0) = sin(x)*cos(2*y); v(x,y,0) = exp(cos(x)*cos(y))
 			u(0,y,t) = 0; u(pi,y,t) = 0; u_y(x,0,t) = 0; u_y(x,pi,t) = 0; v_x(0,y,t) = 0; v_x(pi,y,t) = 0; v_y(x,0,t) = 0; v_y(x,pi,t) = 0
 			x in [0, pi]; y in [0, pi]; t in [0, 1]`,
 	} {
-		t.Run(name, func(t *testing.T) { converges(t, breathing(pde.MustParse(text)), 30, 24) })
+		t.Run(name, func(t *testing.T) { converges(t, breathing(pde.MustParse(text)), 30, 24, 4) })
 	}
 }
 
@@ -153,17 +156,6 @@ func TestFourthOrder(t *testing.T) {
 	second := expr.Var(u.Along(expr.X, expr.X))
 	p.Species[0].Rate = p.Species[0].Rate.Sub(expr.Num(2).Mul(second)).Sub(expr.D(expr.D(second, expr.X), expr.X).Div(expr.Num(10)))
 	converges(t, breathing(p), 32)
-}
-
-func TestThreeDimensions(t *testing.T) {
-	p := pde.MustParse(`u_t = lap(u) + u - u^3; u(x,y,0) = (1 + sin(x))*cos(y); u_y(x,0,t) = 0; u_y(x,pi,t) = 0
-		x in [0, 2*pi]; y in [0, pi]; t in [0, 1]; periodic x`)
-	u, zero := &p.Species[0], pde.Condition{Kind: pde.Dirichlet, Value: expr.Num(0)}
-	p.Space = append(p.Space, pde.Axis{Name: "z", Max: math.Pi})
-	u.Rate = u.Rate.Add(expr.Var(u.Symbol().Along(expr.Z, expr.Z)))
-	u.Initial = u.Initial.Mul(expr.Apply(expr.Sin, expr.Var(expr.Z)))
-	u.Boundary[2] = [2]pde.Condition{zero, zero}
-	converges(t, breathing(p), 8, 9, 6)
 }
 
 func TestRefusals(t *testing.T) {
