@@ -23,7 +23,6 @@ type builder struct {
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
 	operations, depth int
-	noises            uint64
 }
 
 // places holds where a species' equation and conditions are stated.
@@ -67,6 +66,7 @@ func (b *builder) formulate() {
 	b.exactSolutions()
 	b.parameters()
 	b.complete()
+	b.fillRoundedZeros()
 }
 
 // findSpecies lists the names that have a time derivative. In k_t = 2, k is no

@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/syntax"
@@ -132,7 +134,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
 	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
 	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > visibleJump*scale }
-	if axis.Periodic && differ(start(0), start(1)) {
+	if axis.Periodic && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
@@ -152,6 +154,18 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 				b.label(s.Name, site{axis, side}), b.Time.Min))
 		}
 	}
+}
+
+// wrapJump returns the largest difference in e between the two ends of an axis.
+func (p *Problem) wrapJump(e expr.Expr, axis Axis, points Points) float64 {
+	n, ends := points.Len(), Points{}
+	for name, column := range points {
+		ends[name] = slices.Repeat(column, 2)
+	}
+	ends[axis.Name] = slices.Concat(slices.Repeat([]float64{axis.Min}, n), slices.Repeat([]float64{axis.Max}, n))
+	values := p.sampleLimits(e, ends)
+	floats.Sub(values[:n], values[n:])
+	return numeric.Largest(values[:n])
 }
 
 // onExact returns e with the exact solutions in place of the species.

@@ -26,7 +26,7 @@ func (e exactSolution) Eval(points Points) [][]float64 {
 		f := cmp.Or(s.Exact, expr.Num(math.NaN()))
 		// A formula such as erf(x/sqrt(t)) has only a limit at the start.
 		if _, regular := substituteRegular(f, expr.T, p.Time.Min); !regular {
-			f = expr.Apply(expr.If, expr.Apply(expr.Equal, expr.Var(expr.T), expr.Num(p.Time.Min)), p.pin(f, p.start()), f)
+			f = p.start().choose(p.pin(f, p.start()), f)
 		}
 		values[i] = p.sampleLimits(f, points)
 	}

@@ -115,3 +115,43 @@ func (p *Problem) limitAt(e expr.Expr, at site) expr.Expr {
 	}
 	return best
 }
+
+// fillRoundedZeros gives the initial states and the known values their limits where
+// rounding turns a 0/0 into a pole, as in sin(pi*x)/(1 - x) at x = 1. Sampling takes
+// only the limits of what is NaN. The places tried are the ends and middle of each axis.
+func (b *builder) fillRoundedZeros() {
+	fill := func(e expr.Expr) expr.Expr {
+		var denominators []expr.Expr
+		expr.Visit(func(e expr.Expr) bool {
+			if e.Op() == expr.Div {
+				denominators = append(denominators, e.Args()[1])
+			}
+			return true
+		}, e)
+		filled := e
+		for _, a := range b.coordinates() {
+			half := a
+			half.Min += a.Length() / 2
+			for _, at := range []site{{a, lower}, {a, upper}, {half, lower}} {
+				vanishes := func(d expr.Expr) bool { return d.At(a.Symbol(), at.value()).Is(0) }
+				if !slices.ContainsFunc(denominators, vanishes) || !math.IsInf(sample(e.At(a.Symbol(), at.value()), b.scatter(1))[0], 0) {
+					continue
+				}
+				limit := b.limitAt(e, at)
+				if numeric.AllFinite(sample(limit, b.scatter(1))) {
+					filled = at.choose(limit, filled)
+				}
+			}
+		}
+		return filled
+	}
+	for i := range b.Species {
+		s := &b.Species[i]
+		s.Initial, s.Exact = fill(s.Initial), fill(s.Exact)
+		for k := range b.Space {
+			for side, c := range s.Boundary[k] {
+				s.Boundary[k][side].Value = fill(c.Value)
+			}
+		}
+	}
+}

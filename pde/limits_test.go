@@ -21,12 +21,17 @@ func TestRemovableSingularitiesTakeTheirLimits(t *testing.T) {
 	} {
 		closeTo(t, condition, valueAt(parsed(t, started+"u(1,t) = 0;"+condition).Species[0].Boundary[0][0].Value, 0), want, 1e-8)
 	}
+	rounded := parsed(t, "u_t = 0; exact u = sin(pi*x)/(1 - x) + cos(pi*x)/(x - 0.5)"+unit)
+	closeTo(t, "at an end, where sin(pi) is not 0", valueAt(rounded.Species[0].Initial, 1), math.Pi-2, 1e-8)
+	closeTo(t, "in the middle", At(Exact(rounded), 0.5, 1), 2-math.Pi, 1e-8)
 	growth := parsed(t, "u_t = (x*exp(-x*t) - u)/t; exact u = (1 - exp(-x*t))/t"+unit)
 	closeTo(t, "initial state", valueAt(growth.Species[0].Initial, 0.7), 0.7, 1e-8)
 	closeTo(t, "exact at the start", At(Exact(growth), 0.7, 0), 0.7, 1e-8)
 
 	for text, want := range map[string]string{
 		"u_t = -u; u(x,0) = sin(x)/x^2" + unit:        "at x = 0",
+		"u_t = -u; u(x,0) = cos(pi*x)/(1 - x)" + unit: "Inf at x = 1",
+		"u_t = -u; u(x,0) = 1/(x - 0.5)" + unit:       "Inf at x = 0.5",
 		"u_t = -u; u(x,0) = sqrt(x - 0.5)" + unit:     "NaN",
 		started + "u(1,t) = 0; u(0,t) = x*(t/x^2)":    "boundary value is",
 		started + "u(1,t) = 0; u(0,t) = t*sin(1/x)":   "boundary value is",

@@ -3,6 +3,7 @@ package pde
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/syntax"
@@ -78,6 +79,13 @@ func noiseField(space []Axis, length float64, rng *rand.Rand) expr.Expr {
 	return sum.Mul(expr.Num(1 / math.Sqrt(power)))
 }
 
+// A randomField is the value of one call of noise(), kept for the problems derived from this one.
+type randomField struct {
+	length float64
+	field  expr.Expr
+	size   int
+}
+
 // noise returns the random field of one call. Each call gets a stream of its own.
 func (b *builder) noise(t *syntax.Term, in scope) expr.Expr {
 	longest := 0.0
@@ -98,8 +106,14 @@ func (b *builder) noise(t *syntax.Term, in scope) expr.Expr {
 	if volumes > maxNoiseVolumes*(1+samePlace) {
 		t.Failf("the length in noise(L) is too short: the domain may hold at most %g cubes of that side", maxNoiseVolumes)
 	}
-	b.noises++
-	e := noiseField(b.Space, length, rand.New(rand.NewPCG(b.Seed, b.noises)))
-	b.spend(t.Position, expr.Size(e)/2)
-	return e
+	n := randomField{length: length}
+	if i := len(b.noises); i < len(b.parent.noises) && b.parent.noises[i].length == length && b.parent.Seed == b.Seed && slices.Equal(b.parent.Space, b.Space) {
+		n = b.parent.noises[i]
+	} else {
+		n.field = noiseField(b.Space, length, rand.New(rand.NewPCG(b.Seed, uint64(i+1))))
+		n.size = expr.Size(n.field)
+	}
+	b.noises = append(b.noises, n)
+	b.spend(t.Position, n.size/2)
+	return n.field
 }

@@ -178,28 +178,42 @@ func (k *kinetics) same(u, v []float64) bool {
 }
 
 // genuine tells a root from a state where the rates only round or underflow to 0,
-// as u/(1 + u) - 1 and u*exp(-u) do far out. Where that may be the case, the root
-// must be isolated: Newton's method returns to it.
+// as u/(1 + u) - 1 and u*exp(-u) do far out. There a root must be isolated:
+// Newton's method returns to it.
 func (k *kinetics) genuine(u []float64) bool {
 	const (
 		far   = 10   // in scales
 		shift = 1e-5 // relative; well above the uncertainty of a double root
 	)
-	suspect := false
-	for i, v := range u {
-		suspect = suspect || math.Abs(v) > far*k.scales[i]
-	}
-	expr.Visit(func(e expr.Expr) bool {
-		suspect = suspect || e.Op() == expr.Exp && k.eval([]expr.Expr{e}, u)[0] < math.Pow(smallestState, 6)
-		return true
-	}, k.rates...)
-	return !suspect || slices.ContainsFunc([]float64{shift, -shift}, func(shift float64) bool {
+	returns := func(shift float64) bool {
 		v := slices.Clone(u)
 		for i := range v {
 			v[i] *= 1 + shift*math.Sqrt(float64(i+1))
 		}
-		return !k.balanced(v, rootTolerance) && near(u, k.newton(v), math.Abs(shift)/10) && k.determined(u) || numeric.Largest(u) == 0
+		return !k.balanced(v, rootTolerance) && near(u, k.newton(v), math.Abs(shift)/10)
+	}
+	usual := slices.EqualFunc(u, k.scales, func(v, scale float64) bool { return math.Abs(v) <= far*scale })
+	return !k.underflows(u) && (usual || k.determined(u) && (returns(shift) || returns(-shift)))
+}
+
+// underflows reports whether a rate is flat at u, and 0 only because an exponential
+// is too small for a float.
+func (k *kinetics) underflows(u []float64) bool {
+	const smallestNormal = 0x1p-1022
+	restore := expr.Rewriter(func(e expr.Expr, _ func(expr.Expr) expr.Expr) expr.Expr {
+		if e.Op() == expr.Exp && k.eval([]expr.Expr{e}, u)[0] < smallestNormal {
+			return one
+		}
+		return expr.Expr{}
 	})
+	_, jacobian := k.reaction(u)
+	for i, rate := range k.rates {
+		restored, slopes := restore(rate), jacobian[i*len(u):(i+1)*len(u)]
+		if restored != rate && numeric.Largest(slopes) < smallestNormal && k.eval([]expr.Expr{restored}, u)[0] != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // determined reports whether the rates near u depend on each of its values by more

@@ -37,6 +37,11 @@ func (s site) value() float64 {
 	return s.axis.Min
 }
 
+// choose returns a formula that is one thing at the site, and another elsewhere.
+func (s site) choose(there, elsewhere expr.Expr) expr.Expr {
+	return expr.Apply(expr.If, expr.Apply(expr.Equal, expr.Var(s.axis.Symbol()), expr.Num(s.value())), there, elsewhere)
+}
+
 func (s site) opposite() site { return site{s.axis, upper - s.side} }
 
 // locate reads the arguments of a species, as in u(0,t), and records the site
