@@ -1,155 +1,218 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/interp"
 
 	"github.com/rdlab-go/rdlab/chart"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// Table returns the estimates, their errors and correlations, and the notes.
-func (r *Result) Table() chart.Table {
-	table := chart.Table{Header: []string{"parameter", "estimate", "standard error", "95% from", "to"}, Notes: r.remarks()}
-	for a, e := range r.Params {
-		row := []any{e.Name, e.Value, e.StdErr, e.Low, e.High}
-		if len(r.Params) > 1 {
-			table.Header = append(table.Header, "corr. "+e.Name)
-			for _, c := range r.Correlation[a] {
-				row = append(row, c)
+const (
+	// maxCurves is the number that colours can tell apart, and maxPanels the number
+	// of experiments that can be read side by side.
+	maxCurves, maxPanels = 8, 12
+	curvePoints          = 501
+	panelColumns         = 2
+)
+
+// A curve is the residuals that differ only in one coordinate, or a group of such.
+type curve struct {
+	name      string
+	residuals []Residual
+}
+
+func (c curve) column(field func(Residual) float64) (values []float64) {
+	for _, r := range c.residuals {
+		values = append(values, field(r))
+	}
+	return values
+}
+
+func measuredValue(r Residual) float64 { return r.Value }
+func fittedValue(r Residual) float64   { return r.Fitted }
+
+// A panel is the residuals of one experiment, arranged along an axis.
+type panel struct {
+	Experiment
+	axis    pde.Axis
+	curves  []curve
+	grouped bool // each curve holds several times, so no line goes through it
+}
+
+func (p panel) position(r Residual) float64 { return *r.coordinate(p.Problem, p.axis) }
+
+// newPanel makes a curve in time for each place, if those are few and fewer than the
+// times. Otherwise it makes a profile for each time, or for each range of times.
+func newPanel(e Experiment, residuals []Residual) panel {
+	all := curve{residuals: residuals}
+	times := distinct(all.column(func(r Residual) float64 { return r.T }))
+	byPlace := func(a, b Residual) int { return cmp.Or(cmp.Compare(a.X, b.X), cmp.Compare(a.Y, b.Y)) }
+	sorted := slices.SortedStableFunc(slices.Values(residuals), byPlace)
+	places := slices.Collect(runs(sorted, func(a, b Residual) bool { return byPlace(a, b) == 0 }))
+	if len(places) <= maxCurves && len(places) < len(times) {
+		p := panel{Experiment: e, axis: e.Problem.Time}
+		for _, own := range places {
+			var parts []string
+			for _, a := range e.Problem.Space {
+				parts = append(parts, fmt.Sprintf("%s = %.4g", a.Name, *sorted[own.from].coordinate(e.Problem, a)))
 			}
+			p.curves = append(p.curves, curve{strings.Join(parts, ", "), sorted[own.from:own.to]})
 		}
-		table.Add(row...)
+		return p
 	}
-	return table
-}
-
-// String gives the [Result.Table] as text.
-func (r *Result) String() string { return r.Table().String() }
-
-// remarks returns the lines that go under the table.
-func (r *Result) remarks() []string {
-	summary := fmt.Sprintf("%d measurements fitted by %s", len(r.Residuals), r.Solution.Report().Method)
-	for _, species := range r.observed() {
-		summary += fmt.Sprintf("; RMS residual of %s %.4g", species, r.RMS[species])
-	}
-	lines := []string{summary}
-	if r.Status != pde.OK {
-		lines = append(lines, fmt.Sprintf("%s: %s", r.Status, r.Message))
-	}
-	for _, note := range r.Notes {
-		lines = append(lines, "note: "+note)
-	}
-	return lines
-}
-
-// observed returns the species that were fitted.
-func (r *Result) observed() (names []string) {
-	for _, s := range r.Solution.Problem().Species {
-		if _, ok := r.RMS[s.Name]; ok {
-			names = append(names, s.Name)
-		}
-	}
-	return names
-}
-
-// Page returns the problem, the table, and both charts for each fitted species.
-func (r *Result) Page() chart.Page {
-	page := chart.Page{Title: "Fit", Items: []chart.Item{chart.Problem(r.Problem), r.Table()}}
-	for _, species := range r.observed() {
-		page.Add(r.Chart(species), r.ResidualChart(species))
-	}
-	return page
-}
-
-// Show displays the [Result.Page] in a notebook.
-func (r *Result) Show() { r.Page().Show() }
-
-// A snapshot is the observations of a species at one time, or in a range of times.
-type snapshot struct {
-	name             string
-	time             float64 // NaN for a range
-	x, value, fitted []float64
-}
-
-// maxSnapshots is the number of times that colours can tell apart.
-const maxSnapshots = 8
-
-// snapshots groups the residuals of a species by time. With more than
-// maxSnapshots times, neighbouring ones share a group.
-func snapshots(residuals []Residual, species string) []snapshot {
-	residuals = slices.DeleteFunc(slices.Clone(residuals), func(r Residual) bool { return r.Species != species })
-	var times []float64
-	for _, r := range residuals {
-		times = append(times, r.T)
-	}
-	times = slices.Compact(slices.Sorted(slices.Values(times)))
-	var groups []snapshot
-	for span := range slices.Chunk(times, max(1, (len(times)+maxSnapshots-1)/maxSnapshots)) {
+	p := panel{Experiment: e, axis: e.Problem.Space[0], grouped: len(times) > maxCurves || len(e.Problem.Space) > 1}
+	for span := range slices.Chunk(times, (len(times)+maxCurves-1)/maxCurves) {
 		first, last := span[0], span[len(span)-1]
-		s := snapshot{name: fmt.Sprintf("t = %.4g", first), time: first}
+		c := curve{name: fmt.Sprintf("%s = %.4g", e.Problem.Time.Name, first)}
 		if last != first {
-			s.name, s.time = fmt.Sprintf("%s to %.4g", s.name, last), math.NaN()
+			c.name += fmt.Sprintf(" to %.4g", last)
 		}
-		for _, r := range residuals {
-			if first <= r.T && r.T <= last {
-				s.x, s.value, s.fitted = append(s.x, r.X), append(s.value, r.Value), append(s.fitted, r.Fitted)
+		c.residuals = slices.DeleteFunc(slices.Clone(sorted), func(r Residual) bool { return r.T < first || r.T > last })
+		p.curves = append(p.curves, c)
+	}
+	return p
+}
+
+// panels returns one for each experiment that measured the observable, or one for
+// them all if they are too many.
+func (r *Result) panels(name string) (panels []panel) {
+	residuals := slices.DeleteFunc(slices.Clone(r.Residuals), func(a Residual) bool { return a.Species != name })
+	for own := range runs(residuals, func(a, b Residual) bool { return a.Experiment == b.Experiment }) {
+		e := r.Experiments[slices.IndexFunc(r.Experiments, func(e Experiment) bool { return e.Name == residuals[own.from].Experiment })]
+		panels = append(panels, newPanel(e, residuals[own.from:own.to]))
+	}
+	if len(panels) > maxPanels {
+		panels = []panel{newPanel(r.Experiments[0], residuals)}
+		panels[0].grouped = true
+	}
+	return panels
+}
+
+// Chart plots the measurements of a species or an expression (by default the first
+// fitted) with the fitted curves and their 95% bands. Where those are too many to
+// tell apart, it plots measured against fitted values.
+func (r *Result) Chart(species ...string) *chart.Chart {
+	name := r.pick(species)
+	panels, title := r.panels(name), "Measured (dots) and fitted (lines, with 95% bands)"
+	if slices.ContainsFunc(panels, func(p panel) bool { return p.grouped }) {
+		return r.arrange(panels, "Measured against fitted "+name, panel.parity)
+	}
+	return r.arrange(panels, title, func(p panel) *chart.Chart {
+		var series []chart.Series
+		start := curve{name: fmt.Sprintf("%s = %.4g", p.Problem.Time.Name, p.Problem.Time.Min)}
+		for _, o := range r.Initial {
+			if o.Species == name && o.Experiment == p.Name && p.axis != p.Problem.Time {
+				start.residuals = append(start.residuals, Residual{Observation: o})
 			}
 		}
-		groups = append(groups, s)
-	}
-	return groups
+		if start.residuals != nil { // in ink, so that the others get their colours in the residual chart
+			series = append(series, p.line(name, start).In(chart.Ink), chart.Points(start.name, start.column(p.position), start.column(measuredValue)).In(chart.Ink))
+		}
+		for _, c := range p.curves {
+			series = append(series, p.banded(p.line(name, c), c), chart.Points(c.name, c.column(p.position), c.column(measuredValue)))
+		}
+		return chart.XY(series...).Labels(p.axis.Name, name)
+	})
 }
 
-// Chart plots the measurements of a species (by default the first fitted) with
-// the fitted profiles. In two dimensions, or with too many times to tell apart,
-// it plots measured against fitted values.
-func (r *Result) Chart(species ...string) *chart.Chart {
-	name, p := r.pick(species), r.Solution.Problem()
-	groups := snapshots(r.Residuals, name)
+// line returns the fitted observable along the panel's axis, through a curve's measurements.
+func (p panel) line(name string, c curve) chart.Series {
+	along, axes := pde.Linspace(p.axis.Min, p.axis.Max, curvePoints), domain(p.Problem)
+	coordinates := make([][]float64, len(axes))
+	for k, a := range axes {
+		coordinates[k] = []float64{*c.residuals[0].coordinate(p.Problem, a)}
+		if a == p.axis {
+			coordinates[k] = along
+		}
+	}
+	points := pde.Mesh(axes, coordinates...)
+	species := p.Solution.Eval(points)
+	return chart.Line(c.name, along, formulaOf(p.Problem, name).Eval(curvePoints, func(s expr.Symbol) []float64 {
+		if s.IsField() {
+			return species[p.Problem.Index(s.Name)]
+		}
+		return points.Column(s)
+	}))
+}
+
+// banded adds a band to a line, interpolated between the curve's measurements and
+// absent beyond them.
+func (p panel) banded(line chart.Series, c curve) chart.Series {
+	c.residuals = slices.CompactFunc(slices.Clone(c.residuals), func(a, b Residual) bool { return p.position(a) == p.position(b) })
+	positions := c.column(p.position)
+	var margin interp.PiecewiseLinear
+	if len(positions) < 2 || margin.Fit(positions, c.column(func(r Residual) float64 { return (r.High - r.Low) / 2 })) != nil {
+		return line
+	}
+	for n, at := range line.X {
+		half := margin.Predict(at)
+		if at < positions[0] || at > positions[len(positions)-1] {
+			half = math.NaN()
+		}
+		line.Low, line.High = append(line.Low, line.Y[n]-half), append(line.High, line.Y[n]+half)
+	}
+	return line
+}
+
+func (p panel) parity() *chart.Chart {
 	var series []chart.Series
-	if len(p.Space) == 2 || slices.ContainsFunc(groups, func(s snapshot) bool { return math.IsNaN(s.time) }) {
-		var fitted []float64
-		for _, s := range groups {
-			series, fitted = append(series, chart.Points(s.name, s.fitted, s.value)), append(fitted, s.fitted...)
-		}
-		ends := []float64{slices.Min(fitted), slices.Max(fitted)}
-		return r.finish(append(series, chart.Line("equal", ends, ends).In(chart.Ink)), "Measured against fitted "+name).Labels("fitted", "measured")
+	var all []float64
+	for _, c := range p.curves {
+		series, all = append(series, chart.Points(c.name, c.column(fittedValue), c.column(measuredValue))), append(all, c.column(fittedValue)...)
 	}
-	var start []Residual
-	for _, o := range r.Initial {
-		start = append(start, Residual{Observation: o})
-	}
-	xs := pde.Linspace(p.Space[0].Min, p.Space[0].Max, 501)
-	initial := snapshots(start, name)
-	for n, s := range append(initial, groups...) {
-		color := "" // the other times get the colours that they have in the residual chart
-		if n < len(initial) {
-			color = chart.Ink
-		}
-		curve := r.Solution.Eval(pde.Mesh(p.Axes(), xs, []float64{s.time}))[p.Index(name)]
-		series = append(series, chart.Line(s.name, xs, curve).In(color), chart.Points(s.name, s.x, s.value).In(color))
-	}
-	return r.finish(series, "Measured (dots) and fitted (lines)").Labels("x", name)
+	ends := []float64{floats.Min(all), floats.Max(all)}
+	return chart.XY(append(series, chart.Line("equal", ends, ends).In(chart.Ink))...).Labels("fitted", "measured")
 }
 
-// ResidualChart plots measured less fitted values against x. A good model
-// leaves no pattern.
+// ResidualChart plots measured less fitted values against position, or for a few
+// sensors against time. A good model leaves no pattern.
 func (r *Result) ResidualChart(species ...string) *chart.Chart {
 	name := r.pick(species)
-	var series []chart.Series
-	for _, s := range snapshots(r.Residuals, name) {
-		series = append(series, chart.Points(s.name, s.x, floats.SubTo(s.value, s.value, s.fitted)))
-	}
-	return r.finish(series, "Residuals").Labels("x", "measured less fitted "+name).HLine("", 0)
+	return r.arrange(r.panels(name), "Residuals", func(p panel) *chart.Chart {
+		var series []chart.Series
+		for _, c := range p.curves {
+			series = append(series, chart.Points(c.name, c.column(p.position), c.column(func(r Residual) float64 { return r.Value - r.Fitted })))
+		}
+		return chart.XY(series...).Labels(p.axis.Name, "measured less fitted "+name).HLine("", 0)
+	})
 }
 
-// pick returns the species that a chart is to show. Like a Must, it ends a cell
-// if that was not fitted.
+// FunctionChart plots an unknown function with its 95% band, where the data reach.
+func (r *Result) FunctionChart(name string) *chart.Chart {
+	f := r.Function(name)
+	label := fmt.Sprintf("%s(%s)", f.Name, f.Argument)
+	line := chart.Line(label, f.At, f.Value)
+	if numeric.AllFinite(f.High) {
+		line.Low, line.High = f.Low, f.High
+		return r.finish(chart.XY(line).Labels(f.Argument, label), label+", with its 95% band")
+	}
+	return r.finish(chart.XY(line).Labels(f.Argument, label), label+", which the data cannot determine")
+}
+
+// ProfileChart plots the profile likelihoods. An interval ends where its curve
+// crosses the line. It needs the option Profile.
+func (r *Result) ProfileChart() *chart.Chart {
+	if r.Profiles == nil {
+		display.Fail(pde.InputErrorf("the fit has no profiles; ask for them with fit.Options{Profile: true}"))
+	}
+	var charts []*chart.Chart
+	for _, p := range r.Profiles {
+		charts = append(charts, chart.XY(chart.Line("", p.At, p.Deviance).As(chart.Joined)).Labels(p.Name, "deviance").HLine("95%", p.Threshold))
+	}
+	return r.finish(chart.Grid(min(len(charts), panelColumns), charts...), "Profile likelihoods")
+}
+
+// pick returns what a chart is to show. Like a Must, it ends a cell if that was not fitted.
 func (r *Result) pick(species []string) string {
 	observed := r.observed()
 	name := pde.PlainName(slices.Concat(species, observed)[0])
@@ -159,10 +222,21 @@ func (r *Result) pick(species []string) string {
 	return name
 }
 
-func (r *Result) finish(series []chart.Series, title string) *chart.Chart {
-	c := chart.XY(series...).Title(title)
+// arrange draws the panels as one chart.
+func (r *Result) arrange(panels []panel, title string, draw func(panel) *chart.Chart) *chart.Chart {
+	if len(panels) == 1 {
+		return r.finish(draw(panels[0]), title)
+	}
+	var charts []*chart.Chart
+	for _, p := range panels {
+		charts = append(charts, draw(p).Title(p.Name))
+	}
+	return r.finish(chart.Grid(panelColumns, charts...), title)
+}
+
+func (r *Result) finish(c *chart.Chart, title string) *chart.Chart {
 	if r.Status != pde.OK {
 		c = c.Note(fmt.Sprintf("%s: %s", r.Status, r.Message))
 	}
-	return c
+	return c.Title(title)
 }

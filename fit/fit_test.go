@@ -237,7 +237,7 @@ func TestAnEstimatorIsJudgedByLeastSquares(t *testing.T) {
 		r, err := Fit(t.Context(), logistic, data, Options{Params: []string{"r"}, Estimator: func(_ context.Context, task Task) ([]float64, pde.Solution, error) {
 			return []float64{value}, fdm.MustSolve(task.Problem.MustWith("r", value)), nil
 		}})
-		if !errors.Is(err, want) || r.Params[0].Value != value {
+		if !errors.Is(err, want) || r.Params[0].Value != value || r.Params[0].Low > 1 {
 			t.Errorf("for %v: %v, %v", value, r, err)
 		}
 	}

@@ -2,273 +2,247 @@ package fit
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"fmt"
+	"iter"
 	"math"
-	"runtime"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/floats"
 
-	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A model predicts the observations from the parameters, on one grid at a time
-// so that the predictions are smooth in them.
+// A model predicts the observations from the unknowns, on one grid at a time so
+// that the predictions are smooth in them.
 type model struct {
-	Task
-	coordinates []coordinate
-	points      pde.Points // of the observations
-	species     []int      // of each observation
-	initial     []knot
-	sizes       []float64 // the largest measurement of each species
-	weights     []float64 // of each species: the reciprocal of its noise, up to a factor
+	stated      *pde.Problem // as the user gave it
+	targets     []target
+	unknowns    []unknown
+	observables []observable
+	experiments []*experiment
 
-	grid     fdm.Options
+	// These have an entry for each observation that is fitted.
+	observations []Observation
+	observed     []int     // its observable
+	precisions   []float64 // the usual noise of its observable over its own
+
+	grid *grid
+	// inflation is the factor by which correlation, and the noise of the initial
+	// state, raise the variance of the estimates.
+	inflation float64
+
 	solves   atomic.Int64
+	budget   time.Duration
 	deadline time.Time
 	progress *display.Progress
 }
 
-// A knot is a point of a measured initial state.
-type knot struct {
-	Observation // with the mean value
-	species     int
-	replicates  int
-	scatter     float64 // the sum of squares about the mean
+// An observable is a species or a named expression that was measured.
+type observable struct {
+	name      string
+	magnitude float64 // of its largest measurement
+	scale     float64 // the smaller of that and the range of its measurements
+	statedSD  float64 // the RMS of the stated standard deviations, or 0
+	weight    float64 // the reciprocal of its usual noise, up to a factor common to all
 }
 
-func newModel(p *pde.Problem, data Data, o Options) (*model, error) {
-	if len(p.Space) > 2 {
-		return nil, pde.InputErrorf("fits take at most two axes of space, and z is a third")
+// precision returns the usual noise of the observable over that of one observation.
+func (v observable) precision(o Observation) float64 {
+	if v.statedSD == 0 {
+		return 1
 	}
-	params, err := parseParams(p, o.Params)
+	return v.statedSD / o.SD
+}
+
+// solverNoise is the part of an observable's scale below which a residual may be
+// the solver's error.
+const solverNoise = 1e-4
+
+// newModel checks a fit. The unknowns and the grid are left to [model.prepare].
+func newModel(p *pde.Problem, data Data, o Options) (*model, error) {
+	if err := checkAxes(p); err != nil {
+		return nil, err
+	}
+	if len(data.Observations) > MaxObservations {
+		return nil, pde.InputErrorf("there are more than %d measurements, which is the limit", MaxObservations)
+	}
+	targets, err := parseTargets(p, o)
 	if err != nil {
 		return nil, err
 	}
-	// The fit chooses its own grid and tolerance.
-	m := &model{Task: Task{Problem: p.WithoutDefaults(), Params: params, Budget: o.Budget}, points: pde.Points{}}
-	if m.Problem, err = m.with(m.start()); err != nil {
+	m := &model{stated: p, targets: targets, budget: o.Budget, inflation: 1}
+	var observations []Observation
+	for _, o := range data.Observations {
+		o.Species = cmp.Or(pde.PlainName(o.Species), p.Species[0].Name)
+		if !math.IsNaN(o.Value) {
+			observations = append(observations, o)
+		}
+	}
+	slices.SortFunc(observations, Observation.compare)
+	if err := m.findObservables(p, observations); err != nil {
 		return nil, err
 	}
-	for _, q := range params {
-		m.coordinates = append(m.coordinates, newCoordinate(m.Problem, q))
+	p = p.WithoutDefaults() // the fit chooses its own grid and tolerance
+	for own := range runs(observations, func(a, b Observation) bool { return a.Experiment == b.Experiment }) {
+		if err := m.addExperiment(p, observations[own.from:own.to], data.Settings[observations[own.from].Experiment]); err != nil {
+			return nil, err
+		}
 	}
-	if err := m.take(data.Observations); err != nil {
-		return nil, err
+	if n := len(m.observations); n <= len(targets) {
+		return nil, pde.InputErrorf("there are %d measurements to fit, and %d parameters need more than %[2]d", n, len(targets))
 	}
-	if len(m.Observations) <= len(params) {
-		return nil, pde.InputErrorf("there are %d measurements to fit, and %d parameters need more than %d", len(m.Observations), len(params), len(params))
-	}
-	if m.Problem, err = m.withInitial(m.Problem, make([]float64, len(m.initial))); err != nil {
-		return nil, err
-	}
-	if m.Problem.Ready() != nil {
-		name := p.Measured()[slices.IndexFunc(p.Measured(), func(name string) bool {
-			return !slices.ContainsFunc(m.initial, func(k knot) bool { return k.Species == name })
-		})]
-		return nil, pde.InputErrorf("the initial state of %s is `data`, but there is no measurement of %s at t = %g; start t at the first measured time, or give a formula", name, name, m.Problem.Time.Min)
-	}
-	for _, size := range m.sizes {
-		m.weights = append(m.weights, 1/size)
+	if len(m.experiments) == 1 && slices.ContainsFunc(targets, func(t target) bool { return t.each }) {
+		return nil, pde.InputErrorf("an estimate for each experiment needs several; give several files, or name the column that tells them apart with %s", advice.Either("fit.Format.By", "--by"))
 	}
 	return m, nil
 }
 
-// take checks the observations, and parts those at the start from the rest.
-func (m *model) take(observations []Observation) error {
-	p := m.Problem
-	if len(observations) > MaxObservations {
-		return pde.InputErrorf("there are more than %d measurements, which is the limit", MaxObservations)
-	}
-	var valid []Observation
-	for n, o := range observations {
-		place := fmt.Sprint("row ", o.Row)
-		if o.Row == 0 {
-			place = fmt.Sprint("observation ", n)
-		}
-		if o.Species = cmp.Or(pde.PlainName(o.Species), p.Species[0].Name); math.IsNaN(o.Value) {
-			continue
-		} else if p.Index(o.Species) < 0 || math.IsInf(o.Value, 0) {
-			return pde.InputErrorf("%s: %s = %v is not a finite value of a species of the problem", place, o.Species, o.Value)
-		}
-		for _, a := range p.Axes() {
-			v := o.coordinate(a.Name)
-			if !a.Contains(*v) {
-				return pde.InputErrorf("%s: %s = %g is outside the problem's range, from %g to %g; check the units, or change the range", place, a.Name, *v, a.Min, a.Max)
+// runs yields the spans of consecutive items that are alike.
+func runs[V any](items []V, alike func(a, b V) bool) iter.Seq[span] {
+	return func(yield func(span) bool) {
+		for from, to := 0, 0; from < len(items); from = to {
+			for to < len(items) && alike(items[from], items[to]) {
+				to++
 			}
-			if *v = min(max(*v, a.Min), a.Max); a.Periodic && *v == a.Max || *v-a.Min < 1e-9*a.Length() {
-				*v = a.Min
+			if !yield(span{from, to}) {
+				return
 			}
 		}
-		valid = append(valid, o)
 	}
-	slices.SortFunc(valid, Observation.compare)
-	m.sizes = make([]float64, len(p.Species))
-	measured := p.Measured()
-	for _, o := range valid {
-		i := p.Index(o.Species)
-		if m.sizes[i] = max(m.sizes[i], math.Abs(o.Value)); o.T == p.Time.Min && slices.Contains(measured, o.Species) {
-			m.addInitial(o, i)
-			continue
-		}
-		m.Observations, m.species = append(m.Observations, o), append(m.species, i)
-		for _, a := range p.Axes() {
-			m.points[a.Name] = append(m.points[a.Name], *o.coordinate(a.Name))
-		}
-	}
-	for i := range m.sizes {
-		m.sizes[i] = cmp.Or(m.sizes[i], slices.Max(m.sizes), 1)
-	}
-	return nil
 }
 
-// addInitial starts a knot, or adds a replicate to the last.
-func (m *model) addInitial(o Observation, species int) {
-	if n := len(m.initial) - 1; n >= 0 && m.initial[n].species == species && m.initial[n].X == o.X && m.initial[n].Y == o.Y {
-		k := &m.initial[n]
-		off := o.Value - k.Value
-		k.replicates++
-		k.Value += off / float64(k.replicates)
-		k.scatter += off * (o.Value - k.Value)
-		return
-	}
-	m.initial = append(m.initial, knot{Observation: o, species: species, replicates: 1})
-}
-
-func (m *model) start() []float64 {
-	values := make([]float64, len(m.Params))
-	for j, q := range m.Params {
-		values[j] = q.Start
-	}
-	return values
-}
-
-func (m *model) with(values []float64) (*pde.Problem, error) {
-	params := make([]pde.Param, len(values))
-	for j, v := range values {
-		params[j] = pde.Param{Name: m.Params[j].Name, Value: v}
-	}
-	return m.Problem.WithParams(params...)
-}
-
-// withInitial returns p with the measured initial state, each knot shifted.
-func (m *model) withInitial(p *pde.Problem, shifts []float64) (_ *pde.Problem, err error) {
-	for _, name := range p.Measured() {
-		var xs, ys, values []float64
-		for n, k := range m.initial {
-			if k.Species == name {
-				xs, ys, values = append(xs, k.X), append(ys, k.Y), append(values, k.Value+shifts[n])
-			}
-		}
-		if values != nil && err == nil {
-			p, err = p.WithData(name, pde.Points{"x": xs, "y": ys}, values)
-		}
-	}
-	return p, err
-}
-
-// chooseGrid lets fdm find a grid that resolves the problem roughly. The search
-// refines it for as long as that changes the estimates.
-func (m *model) chooseGrid(ctx context.Context, values []float64) error {
-	p, err := m.with(values)
-	if err != nil {
-		return err
-	}
-	s, err := fdm.Solve(ctx, p, fdm.Options{Tol: 1e-3, Budget: m.Budget / 50})
-	if err != nil && !errors.Is(err, pde.ErrInaccurate) {
-		return fmt.Errorf("at the starting guess: %w", err)
-	}
-	times := slices.Compact(slices.Sorted(slices.Values(m.points["t"])))
-	if len(times) > 200 {
-		times = nil
-	}
-	m.grid = fdm.Options{Cells: max(slices.Max(s.Cells())/2, 16), Order: s.Order(), StepTol: 1e-7, Times: times, Average: mayJump(p)}
-	return nil
-}
-
-// mayJump reports whether a formula other than the measured data has a step. A
-// grid must average that, or a fitted position would move only node by node.
-func mayJump(p *pde.Problem) bool {
-	var formulas []expr.Expr
+// observableNames lists the species of p, then its named expressions of them.
+func observableNames(p *pde.Problem) (names []string) {
 	for _, s := range p.Species {
-		if formulas = append(formulas, s.Rate); !slices.Contains(p.Measured(), s.Name) {
-			formulas = append(formulas, s.Initial)
+		names = append(names, s.Name)
+	}
+	for _, d := range p.Definitions() {
+		if d.Arguments == nil && len(expr.Fields(d.Formula)) > 0 {
+			names = append(names, d.Name)
 		}
 	}
-	return slices.ContainsFunc(formulas, expr.Expr.HasStep)
+	return names
 }
 
-// A trial is one solve: at some values, perhaps with the initial state shifted.
-type trial struct {
-	values, shifts []float64
-	solution       pde.Solution
-	predicted      []float64
-	err            error
+func findDefinition(p *pde.Problem, name string) (pde.Definition, bool) {
+	definitions := p.Definitions()
+	i := slices.IndexFunc(definitions, func(d pde.Definition) bool { return d.Name == name })
+	if i < 0 {
+		return pde.Definition{}, false
+	}
+	return definitions[i], true
 }
 
-// run solves the trials on a grid, side by side. A trial that fails holds its error.
-func (m *model) run(ctx context.Context, grid fdm.Options, trials ...*trial) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, t := range trials {
-		group.Go(func() error {
-			t.err = m.solve(ctx, grid, t, len(trials) == 1)
-			return ctx.Err()
-		})
+// findObservables checks the values, and finds the size of each thing measured.
+func (m *model) findObservables(p *pde.Problem, observations []Observation) error {
+	names := observableNames(p)
+	values, deviations := map[string][]float64{}, map[string][]float64{}
+	for _, o := range observations {
+		switch {
+		case !slices.Contains(names, o.Species) || math.IsInf(o.Value, 0):
+			return pde.InputErrorf("%s: %s = %v is not a finite value of anything in the problem, which has %s", o.source(), o.Species, o.Value, strings.Join(names, ", "))
+		case o.SD < 0 || !numeric.Finite(o.SD):
+			return pde.InputErrorf("%s: a standard deviation cannot be %g", o.source(), o.SD)
+		case len(values[o.Species]) > 0 && (o.SD > 0) != (deviations[o.Species][0] > 0):
+			return pde.InputErrorf("%s: only some measurements of %s have a standard deviation; give it for all or for none", o.source(), o.Species)
+		}
+		values[o.Species], deviations[o.Species] = append(values[o.Species], o.Value), append(deviations[o.Species], o.SD)
 	}
-	return group.Wait()
-}
-
-func (m *model) solve(ctx context.Context, grid fdm.Options, t *trial, keep bool) error {
-	m.solves.Add(1)
-	p, err := m.with(t.values)
-	if err == nil && t.shifts != nil {
-		p, err = m.withInitial(p, t.shifts)
+	for _, name := range names {
+		if values[name] == nil {
+			continue
+		}
+		if !pointwise(formulaOf(p, name)) {
+			return pde.InputErrorf("%s holds a derivative; only expressions of the species' values at the measured point can be fitted", name)
+		}
+		low, high := slices.Min(values[name]), slices.Max(values[name])
+		v := observable{name: name, magnitude: cmp.Or(max(high, -low), 1)}
+		v.scale = cmp.Or(min(v.magnitude, high-low), v.magnitude)
+		v.statedSD = floats.Norm(deviations[name], 2) / math.Sqrt(float64(len(deviations[name])))
+		m.observables = append(m.observables, v)
 	}
-	if err != nil {
-		return err
-	}
-	s, err := fdm.Solve(ctx, p, grid)
-	if err != nil {
-		return err
-	}
-	if t.predicted = m.read(s); keep {
-		t.solution = s
+	for i, v := range m.observables {
+		m.observables[i].weight = 1 / v.scale
+		if m.weightsAreStated() {
+			m.observables[i].weight = 1 / v.statedSD
+		}
 	}
 	return nil
 }
 
-// read returns a solution's values at the observations.
-func (m *model) read(s pde.Solution) []float64 {
-	values := s.Eval(m.points)
-	predicted := make([]float64, len(m.species))
-	for n, i := range m.species {
-		predicted[n] = values[i][n]
-	}
-	return predicted
+// pointwise reports whether a formula holds no derivative of a species.
+func pointwise(formula expr.Expr) bool {
+	return !slices.ContainsFunc(expr.Fields(formula), func(s expr.Symbol) bool { return s != s.Base() })
 }
 
-// difference returns factor*(a - b), weighted.
-func (m *model) difference(a, b []float64, factor float64) []float64 {
-	d := make([]float64, len(a))
-	for n, i := range m.species {
-		d[n] = factor * m.weights[i] * (a[n] - b[n])
+// weightsAreStated reports whether every measurement has a standard deviation.
+func (m *model) weightsAreStated() bool {
+	return !slices.ContainsFunc(m.observables, func(v observable) bool { return v.statedSD == 0 })
+}
+
+// observable returns the index of the named one, or -1.
+func (m *model) observable(name string) int {
+	return slices.IndexFunc(m.observables, func(v observable) bool { return v.name == name })
+}
+
+// weight returns the factor of an observation's residual.
+func (m *model) weight(n int) float64 { return m.observables[m.observed[n]].weight * m.precisions[n] }
+
+// weighted returns the weighted value(n) for each observation n.
+func (m *model) weighted(value func(n int) float64) []float64 {
+	v := make([]float64, len(m.observations))
+	for n := range v {
+		v[n] = m.weight(n) * value(n)
 	}
-	return d
+	return v
 }
 
 // residuals returns the weighted observations less the predictions.
 func (m *model) residuals(predicted []float64) []float64 {
-	r := make([]float64, len(predicted))
-	for n, o := range m.Observations {
-		r[n] = m.weights[m.species[n]] * (o.Value - predicted[n])
+	return m.weighted(func(n int) float64 { return m.observations[n].Value - predicted[n] })
+}
+
+// misfit returns the weighted sum of squared residuals.
+func (m *model) misfit(predicted []float64) float64 {
+	r := m.residuals(predicted)
+	return floats.Dot(r, r)
+}
+
+// signal returns the weighted length of a change of every prediction by its observable's scale.
+func (m *model) signal() float64 {
+	return floats.Norm(m.weighted(func(n int) float64 { return m.observables[m.observed[n]].scale }), 2)
+}
+
+// rms returns the RMS residual of each observable, or NaN if it was measured only
+// at the start. If standardised, each residual counts by its precision.
+func (m *model) rms(predicted []float64, standardised bool) []float64 {
+	squares, counts := make([]float64, len(m.observables)), make([]float64, len(m.observables))
+	for n, i := range m.observed {
+		r := m.observations[n].Value - predicted[n]
+		if standardised {
+			r *= m.precisions[n]
+		}
+		squares[i], counts[i] = squares[i]+r*r, counts[i]+1
 	}
-	return r
+	for i := range squares {
+		squares[i] = math.Sqrt(squares[i] / counts[i])
+	}
+	return squares
+}
+
+// byObservable names the values of the observables that are fitted.
+func (m *model) byObservable(values []float64) map[string]float64 {
+	named := map[string]float64{}
+	for i, v := range m.observables {
+		if slices.Contains(m.observed, i) {
+			named[v.name] = values[i]
+		}
+	}
+	return named
 }

@@ -1,19 +1,25 @@
 package fit
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat/distuv"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
 // An Estimate is the fitted value of a parameter.
 type Estimate struct {
-	Name      string
+	Name      string // as in K[dish 2], if each experiment has its own
 	Value     float64
 	StdErr    float64 // +Inf if the data cannot determine the parameter at all
 	Low, High float64 // the 95% interval, within the bounds
@@ -22,146 +28,205 @@ type Estimate struct {
 	AtBound    bool
 }
 
+// A Function is the estimate of an unknown function, over the range of its
+// argument that the data reach.
+type Function struct {
+	Name, Argument string
+	At, Value      []float64
+	Low, High      []float64 // the 95% interval at each point
+}
+
 // A Residual is an observation that was fitted, with the model's value there.
 type Residual struct {
 	Observation
-	Fitted float64
+	Fitted    float64
+	Low, High float64 // the 95% interval of the fitted value, which is not that of a new measurement
+}
+
+// An Experiment is the fitted model of one set of measurements.
+type Experiment struct {
+	Name     string
+	Problem  *pde.Problem // with the estimates as its values
+	Solution pde.Solution
 }
 
 // A Result is a finished fit.
 type Result struct {
 	Params      []Estimate
-	Correlation [][]float64        // of the estimates; NaN for one that is not determined at all
-	RMS         map[string]float64 // of the residuals, for each species that was fitted
+	Functions   []Function
+	Profiles    []Profile          // of the Params, if asked for
+	Correlation [][]float64        // of the Params; NaN for one that is not determined at all
+	RMS         map[string]float64 // of the residuals, for each thing that was fitted
 	Noise       map[string]float64 // the estimated standard deviation of one measurement
-	Residuals   []Residual
-	Initial     []Observation // the mean measurements that make the initial state
-	Problem     *pde.Problem  // with the estimates as its values
-	Solution    pde.Solution  // at the estimates
-	Status      pde.Status    // OK, or Inaccurate if the search did not settle
-	Message     string        // if Inaccurate, what to change
-	Notes       []string      // what the data cannot determine, and other cautions
-	Solves      int           // by fdm
-	Seconds     float64
+	// NoiseCorrelation is that of neighbouring measurements, by what was measured
+	// and then by axis. It has entries only where the residuals show one.
+	NoiseCorrelation map[string]map[string]float64
+	Residuals        []Residual
+	Initial          []Observation // the mean measurements that make the initial state
+	Experiments      []Experiment
+	Problem          *pde.Problem // of the first experiment
+	Solution         pde.Solution // of the first experiment
+	Status           pde.Status   // OK, or Inaccurate if the search did not settle
+	Message          string       // if Inaccurate, what to change
+	Notes            []string     // what the data cannot determine, and other cautions
+	Solves           int          // by fdm
+	Seconds          float64
+
+	stated   *pde.Problem // as the user gave it
+	evidence evidence
 }
 
-// Param returns the estimate of a parameter. Its Value is NaN if that was not fitted.
+// Param returns the estimate of a parameter. Like a Must, it ends a cell if that was not fitted.
 func (r *Result) Param(name string) Estimate {
-	if j := slices.IndexFunc(r.Params, func(e Estimate) bool { return e.Name == pde.PlainName(name) }); j >= 0 {
-		return r.Params[j]
-	}
-	return Estimate{Name: name, Value: math.NaN(), StdErr: math.NaN()}
+	return find(r.Params, name, "parameter", func(e Estimate) string { return e.Name })
 }
 
-func (m *model) result(o *optimum, p *pde.Problem) *Result {
-	r := &Result{
-		Problem: p, Solution: o.solution, Status: pde.OK, Message: o.doubt, Solves: int(m.solves.Load()),
-		RMS: map[string]float64{}, Noise: map[string]float64{},
+// Function returns the estimate of a function, named as "D" or "D(u)". Like a
+// Must, it ends a cell if that was not fitted.
+func (r *Result) Function(name string) Function {
+	name, _, _, _ = splitTarget(name)
+	return find(r.Functions, name, "function", func(f Function) string { return f.Name })
+}
+
+// find returns the item with a name, or fails with the names that there are.
+func find[V any](items []V, name, kind string, nameOf func(V) string) V {
+	names := []string{}
+	for _, item := range items {
+		if nameOf(item) == name || nameOf(item) == pde.PlainName(name) {
+			return item
+		}
+		names = append(names, nameOf(item))
 	}
-	if o.doubt != "" {
+	display.Fail(pde.InputErrorf("the fit has no %s %q; it has %s", kind, name, cmp.Or(strings.Join(names, ", "), "none")))
+	panic("unreachable")
+}
+
+// numbers returns the unknowns that are parameters, in the order of [Result.Params].
+func (m *model) numbers() (indices []int) {
+	for j, u := range m.unknowns {
+		if !u.knot {
+			indices = append(indices, j)
+		}
+	}
+	return indices
+}
+
+func (u uncertainty) isUnidentified(j int) bool {
+	return slices.ContainsFunc(u.unidentified, func(group []int) bool { return slices.Contains(group, j) })
+}
+
+func (m *model) result(ctx context.Context, o *optimum) (*Result, error) {
+	r := &Result{
+		Status: pde.OK, Message: o.failure, RMS: m.byObservable(m.rms(o.predicted, false)), Noise: m.byObservable(o.noise),
+		NoiseCorrelation: map[string]map[string]float64{}, stated: m.stated, evidence: m.evidence(o),
+	}
+	if o.failure != "" {
 		r.Status = pde.Inaccurate
 	}
-	for n, observation := range m.Observations {
-		r.Residuals = append(r.Residuals, Residual{observation, o.predicted[n]})
-	}
-	for _, k := range m.initial {
-		r.Initial = append(r.Initial, k.Observation)
-	}
-	for i, rms := range m.rms(o.predicted) {
-		if name := m.Problem.Species[i].Name; !math.IsNaN(rms) {
-			r.RMS[name], r.Noise[name] = rms, o.noise[i]
+	for i, e := range m.experiments {
+		p, err := e.with(m.inputNames(), m.inputs(o.values, i))
+		if err != nil {
+			return nil, e.blame(err)
+		}
+		s, err := fdm.Solve(ctx, p, e.storing(m.grid.Options))
+		if err != nil {
+			return nil, e.blame(err)
+		}
+		r.Experiments = append(r.Experiments, Experiment{e.name, p, s})
+		for _, k := range e.initial {
+			r.Initial = append(r.Initial, k.Observation)
 		}
 	}
-	quantile := distuv.StudentsT{Sigma: 1, Nu: o.freedom}.Quantile(0.975)
-	for j, c := range m.coordinates {
-		e := Estimate{Name: c.Name, Value: o.values[j], StdErr: math.Sqrt(o.covariance.At(j, j))}
-		if slices.Contains(slices.Concat(o.blind...), j) {
+	r.Problem, r.Solution = r.Experiments[0].Problem, r.Experiments[0].Solution
+	quantile := quantile95(stat.HarmonicMean(o.freedom, nil))
+	for n, observation := range m.observations {
+		v, margin := o.predicted[n], quantile*math.Sqrt(o.fitVariance[n])
+		r.Residuals = append(r.Residuals, Residual{observation, v, v - margin, v + margin})
+	}
+	m.addEstimates(r, o)
+	for _, t := range m.targets {
+		if t.function != nil {
+			r.Functions = append(r.Functions, m.tabulate(r, o, t))
+		}
+	}
+	m.noteParams(r, o)
+	m.noteNoise(r, o)
+	m.noteOutliers(r, o)
+	return r, nil
+}
+
+func (m *model) addEstimates(r *Result, o *optimum) {
+	numbers := m.numbers()
+	for _, j := range numbers {
+		u, v := m.unknowns[j], o.values[j]
+		e := Estimate{Name: u.Name, Value: v, StdErr: u.scale(v) * math.Sqrt(o.covariance.At(j, j))}
+		if o.isUnidentified(j) {
 			e.StdErr = math.Inf(1)
 		}
-		e.Low, e.High = max(e.Value-quantile*e.StdErr, c.Min), min(e.Value+quantile*e.StdErr, c.Max)
-		e.Determined, e.AtBound = e.StdErr < math.Abs(e.Value), e.Value <= c.Min || e.Value >= c.Max
-		r.Params = append(r.Params, e)
+		margin := quantile95(o.freedom[j]) * e.StdErr
+		e.Low, e.High = u.clamp(v-margin), u.clamp(v+margin)
+		e.Determined, e.AtBound = e.StdErr < math.Abs(v), v <= u.Min || v >= u.Max
+		var correlations []float64
+		for _, i := range numbers {
+			c := o.covariance.At(i, j) / math.Sqrt(o.covariance.At(i, i)*o.covariance.At(j, j))
+			if o.isUnidentified(i) || o.isUnidentified(j) {
+				c = math.NaN()
+			}
+			correlations = append(correlations, c)
+		}
+		r.Params, r.Correlation = append(r.Params, e), append(r.Correlation, correlations)
 	}
-	for a, e := range r.Params {
-		row := make([]float64, len(r.Params))
-		for b, f := range r.Params {
-			if row[b] = o.covariance.At(a, b) / (e.StdErr * f.StdErr); math.IsInf(e.StdErr+f.StdErr, 0) {
-				row[b] = math.NaN()
+}
+
+// functionPoints is the number of points at which a function is reported.
+const functionPoints = 101
+
+// tabulate returns a function's estimate and band.
+func (m *model) tabulate(r *Result, o *optimum, t target) Function {
+	low, high := m.reach(r, t)
+	f := Function{Name: t.Name, Argument: t.argument, At: pde.Linspace(low, high, functionPoints)}
+	quantile := quantile95(stat.HarmonicMean(t.of(o.freedom), nil))
+	for _, at := range f.At {
+		weights := t.function.weights(at)
+		curve, margin := floats.Dot(weights, t.of(o.values)), 0.0
+		for k := range weights {
+			weights[k] *= m.unknowns[t.from+k].scale(o.values[t.from+k])
+			if o.isUnidentified(t.from + k) {
+				margin = math.Inf(1)
 			}
 		}
-		r.Correlation = append(r.Correlation, row)
+		w := mat.NewVecDense(knots, weights)
+		margin += quantile * math.Sqrt(max(mat.Inner(w, o.covariance.SliceSym(t.from, t.to), w), 0))
+		f.Value = append(f.Value, t.function.value(curve))
+		f.Low, f.High = append(f.Low, t.function.value(curve-margin)), append(f.High, t.function.value(curve+margin))
 	}
-	r.noteParams(o.blind)
-	r.noteResiduals(m)
-	return r
+	return f
 }
 
-func (r *Result) notef(format string, args ...any) {
-	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
-}
-
-func (r *Result) noteParams(blind [][]int) {
-	for _, group := range blind {
-		var names []string
-		for _, j := range group {
-			names = append(names, r.Params[j].Name)
-		}
-		if len(names) == 1 {
-			r.notef("the data cannot determine %s: near this value it has no effect on what was measured", names[0])
-		} else {
-			r.notef("the data cannot determine %s separately, only a combination of them; fix one", strings.Join(names, " and "))
-		}
-	}
-	for a, e := range r.Params {
-		switch {
-		case math.IsInf(e.StdErr, 0):
-		case e.AtBound:
-			r.notef("%s stopped at its bound, %.3g: the best fit lies beyond it, and the intervals are only rough", e.Name, e.Value)
-		case !e.Determined:
-			r.notef("the data cannot determine %s, not even its sign or size: the standard error exceeds the value", e.Name)
-		case e.Low <= 0 && 0 <= e.High:
-			r.notef("the data determine %s only weakly: its 95%% interval includes 0", e.Name)
-		}
-		for b, c := range r.Correlation[a][:a] {
-			if math.Abs(c) > 0.99 {
-				r.notef("%s and %s can stand in for each other (correlation %.4f); measuring one would sharpen the other", r.Params[b].Name, e.Name, c)
+// reach returns the range of a function's argument at the measurements, in the
+// fitted solutions and within the knots. If all are at one value, as for a single
+// sensor, it returns the range of the knots.
+func (m *model) reach(r *Result, t target) (low, high float64) {
+	var values []float64
+	for i, e := range m.experiments {
+		values = append(values, argumentAt(r.Experiments[i].Solution, t.argument, e.points)...)
+		for _, k := range e.initial {
+			if k.Species == t.argument {
+				values = append(values, k.Value)
+			} else if t.argument == e.problem.Time.Name {
+				values = append(values, k.T)
 			}
 		}
 	}
-}
-
-// noteResiduals points out outliers, and trends that noise would not leave.
-func (r *Result) noteResiduals(m *model) {
-	var outliers []int
-	var places []Observation // with the mean residual of their replicates, in units of the RMS
-	replicates := 0.0
-	for n, a := range r.Residuals {
-		a.Value = (a.Value - a.Fitted) / max(r.RMS[a.Species], 1e-4*m.sizes[m.species[n]]) // below that is the solver's error
-		if math.Abs(a.Value) > 5.5 && a.Row > 0 {
-			outliers = append(outliers, a.Row)
-		}
-		if last := len(places) - 1; last >= 0 && places[last].sameLine(a.Observation) && places[last].X == a.X {
-			replicates++
-			places[last].Value += (a.Value - places[last].Value) / replicates
-		} else {
-			places, replicates = append(places, a.Observation), 1
-		}
+	first, last := t.function.low, t.function.low+(knots-1)*t.function.spacing
+	low, high = max(slices.Min(values), first), min(slices.Max(values), last)
+	if beyond := max(first-slices.Min(values), slices.Max(values)-last); beyond > t.function.spacing {
+		r.Status = pde.Inaccurate
+		r.Message = fmt.Sprintf("%s(%s) was sought for %[2]s from %.3g to %.3g, as the starting guesses suggested, but the fit reaches from %.3g to %.3g; start from guesses nearer these estimates",
+			t.Name, t.argument, first, last, slices.Min(values), slices.Max(values))
 	}
-	if slices.Sort(outliers); outliers != nil {
-		r.notef("a measurement lies far from the fit in %s; check for a slip, or a code that means missing", rowList(outliers))
+	if !(low < high) {
+		return first, last
 	}
-	var products, squares, pairs float64
-	for n, a := range places[1:] {
-		if b := places[n]; a.sameLine(b) {
-			products, squares, pairs = products+a.Value*b.Value, squares+(a.Value*a.Value+b.Value*b.Value)/2, pairs+1
-		}
-	}
-	if alike := products / squares; alike > max(0.5, 4/math.Sqrt(pairs)) && squares > 0.01*pairs {
-		r.notef("neighbouring residuals are alike (correlation %.2f): if the model misses a trend, the standard errors are too small; look at the residual chart", alike)
-	}
-}
-
-// sameLine reports whether two observations differ in nothing but x and the value.
-func (o Observation) sameLine(other Observation) bool {
-	return o.Species == other.Species && o.T == other.T && o.Y == other.Y
+	return low, high
 }

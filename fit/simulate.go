@@ -12,6 +12,9 @@ import (
 // of the given standard deviation.
 func Simulate(s pde.Solution, noise float64, seed uint64, coordinates ...[]float64) (Data, error) {
 	p := s.Problem()
+	if err := checkAxes(p); err != nil {
+		return Data{}, err
+	}
 	axes := p.Axes()
 	if len(p.Family) > 0 || len(coordinates) != len(axes) {
 		return Data{}, pde.InputErrorf("simulate a single solution, with a list of values for each space axis and then for t")
@@ -32,7 +35,7 @@ func Simulate(s pde.Solution, noise float64, seed uint64, coordinates ...[]float
 		for n, v := range values {
 			o := Observation{Species: p.Species[i].Name, Value: v + noise*rng.NormFloat64()}
 			for _, a := range axes {
-				*o.coordinate(a.Name) = points[a.Name][n]
+				*o.coordinate(p, a) = points[a.Name][n]
 			}
 			data.Observations = append(data.Observations, o)
 		}

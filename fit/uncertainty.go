@@ -1,36 +1,52 @@
 package fit
 
 import (
-	"cmp"
-	"context"
-	"fmt"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// collinear is the eigenvalue of the unit-diagonal normal matrix below which the
+	// error of the difference quotients could account for it.
+	collinear = 1e-8
+	// involved is the least component of such a direction that names a parameter.
+	involved = 0.01
+	// noiseIterations is ample for the variances to settle to three digits.
+	noiseIterations = 50
 )
 
 // uncertainty is what the noise in the data does to the estimates.
 type uncertainty struct {
-	covariance *mat.SymDense // of the values
-	noise      []float64     // the standard deviation of a measurement of each species
-	freedom    float64       // the degrees of freedom in the noise's estimate
-	blind      [][]int       // groups of parameters with a combination that has no effect
+	inverse      *mat.SymDense // the pseudo-inverse of the normal matrix
+	covariance   *mat.SymDense // of the coordinates
+	freedom      []float64     // the degrees of freedom of each variance
+	noise        []float64     // the usual standard deviation of a measurement of each observable
+	neighbours   [][]float64   // for each observable, the correlation of its noise along each axis; nil if none
+	unidentified [][]int       // groups of unknowns with a combination that has no effect
+	fitVariance  []float64     // of each prediction
+	complexity   float64       // the effective number of unknowns
+	inflation    float64       // the mean variance over that for independent noise and an exact start
 }
 
-// invert returns the pseudo-inverse of JᵀJ, and the parameters in each
+// quantile95 returns the half-width of a 95% interval, in standard errors.
+func quantile95(freedom float64) float64 {
+	return distuv.StudentsT{Sigma: 1, Nu: freedom}.Quantile(0.975)
+}
+
+// invert returns the pseudo-inverse of the normal matrix, and the unknowns in each
 // direction that it leaves out because the predictions do not change along it.
-func (m *model) invert(o *optimum) (inverse *mat.SymDense, blind [][]int) {
-	k := len(o.values)
-	inverse = mat.NewSymDense(k, nil)
-	var normal mat.SymDense
-	normal.SymOuterK(1, o.jacobian.T())
+func (m *model) invert(o *optimum) (inverse *mat.SymDense, unidentified [][]int) {
+	k, resolution := len(o.values), m.resolution()
+	normal, _ := m.normalEquations(o)
 	// With columns of equal length, a small eigenvalue means collinearity.
 	lengths := make([]float64, k)
 	for j := range lengths {
-		if lengths[j] = math.Sqrt(normal.At(j, j)); normal.At(j, j) <= m.resolution(o) {
+		lengths[j] = math.Sqrt(normal.At(j, j))
+		if normal.At(j, j) <= resolution {
 			lengths[j] = math.Inf(1)
 		}
 	}
@@ -40,143 +56,112 @@ func (m *model) invert(o *optimum) (inverse *mat.SymDense, blind [][]int) {
 		}
 		if math.IsInf(lengths[i], 1) {
 			normal.SetSym(i, i, 1)
-			blind = append(blind, []int{i})
+			unidentified = append(unidentified, []int{i})
 		}
 	}
 	var eigen mat.EigenSym
 	var vectors mat.Dense
-	eigen.Factorize(&normal, true)
+	eigen.Factorize(normal, true)
 	eigen.VectorsTo(&vectors)
+	inverse = mat.NewSymDense(k, nil)
 	for e, value := range eigen.Values(nil) {
 		v := mat.Col(nil, e, &vectors)
-		if value > 1e-8 {
+		if value > collinear {
 			inverse.SymRankOne(inverse, 1/value, mat.NewVecDense(k, floats.DivTo(v, v, lengths)))
 			continue
 		}
 		var group []int
 		for j := range v {
-			if math.Abs(v[j]) > 0.01 {
+			if math.Abs(v[j]) > involved {
 				group = append(group, j)
 			}
 		}
-		blind = append(blind, group)
+		unidentified = append(unidentified, group)
 	}
-	return inverse, blind
+	return inverse, unidentified
 }
 
-// response returns how far the coordinates move when the weighted observations
-// change by d: (JᵀJ)⁻¹Jᵀd.
-func (m *model) response(o *optimum, inverse *mat.SymDense, d []float64) []float64 {
+// response returns how far the coordinates move when the weighted observations change by d.
+func response(o *optimum, inverse *mat.SymDense, d []float64) []float64 {
 	var gradient, dz mat.VecDense
 	gradient.MulVec(o.jacobian.T(), mat.NewVecDense(len(d), d))
 	dz.MulVec(inverse, &gradient)
 	return dz.RawVector().Data
 }
 
-// maxProbes limits the solves that follow the noise of the initial state.
-const maxProbes = 128
-
-// probes returns shifts of the knots whose outer products sum to the covariance
-// of their means for unit noise: exactly, with one for each knot, or else on
-// average, with each knot in one probe under a random sign.
-func (m *model) probes() [][]float64 {
-	rng := rand.New(rand.NewPCG(1, 1))
-	var probes [][]float64
-	for rest, start := m.initial, 0; len(rest) > 0; {
-		count := slices.IndexFunc(rest, func(k knot) bool { return k.species != rest[0].species })
-		if count < 0 {
-			count = len(rest)
-		}
-		group := make([][]float64, min(count, maxProbes))
-		for g := range group {
-			group[g] = make([]float64, len(m.initial))
-		}
-		for n, k := range rest[:count] {
-			shift := 1 / math.Sqrt(float64(k.replicates))
-			if count > maxProbes && rng.IntN(2) == 0 {
-				shift = -shift
-			}
-			group[n%len(group)][start+n] = shift
-		}
-		probes, rest, start = append(probes, group...), rest[count:], start+count
-	}
-	return probes
+// A linearisation follows noise through the fit. With J and S the derivatives of
+// the weighted predictions by the coordinates and by the initial state, and A the
+// inverse of the normal matrix, noise ε in the observations and ε₀ in that state
+// moves the estimates by AJᵀ(ε - Sε₀), and leaves the residuals (I - JAJᵀ)(ε - Sε₀).
+// The second gives the size of the noise, and then the first gives the covariance.
+type linearisation struct {
+	*model
+	o         *optimum
+	influence *mat.Dense // JA
+	probes    []probe
+	moves     [][]float64 // AJᵀS for each probe
 }
 
-// assess finds the uncertainty by linearising. With J and S the derivatives of
-// the weighted predictions by the parameters and by the knots, and A = (JᵀJ)⁻¹,
-// noise ε in the observations and ε₀ in the knots moves the estimates by
-// AJᵀ(ε - Sε₀), and leaves the residuals (I - JAJᵀ)(ε - Sε₀). The second gives
-// the size of the noise, and then the first gives the covariance.
-func (m *model) assess(ctx context.Context, o *optimum) error {
-	const nudge = 4e-3 // of a species' size
-	m.progress.Update(0, "standard errors")
-	var trials []*trial
-	var sources []int // the species of each probe
-	for _, probe := range m.probes() {
-		i := m.initial[slices.IndexFunc(probe, func(v float64) bool { return v != 0 })].species
-		floats.Scale(nudge*m.sizes[i], probe)
-		trials, sources = append(trials, &trial{values: o.values, shifts: probe}), append(sources, i)
-	}
-	// The errors need only two digits, so longer time steps will do.
-	rough, base := m.grid, &trial{values: o.values}
-	if rough.StepTol = nudge / 1000; trials != nil {
-		if err := cmp.Or(m.run(ctx, rough, append(trials, base)...), base.err); err != nil {
-			return err
+// assess finds the uncertainty of an optimum.
+func (m *model) assess(o *optimum, probes []probe) {
+	o.inverse, o.unidentified = m.invert(o)
+	l := linearisation{model: m, o: o, influence: &mat.Dense{}, probes: probes}
+	l.influence.Mul(o.jacobian, o.inverse)
+	for _, p := range probes {
+		move, e := make([]float64, len(o.values)), m.experiments[p.experiment]
+		for n, effect := range p.effect {
+			floats.AddScaled(move, m.weight(e.from+n)*effect, l.influence.RawRowView(e.from+n))
 		}
+		l.moves = append(l.moves, move)
 	}
-	inverse, blind := m.invert(o)
-	k, species := len(o.values), len(m.sizes)
+	freedom := l.estimateNoise()
+	l.sumCovariances(freedom)
+	l.predictionVariances()
+}
 
+// effects calls visit for each observation with a probe's weighted effect on its
+// prediction, and the part of that which the estimates take up.
+func (l linearisation) effects(probe int, visit func(n int, effect, absorbed float64)) {
+	p := l.probes[probe]
+	e := l.experiments[p.experiment]
+	for n := range l.observations {
+		effect := 0.0
+		if e.from <= n && n < e.to {
+			effect = l.weight(n) * p.effect[n-e.from]
+		}
+		visit(n, effect, floats.Dot(l.o.jacobian.RawRowView(n), l.moves[probe]))
+	}
+}
+
+// estimateNoise finds the size of independent noise that would leave the
+// residuals, and returns its degrees of freedom.
+func (l linearisation) estimateNoise() (freedom float64) {
 	// squares[i] has the expectation Σ expected[i,j] noise[j]².
-	squares, expected := make([]float64, species), mat.NewDense(species, species, nil)
-	add := func(i, j int, v float64) { expected.Set(i, j, expected.At(i, j)+v/(m.weights[i]*m.weights[i])) }
-	spread := make([]*mat.SymDense, species) // of the coordinates, for unit noise in a species
-	for i := range spread {
-		spread[i] = mat.NewSymDense(k, nil)
+	count := len(l.observables)
+	squares, expected := make([]float64, count), mat.NewDense(count, count, nil)
+	l.o.complexity = 0
+	for n, i := range l.observed {
+		leverage := floats.Dot(l.influence.RawRowView(n), l.o.jacobian.RawRowView(n))
+		squares[i] += math.Pow(l.precisions[n]*(l.observations[n].Value-l.o.predicted[n]), 2)
+		expected.RawRowView(i)[i] += 1 - leverage
+		l.o.complexity += leverage
 	}
-	var influence mat.VecDense
-	for n, i := range m.species {
-		r, w := m.Observations[n].Value-o.predicted[n], m.weights[i]
-		influence.MulVec(inverse, o.jacobian.RowView(n))
-		spread[i].SymRankOne(spread[i], w*w, &influence)
-		add(i, i, w*w*(1-mat.Dot(&influence, o.jacobian.RowView(n))))
-		squares[i] += r * r
-	}
-	freedom := float64(len(m.species) - k)
-	for _, knot := range m.initial {
-		squares[knot.species] += knot.scatter
-		expected.Set(knot.species, knot.species, expected.At(knot.species, knot.species)+float64(knot.replicates-1))
-		freedom += float64(knot.replicates - 1)
-	}
-	var absorbed mat.VecDense
-	for c, t := range trials {
-		if t.err != nil {
-			return fmt.Errorf("with the initial data slightly changed: %w", t.err)
-		}
-		s := m.difference(t.predicted, base.predicted, 1/(nudge*m.sizes[sources[c]]))
-		dz := mat.NewVecDense(k, m.response(o, inverse, s))
-		spread[sources[c]].SymRankOne(spread[sources[c]], 1, dz)
-		absorbed.MulVec(o.jacobian, dz)
-		for n, i := range m.species {
-			add(i, sources[c], math.Pow(s[n]-absorbed.AtVec(n), 2))
+	freedom = float64(len(l.observed)) - l.o.complexity
+	for _, e := range l.experiments {
+		for _, k := range e.initial {
+			squares[k.observable] += k.scatter
+			expected.RawRowView(k.observable)[k.observable] += float64(k.replicates - 1)
+			freedom += float64(k.replicates - 1)
 		}
 	}
-
-	o.uncertainty = uncertainty{covariance: mat.NewSymDense(k, nil), noise: m.noiseLevels(squares, expected), freedom: freedom, blind: blind}
-	for a := range k {
-		for b := a; b < k; b++ {
-			sum := 0.0
-			if o.gridError != nil {
-				sum = o.gridError[a] * o.gridError[b]
-			}
-			for i, sigma := range o.noise {
-				sum += sigma * sigma * spread[i].At(a, b)
-			}
-			o.covariance.SetSym(a, b, sum*m.coordinates[a].scale(o.values[a])*m.coordinates[b].scale(o.values[b]))
-		}
+	for c, p := range l.probes {
+		l.effects(c, func(n int, effect, absorbed float64) {
+			i := l.observed[n]
+			expected.RawRowView(i)[p.observable] += math.Pow((effect-absorbed)/l.observables[i].weight, 2)
+		})
 	}
-	return nil
+	l.o.noise = l.noiseLevels(squares, expected)
+	return freedom
 }
 
 // noiseLevels solves squares = expected·noise² by a multiplicative iteration,
@@ -184,20 +169,20 @@ func (m *model) assess(ctx context.Context, o *optimum) error {
 // start takes the largest relative noise of the others.
 func (m *model) noiseLevels(squares []float64, expected *mat.Dense) []float64 {
 	variances := make([]float64, len(squares))
-	for i := range variances {
-		variances[i] = m.sizes[i] * m.sizes[i]
+	for i, v := range m.observables {
+		variances[i] = v.scale * v.scale
 	}
-	for range 50 {
+	for range noiseIterations {
 		relative := 0.0
-		for i := range variances {
+		for i, v := range m.observables {
 			if total := floats.Dot(expected.RawRowView(i), variances); total > 0 {
 				variances[i] *= squares[i] / total
-				relative = max(relative, variances[i]/(m.sizes[i]*m.sizes[i]))
+				relative = max(relative, variances[i]/(v.scale*v.scale))
 			}
 		}
-		for i := range variances {
+		for i, v := range m.observables {
 			if expected.At(i, i) == 0 {
-				variances[i] = relative * m.sizes[i] * m.sizes[i]
+				variances[i] = relative * v.scale * v.scale
 			}
 		}
 	}
@@ -205,4 +190,95 @@ func (m *model) noiseLevels(squares []float64, expected *mat.Dense) []float64 {
 		variances[i] = math.Sqrt(v)
 	}
 	return variances
+}
+
+// independent returns the covariance that independent noise in one observable causes.
+func (l linearisation) independent(observable int) *mat.SymDense {
+	k, sigma := len(l.o.values), l.o.noise[observable]
+	covariance := mat.NewSymDense(k, nil)
+	for n, i := range l.observed {
+		if i == observable {
+			covariance.SymRankOne(covariance, math.Pow(sigma*l.observables[i].weight, 2), l.influence.RowView(n))
+		}
+	}
+	for c, p := range l.probes {
+		if p.observable == observable {
+			covariance.SymRankOne(covariance, sigma*sigma, mat.NewVecDense(k, l.moves[c]))
+		}
+	}
+	return covariance
+}
+
+// size returns tr(VJᵀJ), the variance that a covariance V gives all predictions together.
+func (l linearisation) size(covariance mat.Matrix) float64 {
+	var product mat.Dense
+	product.Mul(covariance, l.o.gram)
+	return mat.Trace(&product)
+}
+
+// sumCovariances adds up the effects of each observable's noise, of smoothing and
+// of the grid. Degrees of freedom combine by Welch and Satterthwaite's rule.
+func (l linearisation) sumCovariances(freedom float64) {
+	o, k := l.o, len(l.o.values)
+	o.covariance, o.neighbours = mat.NewSymDense(k, nil), make([][]float64, len(l.observables))
+	independent, spread := make([]float64, k), make([]float64, k)
+	for i := range l.observables {
+		part := l.independent(i)
+		if e := l.correlated(i, part); e != nil {
+			part, o.neighbours[i] = e.Covariance, e.Neighbours
+			for j := range spread {
+				spread[j] += math.Pow(part.At(j, j), 2) / e.Freedom[j]
+			}
+		} else {
+			for j := range independent {
+				independent[j] += part.At(j, j)
+			}
+		}
+		o.covariance.AddSym(o.covariance, part)
+	}
+	o.freedom = slices.Repeat([]float64{freedom}, k)
+	for j := range spread {
+		if spread[j] > 0 {
+			o.freedom[j] = math.Pow(o.covariance.At(j, j), 2) / (spread[j] + independent[j]*independent[j]/freedom)
+		}
+	}
+	var plain mat.SymDense // AJᵀJA, the covariance for unit noise
+	plain.SymOuterK(1, l.influence.T())
+	variance := l.variance(o)
+	o.inflation = 1
+	if usual := variance * l.size(&plain); usual > 0 {
+		o.inflation = max(l.size(o.covariance)/usual, 1)
+	}
+	// A - AJᵀJA is APA for the penalty P. It is the expected square of the bias that
+	// smoothing causes, which makes the bands Bayesian ones (Wahba, 1983).
+	for a := 0; a < k && l.hasFunctions(); a++ {
+		for b := a; b < k; b++ {
+			o.covariance.SetSym(a, b, o.covariance.At(a, b)+l.model.inflation*variance*(o.inverse.At(a, b)-plain.At(a, b)))
+		}
+	}
+	if o.gridError != nil {
+		o.covariance.SymRankOne(o.covariance, 1, mat.NewVecDense(k, o.gridError))
+	}
+}
+
+// predictionVariances finds the variance of each fitted value, whose error is
+// Jδz + Sε₀. It is at least the part that the initial state alone causes.
+func (l linearisation) predictionVariances() {
+	var product mat.Dense
+	product.Mul(l.o.jacobian, l.o.covariance)
+	later, initial := make([]float64, len(l.observations)), make([]float64, len(l.observations))
+	for n := range later {
+		later[n] = floats.Dot(product.RawRowView(n), l.o.jacobian.RawRowView(n))
+	}
+	for c, p := range l.probes {
+		variance := math.Pow(l.o.noise[p.observable], 2)
+		l.effects(c, func(n int, effect, absorbed float64) {
+			later[n] -= variance * absorbed * absorbed
+			initial[n] += variance * math.Pow(effect-absorbed, 2)
+		})
+	}
+	for n := range later {
+		later[n] = (max(later[n], 0) + initial[n]) / math.Pow(l.weight(n), 2)
+	}
+	l.o.fitVariance = later
 }

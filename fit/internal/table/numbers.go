@@ -1,4 +1,4 @@
-package fit
+package table
 
 import (
 	"math"
@@ -27,7 +27,8 @@ var minusSigns = strings.NewReplacer("−", "-", "–", "-")
 func parseNumber(cell string, decimal byte) (float64, bool) {
 	plain := "0123456789eE+-" + string(decimal)
 	if strings.Trim(cell, plain) != "" {
-		if cell = minusSigns.Replace(cell); grouped[decimal].MatchString(cell) {
+		cell = minusSigns.Replace(cell)
+		if grouped[decimal].MatchString(cell) {
 			cell = strings.Join(strings.FieldsFunc(cell, func(r rune) bool { return !strings.ContainsRune(plain, r) }), "")
 		}
 		if strings.Trim(cell, plain) != "" {
@@ -55,6 +56,10 @@ type cell struct {
 // decimalMark decides from all the numbers of a table whether 1,025 is about
 // one or about a thousand. A number such as 0,5 or 0.5 settles it.
 func decimalMark(cells []cell, delimiter rune) (byte, error) {
+	usual := byte('.')
+	if delimiter == ';' {
+		usual = ','
+	}
 	var point, comma, either cell
 	for _, c := range cells {
 		if !strings.ContainsAny(c.text, ".,") || point.line > 0 && !strings.Contains(c.text, ",") {
@@ -64,7 +69,7 @@ func decimalMark(cells []cell, delimiter rune) (byte, error) {
 		_, asComma := parseNumber(c.text, ',')
 		switch {
 		case asPoint && asComma:
-			if usual := map[bool]string{true: ",", false: "."}[delimiter == ';']; !strings.Contains(c.text, usual) {
+			if !strings.Contains(c.text, string(usual)) {
 				either = c
 			}
 		case asPoint && point.line == 0:
@@ -82,8 +87,6 @@ func decimalMark(cells []cell, delimiter rune) (byte, error) {
 		return ',', nil
 	case either.line > 0:
 		return 0, pde.InputErrorf("row %d: %q may have a decimal mark or a thousands separator, and no other number tells which; save the table with decimal points and no separators", either.line, either.text)
-	case delimiter == ';':
-		return ',', nil
 	}
-	return '.', nil
+	return usual, nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -13,6 +14,12 @@ var (
 	oneSpecies = pde.MustParse("u_t = -u; u(x,0) = 1; x in [0, 2000]; t in [0, 48]")
 	twoSpecies = pde.MustParse(oneSpecies.String() + "v_t = u; v(x,0) = 0")
 )
+
+// The messages are tested as the command words them.
+func TestMain(m *testing.M) {
+	advice.CommandLine = true
+	m.Run()
+}
 
 const cleanTable = "x,t,u\n25,0,0.5\n1025,0,-1.5e-3\n25,12,1.25\n1025,12,2\n"
 
@@ -35,6 +42,10 @@ func requireInputError(t *testing.T, err error, want string) {
 	}
 }
 
+func at(species string, x, t, value float64) Observation {
+	return Observation{Species: species, X: x, T: t, Value: value}
+}
+
 func changed(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(cleanTable) }
 
 var sameTables = []string{
@@ -54,7 +65,7 @@ var sameTables = []string{
 }
 
 func TestTablesAsPeopleSaveThem(t *testing.T) {
-	want := []Observation{{"u", 25, 0, 0, 0.5, 0}, {"u", 1025, 0, 0, -1.5e-3, 0}, {"u", 25, 0, 12, 1.25, 0}, {"u", 1025, 0, 12, 2, 0}}
+	want := []Observation{at("u", 25, 0, 0.5), at("u", 1025, 0, -1.5e-3), at("u", 25, 12, 1.25), at("u", 1025, 12, 2)}
 	for _, text := range append(sameTables, cleanTable) {
 		if got := sortedObservations(t, text, oneSpecies); !slices.Equal(got, want) {
 			t.Errorf("%q gives %v", text, got)
@@ -63,7 +74,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestReplicatesAndSpecies(t *testing.T) {
-	want := []Observation{{"u", 1, 0, 2, 3, 0}, {"u", 1, 0, 2, 4, 0}, {"v", 1, 0, 2, 5, 0}}
+	want := []Observation{at("u", 1, 2, 3), at("u", 1, 2, 4), at("v", 1, 2, 5)}
 	for text, columns := range map[string]string{
 		"x,t,u,u,v\n1,2,3,4,5":                           "",
 		"x,t,u_1,u_2,V\n1,2,3,4,5":                       "",
@@ -84,7 +95,7 @@ func TestFaultyTablesNameRowAndCause(t *testing.T) {
 		"":                              "empty",
 		"x,t,u\n":                       "no measurements",
 		"PK\x03\x04\x00":                "not a text table",
-		"25,0,0.5\n75,0,1\n":            "need a header",
+		"25,0,0.5\n75,0,1\n":            "as in --columns 'x=#1,t=#2,u=#3'",
 		"a,b,c\n1,2,3\n":                `no column for x among "a", "b", "c"`,
 		"x,t,a,b\n1,2,3,4\n":            "no column for u",
 		"x,x,t,u\n1,1,2,3\n":            "could both be x",
@@ -99,7 +110,7 @@ func TestFaultyTablesNameRowAndCause(t *testing.T) {
 		cleanTable + "Total,,3.7\n":     "row 6",
 		"x;t;u\n1.025;0;1\n":            "thousands",
 		"x,0,1O,24\n1,2,3,4\n":          "another unit",
-		"x,0,mean\n1,2,3\n":             "column 3 holds numbers",
+		"x,0,1 2\n1,2,3\n":              "column 3 holds numbers",
 		"x,30 min,2 h\n1,2,3\n":         "another unit",
 		"x,t,u,\n1,2,3,\n1,2,3,5\n":     "column 4 holds numbers",
 		"x,t,u\n1,2,3\nt,x,u\n4,5,6\n":  "row 3",

@@ -1,0 +1,94 @@
+package fit
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/rdlab-go/rdlab/fit/internal/noise"
+)
+
+// maxLaterPerInitial is the ratio of later to initial measurements above which the
+// initial state takes too few degrees of freedom to be worth its columns.
+const maxLaterPerInitial = 50
+
+// correlated returns the effect of an observable's noise if its residuals are
+// correlated, given the covariance for independent noise, or else nil.
+//
+// The points of a measured initial state enter as nuisance parameters, each with
+// its own measurement, so that what their noise leaves in the residuals is not
+// taken for correlation. Where they are too many or too few for that, it is, and
+// the larger of the two covariances holds.
+func (l linearisation) correlated(observable int, independent *mat.SymDense) *noise.Estimate {
+	if !(l.rms(l.o.predicted, true)[observable] > solverNoise*l.observables[observable].scale) {
+		return nil
+	}
+	nuisance := len(l.observations) <= maxLaterPerInitial*len(l.probes) && !slices.ContainsFunc(l.probes, func(p probe) bool { return p.point < 0 })
+	var records []noise.Record
+	for experiment := range l.experiments {
+		if r := l.record(experiment, observable, nuisance); r.Residuals != nil {
+			records = append(records, r)
+		}
+	}
+	e := noise.Correlated(records)
+	if e != nil && l.probes != nil && !nuisance && l.size(e.Covariance) < l.size(independent) {
+		return nil
+	}
+	return e
+}
+
+// record returns the linearised fit of an observable in one experiment. Replicates
+// enter by their weighted mean, which is all that the estimates depend on.
+func (l linearisation) record(experiment, observable int, nuisance bool) noise.Record {
+	e, k := l.experiments[experiment], len(l.o.values)
+	axes := domain(e.problem)
+	var probes []int
+	for c, p := range l.probes {
+		if nuisance && p.experiment == experiment {
+			probes = append(probes, c)
+		}
+	}
+	r := noise.Record{
+		Coordinates: make([][]float64, len(axes)), Local: make([][]float64, len(probes)),
+		Design: make([][]float64, k), Influence: make([][]float64, k),
+	}
+	extend := func(columns [][]float64, entry func(j int) float64) {
+		for j := range columns {
+			columns[j] = append(columns[j], entry(j))
+		}
+	}
+	add := func(o Observation, residual float64) {
+		r.Residuals = append(r.Residuals, residual)
+		extend(r.Coordinates, func(axis int) float64 { return *o.coordinate(e.problem, axes[axis]) })
+	}
+	for own := range runs(l.observations[e.from:e.to], Observation.replicates) {
+		first := e.from + own.from
+		if l.observed[first] != observable {
+			continue
+		}
+		var information, sum float64
+		for n := first; n < e.from+own.to; n++ {
+			information += l.precisions[n] * l.precisions[n]
+			sum += l.precisions[n] * l.precisions[n] * (l.observations[n].Value - l.o.predicted[n])
+		}
+		precision := math.Sqrt(information)
+		factor := precision / l.weight(first)
+		add(l.observations[first], sum/precision)
+		extend(r.Design, func(j int) float64 { return factor * l.o.jacobian.At(first, j) })
+		extend(r.Influence, func(j int) float64 {
+			return factor * math.Pow(l.observables[observable].weight, 2) * l.influence.At(first, j)
+		})
+		extend(r.Local, func(c int) float64 { return precision * l.probes[probes[c]].effect[own.from] })
+	}
+	for local, c := range probes {
+		if p := l.probes[c]; p.observable == observable {
+			add(e.initial[p.point].Observation, 0)
+			extend(r.Design, func(int) float64 { return 0 })
+			extend(r.Influence, func(j int) float64 { return -l.moves[c][j] })
+			extend(r.Local, func(int) float64 { return 0 })
+			r.Local[local][len(r.Residuals)-1] = 1
+		}
+	}
+	return r
+}

@@ -1,0 +1,257 @@
+package fit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+const (
+	// knots is the number of evenly spaced values that make up an unknown function.
+	// They can follow about three waves.
+	knots = 12
+	// basisWidth is that of a multiquadric's bend, in knot spacings. It interpolates
+	// one wave to 0.4%; wider ones gain little and are ill-conditioned.
+	basisWidth = 3
+	// rangeSamples is the number of points on each axis at which a solution's range is found.
+	rangeSamples = 21
+)
+
+// A function is an unknown function of one argument: a straight line plus a
+// multiquadric, √(d² + width²), at each knot. Unlike a spline it has no break for
+// the solver to step round. Past the last knots it becomes straight.
+type function struct {
+	low, spacing float64   // of the knots
+	positive     bool      // the curve is the logarithm of the function
+	names        []string  // of the coefficients in the problem text
+	guess        []float64 // the curve at the knots
+	unit         float64   // its usual size
+	penalty      float64   // the weight of its roughness in the cost
+}
+
+// basis returns the terms of the curve at s, counted in knots from the first.
+func basis(s float64) []float64 {
+	terms := make([]float64, knots, knots+2)
+	for k := range terms {
+		terms[k] = math.Hypot(s-float64(k), basisWidth)
+	}
+	return append(terms, 1, s)
+}
+
+// interpolation is the matrix that takes the values at the knots to the
+// coefficients. The multiquadrics' are orthogonal to straight lines, so that a line
+// is reproduced exactly.
+var interpolation = sync.OnceValue(func() mat.Matrix {
+	system := mat.NewDense(knots+2, knots+2, nil)
+	for k := range knots {
+		system.SetRow(k, basis(float64(k)))
+		system.SetCol(k, basis(float64(k)))
+	}
+	if err := system.Inverse(system); err != nil {
+		panic(err)
+	}
+	return system.Slice(0, knots+2, 0, knots)
+})
+
+func coefficients(values []float64) []float64 {
+	var c mat.VecDense
+	c.MulVec(interpolation(), mat.NewVecDense(knots, values))
+	return c.RawVector().Data
+}
+
+// weights returns the factors of the knots' values in the curve at an argument.
+func (f *function) weights(argument float64) []float64 {
+	var w mat.VecDense
+	w.MulVec(interpolation().T(), mat.NewVecDense(knots+2, basis((argument-f.low)/f.spacing)))
+	return w.RawVector().Data
+}
+
+// value returns the function where its curve has the given height.
+func (f *function) value(curve float64) float64 {
+	if f.positive {
+		return math.Exp(curve)
+	}
+	return curve
+}
+
+// statements returns the problem text of the function, at its guess.
+func (f *function) statements(head, argument string) []string {
+	s := fmt.Sprintf("(%s - (%v))/%v", argument, f.low, f.spacing)
+	formula := fmt.Sprintf("%s + %s*%s", f.names[knots], f.names[knots+1], s)
+	for k, name := range f.names[:knots] {
+		formula += fmt.Sprintf(" + %s*sqrt((%s - %d)^2 + %d)", name, s, k, basisWidth*basisWidth)
+	}
+	if f.positive {
+		formula = "exp(" + formula + ")"
+	}
+	statements := []string{head + " = " + formula}
+	for k, c := range coefficients(f.guess) {
+		statements = append(statements, fmt.Sprintf("%s = %v", f.names[k], c))
+	}
+	return statements
+}
+
+// argumentSymbol returns the species or coordinate of that name, if there is one.
+func argumentSymbol(p *pde.Problem, name string) (expr.Symbol, bool) {
+	if i := p.Index(name); i >= 0 {
+		return p.Species[i].Symbol(), true
+	}
+	for _, a := range domain(p) {
+		if a.Name == name {
+			return a.Symbol(), true
+		}
+	}
+	return expr.Symbol{}, false
+}
+
+// checkFunction makes sure that the text gives a first guess of a target function.
+func checkFunction(p *pde.Problem, t target) error {
+	d, defined := findDefinition(p, t.Name)
+	argument, valid := argumentSymbol(p, t.argument)
+	switch {
+	case !valid:
+		return pde.InputErrorf("the argument of %s must be one species or coordinate of the problem, which %q is not", t.Name, t.argument)
+	case !defined || d.Arguments != nil && !slices.Equal(d.Arguments, []string{t.argument}):
+		return pde.InputErrorf("to estimate %s(%s), give its first guess in the problem, as in %[1]s(%[2]s) = 1", t.Name, t.argument)
+	case !math.IsInf(t.Max, 1) || t.Min != 0 && !math.IsInf(t.Min, -1):
+		return pde.InputErrorf("the only bound that a function takes is %s(%s)=0:, which keeps it positive", t.Name, t.argument)
+	}
+	for _, s := range expr.Symbols(d.Formula) {
+		if s != argument && s.Kind != expr.Parameter {
+			return pde.InputErrorf("the first guess of %s(%s) also depends on %s; write that factor outside it", t.Name, t.argument, s)
+		}
+	}
+	return nil
+}
+
+func (m *model) hasFunctions() bool {
+	return slices.ContainsFunc(m.targets, func(t target) bool { return t.argument != "" })
+}
+
+// defineFunctions replaces the first guess of each unknown function by a curve
+// with coefficients, given each experiment's solution at the guesses.
+func (m *model) defineFunctions(solutions []pde.Solution) error {
+	var statements []string
+	p := m.experiments[0].problem
+	for i, t := range m.targets {
+		if t.argument == "" {
+			continue
+		}
+		d, _ := findDefinition(p, t.Name)
+		head := t.Name
+		if d.Arguments != nil {
+			head += "(" + t.argument + ")"
+		}
+		low, high := m.knotRange(t.argument, solutions)
+		if !(high > low) {
+			return pde.InputErrorf("%s stays at %g with the starting guesses, so %s(%[1]s) has no range; start from other guesses", t.argument, low, t.Name)
+		}
+		f := &function{low: low, spacing: (high - low) / (knots - 1), positive: t.Min == 0 || isDiffusivity(p, head)}
+		f.guess = d.Formula.Eval(knots, func(expr.Symbol) []float64 { return pde.Linspace(low, high, knots) })
+		if err := f.linkGuess(p); err != nil {
+			return pde.InputErrorf("the first guess of %s must be %v for %s from %.3g to %.3g", t.Name, err, t.argument, low, high)
+		}
+		prefix := t.Name + "_c"
+		for strings.Contains(p.String(), prefix) {
+			prefix += "c"
+		}
+		for k := range knots + 2 {
+			f.names = append(f.names, fmt.Sprint(prefix, k))
+		}
+		m.targets[i].function, statements = f, append(statements, f.statements(head, t.argument)...)
+	}
+	for _, e := range m.experiments {
+		if statements == nil {
+			break
+		}
+		var err error
+		if e.problem, err = e.problem.Set(statements...); err != nil {
+			return e.blame(err)
+		}
+	}
+	return nil
+}
+
+// leastGuess is the part of its largest value at which a positive function starts
+// where its guess is not positive, as D(u) = u is not at 0.
+const leastGuess = 1e-2
+
+// linkGuess turns the guess at the knots into that of the curve. Its error says
+// what the guess should be.
+func (f *function) linkGuess(p *pde.Problem) error {
+	largest := slices.Max(f.guess)
+	switch {
+	case !numeric.AllFinite(f.guess):
+		return errors.New("finite")
+	case !f.positive:
+		f.unit = cmp.Or(floats.Norm(f.guess, math.Inf(1)), 1/p.Time.Length())
+		return nil
+	case largest <= 0:
+		return errors.New("positive")
+	}
+	f.unit = 1
+	for k, v := range f.guess {
+		f.guess[k] = math.Log(max(v, leastGuess*largest))
+	}
+	return nil
+}
+
+// isDiffusivity reports whether the definition with this left side is a factor of
+// a species' own second derivative, which must stay positive.
+func isDiffusivity(p *pde.Problem, head string) bool {
+	single, err := p.Set(head + " = 1")
+	doubled, otherErr := p.Set(head + " = 2")
+	if err != nil || otherErr != nil {
+		return false
+	}
+	for i, s := range p.Species {
+		for _, a := range p.Space {
+			second := s.Symbol().Along(a.Symbol(), a.Symbol())
+			if single.Species[i].Rate.Expand().Diff(second) != doubled.Species[i].Rate.Expand().Diff(second) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// knotRange returns the range that an argument takes in the data and in the solutions.
+func (m *model) knotRange(argument string, solutions []pde.Solution) (low, high float64) {
+	var values []float64
+	for i, e := range m.experiments {
+		p := e.problem
+		axes := domain(p)
+		axes[len(p.Space)].Max = slices.Max(e.points[p.Time.Name])
+		var samples [][]float64
+		for _, a := range axes {
+			samples = append(samples, pde.Linspace(a.Min, a.Max, rangeSamples))
+		}
+		values = append(values, argumentAt(solutions[i], argument, pde.Mesh(axes, samples...))...)
+		values = append(values, argumentAt(solutions[i], argument, e.points)...)
+	}
+	for _, o := range m.observations {
+		if o.Species == argument {
+			values = append(values, o.Value)
+		}
+	}
+	return slices.Min(values), slices.Max(values)
+}
+
+// argumentAt returns a species or a coordinate at some points.
+func argumentAt(s pde.Solution, argument string, points pde.Points) []float64 {
+	if i := s.Problem().Index(argument); i >= 0 {
+		return s.Eval(points)[i]
+	}
+	return points[argument]
+}

@@ -1,0 +1,192 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rdlab-go/rdlab/fdm"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+const (
+	// surveyTol is the accuracy of the solve that chooses the first grid, which is
+	// refined later for as long as that changes the estimates.
+	surveyTol = 1e-3
+	// exploratoryShare of the budget may go to one solve at values that may be absurd.
+	exploratoryShare = 50
+	minCells         = 16
+	// stepTol bounds the error of a time step, relative to the scale of the data. It
+	// leaves four digits in a difference quotient over differenceStep.
+	stepTol = 1e-7
+	// minStepTol is a few hundred roundings.
+	minStepTol = 1e-13
+	// maxStoredTimes is the most times that the steps land on. With more, the
+	// solution is interpolated, which costs less than so many short steps.
+	maxStoredTimes = 200
+)
+
+// A grid is a discretisation, with every experiment compiled for it.
+type grid struct {
+	fdm.Options
+	solvers []*compiled
+}
+
+type compiled struct {
+	e     *experiment
+	names []string
+	o     fdm.Options
+}
+
+func (c *compiled) Solve(ctx context.Context, values ...float64) (*fdm.Solution, error) {
+	p, err := c.e.with(c.names, values)
+	if err != nil {
+		return nil, err
+	}
+	return fdm.Solve(ctx, p, c.o)
+}
+
+// prepare solves each experiment at the guesses, to find a grid and the range of
+// each unknown function's argument.
+func (m *model) prepare(ctx context.Context) (err error) {
+	o := fdm.Options{Cells: minCells, StepTol: stepTol}
+	var solutions []pde.Solution
+	for _, e := range m.experiments {
+		s, err := fdm.Solve(ctx, e.problem, fdm.Options{Tol: surveyTol, Budget: m.budget / exploratoryShare})
+		if err != nil && (s == nil || !errors.Is(err, pde.ErrInaccurate)) {
+			return fmt.Errorf("at the starting guess: %w", e.blame(err))
+		}
+		o.Cells, o.Average = max(o.Cells, slices.Max(s.Cells())/2), o.Average || mayJump(e.problem)
+		if o.Order == 0 || s.Order() < o.Order {
+			o.Order = s.Order()
+		}
+		solutions = append(solutions, s)
+	}
+	o.StepTol = max(stepTol*m.contrast(), minStepTol)
+	if err := m.defineFunctions(solutions); err != nil {
+		return err
+	}
+	if err := m.layOut(); err != nil {
+		return err
+	}
+	for _, e := range m.experiments {
+		e.formulas = m.symbolicFormulas(e)
+	}
+	m.grid, err = m.compile(o)
+	return err
+}
+
+// contrast returns the least ratio of an observable's scale to its magnitude,
+// which is small for a signal on a large offset.
+func (m *model) contrast() float64 {
+	contrast := 1.0
+	for _, v := range m.observables {
+		contrast = min(contrast, v.scale/v.magnitude)
+	}
+	return contrast
+}
+
+// mayJump reports whether a formula other than the measured data has a step. A
+// grid must average that, or a fitted position would move only node by node.
+func mayJump(p *pde.Problem) bool {
+	var formulas []expr.Expr
+	for _, s := range p.Species {
+		formulas = append(formulas, s.Rate)
+		if !slices.Contains(p.Measured(), s.Name) {
+			formulas = append(formulas, s.Initial)
+		}
+	}
+	return slices.ContainsFunc(formulas, expr.Expr.HasStep)
+}
+
+func (m *model) compile(o fdm.Options) (*grid, error) {
+	g := &grid{Options: o}
+	for _, e := range m.experiments {
+		g.solvers = append(g.solvers, &compiled{e, m.inputNames(), e.storing(o)})
+	}
+	return g, nil
+}
+
+// storing returns o with the times of the experiment's observations.
+func (e *experiment) storing(o fdm.Options) fdm.Options {
+	if times := distinct(e.points[e.problem.Time.Name]); len(times) <= maxStoredTimes {
+		o.Times = times
+	}
+	return o
+}
+
+// distinct returns the values in order, without repeats.
+func distinct(values []float64) []float64 {
+	return slices.Compact(slices.Sorted(slices.Values(values)))
+}
+
+// A trial is the predictions at some values of the unknowns, or why there are none.
+type trial struct {
+	values    []float64
+	near      *trial        // a finished trial on the same grid, whose unchanged experiments are reused
+	limit     time.Duration // of each solve, or 0
+	predicted []float64
+	err       error
+}
+
+// run makes the trials' predictions, side by side. It fails only if ctx ends.
+func (m *model) run(ctx context.Context, g *grid, trials ...*trial) error {
+	count := len(m.experiments)
+	failures := make([]error, len(trials)*count)
+	for _, t := range trials {
+		t.predicted = make([]float64, len(m.observations))
+	}
+	err := parallel(ctx, len(failures), func(job int) { failures[job] = m.predict(ctx, g, trials[job/count], job%count) })
+	for job, failure := range failures {
+		if t := trials[job/count]; t.err == nil {
+			t.err = m.experiments[job%count].blame(failure)
+		}
+	}
+	for _, t := range trials {
+		t.near = nil // a chain of trials would otherwise stay in memory
+	}
+	return err
+}
+
+// parallel does the jobs from 0 to n-1 on all cores, until ctx ends.
+func parallel(ctx context.Context, n int, do func(job int)) error {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for job := range n {
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				do(job)
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+// predict fills in one experiment's part of a trial.
+func (m *model) predict(ctx context.Context, g *grid, t *trial, experiment int) error {
+	e, inputs := m.experiments[experiment], m.inputs(t.values, experiment)
+	if t.near != nil && slices.Equal(inputs, m.inputs(t.near.values, experiment)) {
+		copy(e.of(t.predicted), e.of(t.near.predicted))
+		return nil
+	}
+	if t.limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, t.limit)
+		defer cancel()
+	}
+	m.solves.Add(1)
+	s, err := g.solvers[experiment].Solve(ctx, inputs...)
+	if err != nil {
+		return err
+	}
+	predicted, err := m.read(e, s, inputs)
+	copy(e.of(t.predicted), predicted)
+	return err
+}

@@ -1,0 +1,264 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+const (
+	maxIterations = 200
+	// The damping is relative to the trace of JᵀJ. It starts near Gauss-Newton, and
+	// at the upper limit a step is far below minStep.
+	firstDamping, minDamping, maxDamping = 1e-6, 1e-12, 1e8
+	dampingRise, dampingFall             = 8, 10
+	// goodGain is the part of the promised fall in cost that earns less damping.
+	goodGain = 1.0 / 3
+	// The search has converged when the next step would gain convergedGain variances,
+	// which is 0.3% of a standard error. If no step helps, it has failed unless at
+	// most stalledGain is left, which is a third of a standard error.
+	convergedGain, stalledGain = 1e-5, 0.1
+	// A curve is not read to three digits, so curveGain, a fifth of a standard error
+	// over all its knots together, is enough.
+	curveGain = 0.04
+	// A step below minStep is lost in the solver's error, and one of maxStep
+	// multiplies a parameter by e².
+	minStep, maxStep = 1e-7, 2
+	// differenceStep leaves a central difference with a relative error of about 1e-6.
+	differenceStep = 1e-3
+	// maxSensitivity is the most by which a unit of a coordinate may move the
+	// predictions, in their scales, before its stride is shortened.
+	maxSensitivity = 10
+	// minStride keeps a difference step above a thousand roundings.
+	minStride = 1e-10
+	// accumulation is the error of a whole solve over that of one time step.
+	accumulation = 30
+	// signMargin is the part of a coordinate's linear range that keeps a parameter
+	// from a sign that cannot be solved for.
+	signMargin = 1e-4
+	// jumpFraction of an observable's scale, within one difference step, is a jump.
+	jumpFraction = 0.1
+)
+
+// cost returns what the search minimises.
+func (m *model) cost(t *trial) float64 { return m.misfit(t.predicted) + m.roughness(t.values) }
+
+// descend is the Levenberg-Marquardt method, with parameters held at a bound
+// that they press against. It leaves the Jacobian of the optimum in o.
+func (m *model) descend(ctx context.Context, o *optimum) error {
+	damping, tolerance := firstDamping, convergedGain
+	if m.hasFunctions() {
+		tolerance = curveGain * m.inflation
+	}
+	for iteration := 1; ; iteration++ {
+		if err := m.differentiate(ctx, o); err != nil {
+			return err
+		}
+		m.progress.Update(0, fmt.Sprintf("%d cells, iteration %d", m.grid.Cells, iteration))
+		variance := m.variance(o)
+		dz, gain := m.step(o, minDamping)
+		if gain <= tolerance*variance || floats.Norm(dz, math.Inf(1)) < minStep {
+			return nil
+		}
+		if iteration == maxIterations {
+			o.failure = "the search did not settle; start from a better guess, or add bounds"
+			return nil
+		}
+		if m.outOfTime() {
+			o.failure = "the search did not settle; start from a better guess, add bounds, or allow a larger budget"
+			return nil
+		}
+		moved, err := m.advance(ctx, o, &damping)
+		if err != nil {
+			return err
+		}
+		if !moved {
+			if gain > stalledGain*m.inflation*variance+m.resolution() {
+				o.failure = "the search stopped short of the optimum, where the problem cannot be solved or is not smooth; add bounds, or start from a better guess"
+			}
+			return nil
+		}
+	}
+}
+
+// advance raises the damping until a step lowers the cost, and reports whether one did.
+func (m *model) advance(ctx context.Context, o *optimum, damping *float64) (bool, error) {
+	cost := m.cost(&o.trial)
+	for ; *damping <= maxDamping; *damping *= dampingRise {
+		dz, promise := m.step(o, *damping)
+		if floats.Norm(dz, math.Inf(1)) < minStep {
+			break
+		}
+		t, tooLong := &trial{values: slices.Clone(o.values)}, false
+		for j, u := range m.unknowns {
+			t.values[j], tooLong = u.move(t.values[j], dz[j]), tooLong || math.Abs(u.stride*dz[j]) > maxStep
+		}
+		if tooLong {
+			continue
+		}
+		if err := m.run(ctx, m.grid, t); err != nil {
+			return false, err
+		}
+		if t.err != nil {
+			m.keepSigns(ctx, o.values, t.values)
+			continue
+		}
+		fall := cost - m.cost(t)
+		if !(fall > 0) {
+			continue
+		}
+		if fall > goodGain*promise {
+			*damping = max(*damping/dampingFall, minDamping)
+		} else { // large residuals make the steps overshoot
+			*damping *= dampingRise
+		}
+		o.moveTo(t)
+		return true, nil
+	}
+	return false, nil
+}
+
+// resolution returns the cost that the error of the time steps could account for.
+func (m *model) resolution() float64 {
+	return math.Pow(accumulation*m.grid.StepTol/m.contrast()*m.signal(), 2)
+}
+
+// keepSigns bounds each parameter, such as a diffusivity, whose change of sign
+// alone makes the problem unsolvable.
+func (m *model) keepSigns(ctx context.Context, from, to []float64) {
+	for j := range from {
+		u := &m.unknowns[j]
+		if from[j]*to[j] >= 0 || u.knot {
+			continue
+		}
+		t := &trial{values: slices.Clone(from)}
+		t.values[j] = to[j]
+		if m.run(ctx, m.grid, t) != nil || t.err == nil {
+			continue
+		}
+		if limit := min(signMargin*u.unit, math.Abs(from[j])); from[j] > 0 {
+			u.Min = limit
+		} else {
+			u.Max = -limit
+		}
+	}
+}
+
+// normalEquations returns half the Gauss-Newton Hessian of the cost, and half its
+// downhill gradient, by the coordinates.
+func (m *model) normalEquations(o *optimum) (*mat.SymDense, *mat.VecDense) {
+	residuals := m.residuals(o.predicted)
+	var gradient mat.VecDense
+	gradient.MulVec(o.jacobian.T(), mat.NewVecDense(len(residuals), residuals))
+	hessian := mat.NewSymDense(len(o.values), nil)
+	hessian.CopySym(o.gram)
+	for _, t := range m.targets {
+		if t.function != nil {
+			m.addPenalty(hessian, &gradient, t, o.values, t.function.penalty)
+		}
+	}
+	return hessian, &gradient
+}
+
+// step returns the damped Gauss-Newton step, and the fall in cost that it promises.
+func (m *model) step(o *optimum, damping float64) (dz []float64, gain float64) {
+	hessian, gradient := m.normalEquations(o)
+	shift := damping*mat.Trace(o.gram) + m.resolution()
+	for j, u := range m.unknowns {
+		if g := gradient.AtVec(j); o.values[j] <= u.Min && g <= 0 || o.values[j] >= u.Max && g >= 0 {
+			for i := range m.unknowns {
+				hessian.SetSym(i, j, 0)
+			}
+			gradient.SetVec(j, 0)
+		}
+		hessian.SetSym(j, j, hessian.At(j, j)+shift)
+	}
+	var cholesky mat.Cholesky
+	step := mat.NewVecDense(len(m.unknowns), nil)
+	if cholesky.Factorize(hessian) {
+		_ = cholesky.SolveVecTo(step, gradient) // an ill-conditioned step is still tried
+	}
+	return step.RawVector().Data, mat.Dot(step, gradient)
+}
+
+// differentiate brings the Jacobian up to date, and fits the strides to it.
+func (m *model) differentiate(ctx context.Context, o *optimum) error {
+	if o.jacobian != nil {
+		return nil
+	}
+	const passes = 4 // each shortens a stride by up to 1/differenceStep
+	jacobian, signal := mat.NewDense(len(o.predicted), len(o.values), nil), m.signal()
+	var pending []int
+	for j, u := range m.unknowns {
+		if u.Min < u.Max {
+			pending = append(pending, j)
+		}
+	}
+	for pass := 1; len(pending) > 0; pass++ {
+		columns, err := m.differences(ctx, &o.trial, pending)
+		if err != nil {
+			return err
+		}
+		var again []int
+		for c, j := range pending {
+			jacobian.SetCol(j, columns[c])
+			u, sensitivity := &m.unknowns[j], floats.Norm(columns[c], 2)/signal
+			stride := min(max(u.stride/sensitivity, minStride), 1)
+			if pass < passes && max(stride/u.stride, u.stride/stride) > maxSensitivity {
+				u.stride, again = stride, append(again, j)
+			}
+		}
+		pending = again
+	}
+	o.jacobian, o.gram = jacobian, &mat.SymDense{}
+	o.gram.SymOuterK(1, jacobian.T())
+	m.startSmoothing(o)
+	return nil
+}
+
+// differences returns columns of the Jacobian by central differences, or by
+// one-sided ones at a bound or where the problem cannot be solved.
+func (m *model) differences(ctx context.Context, centre *trial, unknowns []int) (columns [][]float64, err error) {
+	var trials []*trial
+	for _, j := range unknowns {
+		for _, dz := range []float64{-differenceStep, differenceStep} {
+			t := &trial{values: slices.Clone(centre.values), near: centre}
+			t.values[j] = m.unknowns[j].move(t.values[j], dz)
+			trials = append(trials, t)
+		}
+	}
+	if err := m.run(ctx, m.grid, trials...); err != nil {
+		return nil, err
+	}
+	for c, j := range unknowns {
+		low, high := trials[2*c], trials[2*c+1]
+		failure := cmp.Or(low.err, high.err)
+		if low.err != nil {
+			low = centre
+		}
+		if high.err != nil {
+			high = centre
+		}
+		dz := (high.values[j] - low.values[j]) / m.unknowns[j].scale(centre.values[j])
+		if dz == 0 {
+			return nil, fmt.Errorf("%s cannot be varied: %w", m.unknowns[j].Name, cmp.Or(failure, pde.InputErrorf("its bounds are too close")))
+		}
+		start := m.experiments[0].problem.Time.Min
+		columns = append(columns, m.weighted(func(n int) float64 {
+			// A jump in the initial state may pass a measurement, and that is no slope.
+			before, after := centre.predicted[n]-low.predicted[n], high.predicted[n]-centre.predicted[n]
+			if m.observations[n].T == start && math.Abs(after-before) > jumpFraction*m.observables[m.observed[n]].scale {
+				return 0
+			}
+			return (before + after) / dz
+		}))
+	}
+	return columns, nil
+}
