@@ -155,7 +155,9 @@ func (m *adams) try(s *state, past []sample, h, end float64, review bool) [3]flo
 // norm returns the largest norm of a part relative to its scale, given the squares. NaN counts as infinite.
 func (m *adams) norm(squares []float64) (largest float64) {
 	for part, sum := range squares {
-		largest = max(largest, math.Sqrt(sum)/m.Scales[part])
+		if sum != 0 { // so that a part at rest needs no scale
+			largest = max(largest, math.Sqrt(sum)/m.Scales[part])
+		}
 	}
 	if math.IsNaN(largest) {
 		return math.Inf(1)

@@ -5,18 +5,18 @@ import "math"
 // The control of the Adams method's step and order.
 const (
 	// target is the error aimed at, relative to the tolerance, so that few steps fail.
-	target = 0.4
+	target = 0.3
 	// maxGrowth keeps the spacing of the history even enough for stability.
 	// While the order first rises, errors are far below the tolerance and startingGrowth holds.
 	maxGrowth, startingGrowth = 2, 4
-	// leastGain is the growth that repays computing the tables again.
-	leastGain = 1.1
+	// A smaller change of step than these does not repay computing the tables again.
+	leastGain, leastLoss = 1.1, 0.9
 	// A failed step is cut by a factor in this range.
 	leastCut, mostCut = 0.8, 0.1
 	// restartFailures in a row suggest that N is not smooth, so the order returns to 1.
 	restartFailures = 3
 	// reviewEvery is the number of steps between reviews of the order, each of which reads the whole history.
-	reviewEvery = 3
+	reviewEvery = 4
 	// A step below this share of the wanted one, as forced by a stop, is a sliver.
 	// It says nothing of the step or order, and must not crowd the history.
 	sliver = 0.125
@@ -77,11 +77,13 @@ func (m *adams) accept(h float64, errors [3]float64, failures int) {
 	if failures > 0 {
 		most = 1
 	}
-	next := h * min(factor, most)
-	if factor < 1 || next > leastGain*m.wanted {
+	// A step that a stop has cut short lowers the wanted one only by its error, not by the limit on growth.
+	switch next := h * min(factor, most); {
+	case next > leastGain*m.wanted:
 		m.wanted = next
+	case h*factor < leastLoss*m.wanted:
+		m.wanted = h * factor
 	}
-	m.wanted = min(m.wanted, max(h*factor, h))
 }
 
 // reject chooses the step and order with which to try again after a failure at h.

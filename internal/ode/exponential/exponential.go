@@ -5,6 +5,7 @@ package exponential
 
 import (
 	"errors"
+	"fmt"
 	"math"
 
 	"github.com/rdlab-go/rdlab/internal/numeric"
@@ -69,8 +70,12 @@ type method interface {
 	carry(image func([]float64) []float64)
 }
 
-// Start begins at time t from v, which it keeps and overwrites.
+// Start begins at time t from v, which it keeps and overwrites. It panics unless
+// the control has a positive step, or else a positive tolerance and enough scales.
 func Start(s System, c Control, t float64, v []float64) *Integrator {
+	if !(c.Dt > 0 || c.Dt == 0 && c.Tol > 0 && len(c.Scales) >= max(s.Parts, 1)) {
+		panic(fmt.Sprintf("exponential: cannot control steps by %+v", c))
+	}
 	it := &Integrator{state: state{t: t}, method: &adams{Control: c, order: 1}}
 	if c.Dt != 0 {
 		it.method = &etdrk4{dt: c.Dt}

@@ -184,6 +184,15 @@ func TestCoresDoNotChangeTheResultAndBlocksOnlyRoundIt(t *testing.T) {
 	}
 }
 
+func TestAPartAtRestNeedsNoScale(t *testing.T) {
+	s := System{Linear: []float64{0, -1}, Parts: 2, Nonlinear: func(dst []float64, _ float64, v []float64) { dst[0], dst[1] = v[0], v[0]*v[1] }}
+	it := Start(s, Control{Tol: 1e-9, Scales: []float64{1, 0}}, 0, []float64{1, 0})
+	advance(t, it, 1)
+	if !floats.EqualApprox(it.State(), []float64{math.E, 0}, 1e-8) {
+		t.Errorf("got %v", it.State())
+	}
+}
+
 func TestFailures(t *testing.T) {
 	square := System{Linear: []float64{0}, Nonlinear: func(dst []float64, _ float64, v []float64) { dst[0] = v[0] * v[0] }}
 	undefined := System{Linear: []float64{0}, Nonlinear: func(dst []float64, _ float64, _ []float64) { dst[0] = math.NaN() }}
