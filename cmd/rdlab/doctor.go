@@ -34,7 +34,7 @@ func init() {
 		},
 	}, &cobra.Command{
 		Use:   "install-plugin cpu|cuda",
-		Short: "Download the stock XLA plugin for --backend xla:cpu or xla:cuda",
+		Short: "Download the stock XLA plugin for --backend xla:cpu or xla:cuda (CUDA 13)",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if args[0] != "cpu" && args[0] != "cuda" {
@@ -42,6 +42,10 @@ func init() {
 			}
 			if err := backend.InstallPlugin(args[0]); err != nil {
 				return err
+			}
+			if args[0] == "cuda" && !backend.HasGPU() {
+				fmt.Fprintln(cmd.OutOrStdout(), "The plugin for xla:cuda is installed. This machine has no NVIDIA GPU, so it has not been tried.")
+				return nil
 			}
 			if err := backend.Check("xla:" + args[0]); err != nil {
 				return err
@@ -85,13 +89,16 @@ var checks = []struct {
 		return backend.Resolve(""), nil
 	}},
 	{"XLA plugins", func(context.Context) (string, error) {
-		if plugins := backend.Plugins(); len(plugins) > 0 {
+		plugins, err := backend.Plugins()
+		switch {
+		case err != nil:
+			return "", err
+		case len(plugins) > 0:
 			return "xla:" + strings.Join(plugins, ", xla:"), nil
-		}
-		if !backend.Linked("xla") {
+		case !backend.Linked("xla"):
 			return "", fmt.Errorf("optional: `make xla` builds bin/rdlab-xla, which can use them")
 		}
-		return "", fmt.Errorf("optional: run `%s install-plugin cpu` (or cuda)", os.Args[0])
+		return "", fmt.Errorf("optional: run `%s install-plugin cpu`; a cuda plugin is listed only where there is an NVIDIA GPU", os.Args[0])
 	}},
 	{"cuda backend", func(context.Context) (string, error) {
 		if err := backend.Check("cuda"); err != nil {

@@ -20,9 +20,9 @@ import (
 
 type studyFlags struct {
 	study.Options
-	seeds, steps, tasks int
-	shard, out, pack    string
-	slurm, stored       bool
+	seeds, steps, tasks, concurrent int
+	shard, out, pack                string
+	slurm, stored                   bool
 }
 
 func init() {
@@ -48,6 +48,7 @@ func init() {
 	f.BoolVar(&s.NoWait, "no-wait", false, "do not wait for runs that another process is solving")
 	f.BoolVar(&s.slurm, "slurm", false, "submit the missing runs as a Slurm job array")
 	f.IntVar(&s.tasks, "tasks", 0, "tasks in that array (default one for each batch, up to 100)")
+	f.IntVar(&s.concurrent, "concurrent", 0, "the most of those tasks that run at once (default no limit)")
 	f.BoolVar(&s.stored, "stored", false, "solve nothing: report what the store, or a packed file, has")
 	f.StringVar(&s.out, "out", "", "write the table to this .csv, .md or .tex `file`")
 	f.StringVar(&s.pack, "pack", "", "write compact results to this .json.gz `file`")
@@ -101,7 +102,7 @@ func (s *studyFlags) run(cmd *cobra.Command, names []string) error {
 
 // check refuses bad flags before any time is spent.
 func (s *studyFlags) check(flags *pflag.FlagSet, sbatch []string) (err error) {
-	for name, n := range map[string]int{"seeds": s.seeds, "steps": s.steps, "tasks": s.tasks} {
+	for name, n := range map[string]int{"seeds": s.seeds, "steps": s.steps, "tasks": s.tasks, "concurrent": s.concurrent} {
 		if flags.Changed(name) && n < 1 {
 			return pde.InputErrorf("--%s must be at least 1", name)
 		}
@@ -110,8 +111,8 @@ func (s *studyFlags) check(flags *pflag.FlagSet, sbatch []string) (err error) {
 	switch {
 	case s.slurm && (sharded || s.stored) || sharded && s.stored:
 		return pde.InputErrorf("choose one of --slurm, --shard and --stored")
-	case !s.slurm && (s.tasks > 0 || len(sbatch) > 0):
-		return pde.InputErrorf("--tasks and the arguments after -- are for --slurm")
+	case !s.slurm && (s.tasks > 0 || s.concurrent > 0 || len(sbatch) > 0):
+		return pde.InputErrorf("--tasks, --concurrent and the arguments after -- are for --slurm")
 	case (s.slurm || sharded) && s.out+s.pack != "":
 		return pde.InputErrorf("--out and --pack need the whole study: use them with --stored once every part is done")
 	case s.out != "" && !slices.Contains([]string{".csv", ".md", ".tex"}, strings.ToLower(filepath.Ext(s.out))):
@@ -126,16 +127,22 @@ func (s *studyFlags) check(flags *pflag.FlagSet, sbatch []string) (err error) {
 }
 
 func (s *studyFlags) submit(cmd *cobra.Command, whole study.Study, sbatch []string) error {
+	// The tasks run this same program, though perhaps on other hardware.
+	if err := backend.CheckName(s.Backend); err != nil {
+		return err
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	job, err := study.Slurm{Program: program, Tasks: s.tasks, Sbatch: sbatch}.Submit(cmd.Context(), whole, s.Options)
+	job, err := study.Slurm{Program: program, Tasks: s.tasks, Concurrent: s.concurrent, Sbatch: sbatch}.Submit(cmd.Context(), whole, s.Options)
 	switch {
 	case err != nil:
 		return err
-	case job.ID == "":
+	case job.Tasks == 0:
 		fmt.Fprintln(cmd.OutOrStdout(), "The store has every run, so nothing was submitted.")
+	case job.ID == "":
+		fmt.Fprintf(cmd.OutOrStdout(), "sbatch accepted a job with %d tasks, but printed no number for it; see squeue. Their logs go to %s.\n", job.Tasks, job.Folder)
 	default:
 		fmt.Fprintf(cmd.OutOrStdout(), "Submitted job %s with %d tasks. Their logs go to %s.\nUse --stored in place of --slurm to see the results so far.\n", job.ID, job.Tasks, job.Folder)
 	}
@@ -150,7 +157,8 @@ func (s *studyFlags) open(names []string) (whole study.Study, err error) {
 			if _, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) {
 				return whole, pde.InputErrorf("%s is neither a file nor a study; the studies are %s", name, strings.Join(papers.Names(), ", "))
 			}
-			if part, err = study.Load(name); err != nil {
+			part, err = study.Load(name)
+			if err != nil {
 				return whole, err
 			}
 		}

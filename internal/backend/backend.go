@@ -63,19 +63,30 @@ var idle = struct {
 	devices map[string][]*Device
 }{devices: map[string][]*Device{}}
 
+// CheckName returns an error if this program could open the named backend on no machine.
+func CheckName(name string) error {
+	name = Resolve(name)
+	switch kind, config, _ := strings.Cut(name, ":"); {
+	case name == "go":
+	case kind != "cuda" && (kind != "xla" || config == ""):
+		return pde.InputErrorf("unknown backend %q: use go, xla:cpu, xla:cuda, xla:/path/to/plugin.so or cuda", name)
+	case !Linked(kind):
+		return fmt.Errorf("backend %s is not in this program: use bin/rdlab-xla from `make xla`, or build with -tags %s", name, kind)
+	}
+	return nil
+}
+
 // Open returns the named backend, for the caller to Release. Concurrent callers
 // get a compiled device each, so that their small kernels overlap on a GPU.
 func Open(name string) (*Device, error) {
-	name = Resolve(name)
-	kind, config, _ := strings.Cut(name, ":")
-	switch {
-	case name == "go":
-		return Host(), nil
-	case kind != "cuda" && (kind != "xla" || config == ""):
-		return nil, pde.InputErrorf("unknown backend %q: use go, xla:cpu, xla:cuda, xla:/path/to/plugin.so or cuda", name)
-	case openers[kind] == nil:
-		return nil, fmt.Errorf("backend %s is not in this program: use bin/rdlab-xla from `make xla`, or build with -tags %s", name, kind)
+	if err := CheckName(name); err != nil {
+		return nil, err
 	}
+	name = Resolve(name)
+	if name == "go" {
+		return Host(), nil
+	}
+	kind, config, _ := strings.Cut(name, ":")
 	idle.Lock()
 	defer idle.Unlock()
 	if free := idle.devices[name]; len(free) > 0 {

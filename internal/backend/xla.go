@@ -4,6 +4,7 @@ package backend
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,7 +12,6 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/go-xla/compute/xla"
-	"github.com/gomlx/go-xla/installer"
 	"github.com/gomlx/go-xla/pjrt"
 )
 
@@ -19,7 +19,16 @@ func init() { openers["xla"] = openXLA }
 
 func openXLA(config string) (compute.Backend, error) {
 	xla.EnableAutoInstall(false)
-	if plugin, _, _ := strings.Cut(config, ","); pjrt.IsCUDAName(plugin) {
+	plugin, _, _ := strings.Cut(config, ",")
+	if !filepath.IsAbs(plugin) {
+		if pjrt.IsCUDAName(plugin) && !HasGPU() {
+			return nil, errors.New("this machine has no NVIDIA GPU; run on one that has, as through Slurm")
+		}
+		if _, err := Plugins(); err != nil {
+			return nil, err
+		}
+	}
+	if pjrt.IsCUDAName(plugin) {
 		prepareCUDA(plugin)
 	}
 	backend, err := xla.New(config + ",tf32=false")
@@ -40,21 +49,11 @@ const cudaFlags = "--xla_gpu_deterministic_ops=true --xla_gpu_command_buffer_sch
 func prepareCUDA(plugin string) {
 	const toolkitFlag = " --xla_gpu_cuda_data_dir="
 	flags := cmp.Or(os.Getenv("XLA_FLAGS"), cudaFlags)
-	// JAX's plugin is site-packages/jax_plugins/xla_cudaNN/xla_cuda_plugin.so.
-	toolkits, _ := filepath.Glob(filepath.Join(plugin, "..", "..", "..", "nvidia", "cu[0-9]*"))
-	if filepath.IsAbs(plugin) && len(toolkits) > 0 {
-		os.Setenv("GOPJRT_CUDA_CHECKS", "0") // they look for go-xla's own layout
+	if toolkit := jaxToolkit(plugin); toolkit != "" {
+		os.Setenv("GOPJRT_CUDA_CHECKS", "0") // They look for go-xla's own layout.
 		if !strings.Contains(" "+flags, toolkitFlag) {
-			flags += toolkitFlag + toolkits[0]
+			flags += toolkitFlag + toolkit
 		}
 	}
 	os.Setenv("XLA_FLAGS", flags)
-}
-
-// Plugins returns the names of the installed PJRT plugins.
-func Plugins() []string { return xla.GetAvailablePlugins() }
-
-// InstallPlugin downloads the stock PJRT plugin of that name into the user's home.
-func InstallPlugin(name string) error {
-	return installer.AutoInstallPlugin(name, "", true, installer.Normal)
 }

@@ -74,7 +74,17 @@ func TestStudyOnSlurm(t *testing.T) {
 		t.Errorf("exit code %d, want 1 and sbatch's message:\n%s", code, out)
 	}
 	run(t, dir, rdlab("--shard", "1/7")...)
-	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--", "--hold")...), "with 3 tasks")
+	for flags, message := range map[string]string{
+		"-- --array=1-3%2": "--concurrent", "-- -Qa 1": "--concurrent", "--backend xla:cuda": "not in this program",
+		// This cluster has no GPU, which Slurm notices only once the options agree.
+		"-- --gpus-per-task=1": "generic resource",
+	} {
+		if out, code := try(t, dir, rdlab(strings.Fields("--slurm "+flags)...)...); code == 0 || !strings.Contains(out, message) {
+			t.Errorf("%s: exit code %d, want a failure and %q:\n%s", flags, code, message, out)
+		}
+	}
+	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--concurrent", "2", "--", "--hold", "--quiet")...), "accepted a job with 3 tasks")
+	testenv.WantText(t, run(t, dir, cluster, "squeue", "--noheader", "--format=%K"), "1-3%2")
 
 	// The job has its own copy of the study.
 	write(t, filepath.Join(dir, "grids.json"), "edited while the job waits")

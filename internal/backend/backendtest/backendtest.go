@@ -14,7 +14,10 @@ func XLA(t *testing.T) *backend.Device {
 	t.Helper()
 	name := backend.Resolve("")
 	if name == "go" {
-		plugins := backend.Plugins()
+		plugins, err := backend.Plugins()
+		if err != nil {
+			t.Fatal(err)
+		}
 		if len(plugins) == 0 {
 			testenv.Missing(t, "an XLA plugin (rdlab-xla install-plugin cpu)")
 		}
