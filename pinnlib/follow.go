@@ -70,7 +70,7 @@ func (j *job) follow(ctx context.Context, seeds []int64) ([]Outcome, error) {
 		s := j.solution(model.Pieces{m.learner.Piece()}, m.log, cmp.Or(recipe.Name, "recipe")+": "+recipe.Network.String())
 		s.moments, outcomes[i].Solution = m.moments, s
 		if by == nil {
-			s.report.Notes = append(s.report.Notes, fmt.Sprintf("No error is known, for lack of %v", unjudged))
+			s.report.Notes = append(s.report.Notes, fmt.Sprintf("No error is known, since there is nothing to compare with (%v).", unjudged))
 			continue
 		}
 		s.compareWith(by.Reference(), o.At)

@@ -40,6 +40,10 @@ const referenceShare = 3
 // withJob checks the options, opens the backend, and turns its panics into errors.
 func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job) error) (err error) {
 	began := time.Now()
+	p, err = withValues(p)
+	if err != nil {
+		return err
+	}
 	options, err = options.resolve(p)
 	if err != nil {
 		return err
@@ -71,6 +75,14 @@ func withJob(ctx context.Context, p *pde.Problem, options Options, do func(*job)
 		}
 	}()
 	return do(&job{p, options, machine, progress, began})
+}
+
+// withValues returns p with any parameters that it keeps as symbols written out.
+func withValues(p *pde.Problem) (*pde.Problem, error) {
+	if len(p.Free) == 0 {
+		return p, nil
+	}
+	return pde.Parse(p.String())
 }
 
 var warnWithoutSIMD = sync.OnceFunc(func() {

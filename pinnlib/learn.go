@@ -18,6 +18,10 @@ import (
 // options, Learn uses Budget, Seed, Hidden, Backend and Workers. A rough initial
 // state biases a diffusivity low; see [pde.Problem.SmoothData].
 func Learn(ctx context.Context, p *pde.Problem, data Data, guesses []pde.Param, options Options) (solution *Solution, err error) {
+	p, err = withValues(p)
+	if err != nil {
+		return nil, err
+	}
 	for _, a := range p.Family {
 		i := slices.IndexFunc(guesses, func(g pde.Param) bool { return g.Name == a.Name })
 		if i < 0 || !(a.Min < guesses[i].Value && guesses[i].Value < a.Max) {

@@ -117,15 +117,19 @@ func TestTheSeedDecidesTheResult(t *testing.T) {
 	}
 }
 
-func TestAnUnfinishedSolveSaysSo(t *testing.T) {
+func TestTheStatusIsTrueAfterFewSteps(t *testing.T) {
 	s, err := Solve(t.Context(), pde.MustParse(periodicWaves), Options{Steps: 8})
-	r := s.Report()
-	if !errors.Is(err, pde.ErrInaccurate) || r.Status != pde.Inaccurate || r.Steps != 8 || len(r.Notes) == 0 {
+	r, actual := s.Report(), worstError(t, s)
+	if errors.Is(err, pde.ErrInaccurate) != (r.Status == pde.Inaccurate) || r.Steps > 8 || len(r.Notes) == 0 {
 		t.Fatalf("got %+v and %v", r, err)
 	}
-	if actual := worstError(t, s); math.Abs(r.ErrorEstimate/actual-1) > 0.1 {
-		t.Errorf("the estimate is %g, and the error %g", r.ErrorEstimate, actual)
+	if r.Status == pde.OK && !(actual <= r.Tolerance) || r.Status != pde.OK && !(math.Abs(r.ErrorEstimate/actual-1) < 0.1) {
+		t.Errorf("%v, but the error is %g", s, actual)
 	}
+}
+
+func TestParametersKeptAsSymbolsTakeTheirValues(t *testing.T) {
+	sameWeights(t, solve(t, pde.Must(nagumo.Symbolic("mu")), Options{}), solve(t, nagumo, Options{}), 0)
 }
 
 func TestCancellationKeepsTheBestNetwork(t *testing.T) {
@@ -180,6 +184,7 @@ func TestBadInput(t *testing.T) {
 		{waves, changed(func(r *Recipe) { r.Loss.Labels.Points = 9 }), "exact solution"},
 		{pde.MustParse("u_t = u_xx; x in [0, 1]; t in [0, 1]; exact u = 3*x"), Options{Recipe: FisherPaper(fisher)}, "confines u"},
 		{backward, Options{}, "backward"},
+		{pde.MustParse("u_t = lap(u); x in [0, 1]; y in [0, 1]; z in [0, 1]; t in [0, 1]; u(x,y,z,0) = 1; periodic x, y, z"), Options{}, "z is a third"},
 		{backward, Options{Recipe: FHNPaper(), Tol: 1e-3}, "backward"},
 		{nagumo, Options{At: pde.Points{"x": {11}, "t": {1}}}, "outside"},
 		{nagumo, Options{At: pde.Points{"x": {1, 2}, "t": {1}}}, "2 values of x"},

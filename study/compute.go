@@ -22,6 +22,15 @@ import (
 // DefaultStore is the folder that holds results unless another is named.
 const DefaultStore = "rdlab-results"
 
+const (
+	// deviceWorkers is how many batches run at once on a compiled backend: enough that
+	// one's small kernels and compiling overlap with the others'.
+	deviceWorkers = 4
+	// pollInterval is the wait for runs that another process holds. It is short beside
+	// a run, and long beside trying a lock.
+	pollInterval = 200 * time.Millisecond
+)
+
 // Options say where and how a study is computed. None of them changes a run's key.
 type Options struct {
 	Store string // the folder of results; default DefaultStore
@@ -64,16 +73,18 @@ func Compute(ctx context.Context, s Study, o Options) (Results, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.origin, c.began = newOrigin(c.Options), time.Now()
+	c.origin, c.began = newOrigin(c.options), time.Now()
 	c.progress = display.StartProgress(ctx, cmp.Or(s.Name, "Study"))
 	defer c.progress.Done()
 	c.showProgress()
-	for ctx = display.Quiet(ctx); len(pending) > 0; {
-		if pending, err = c.pass(ctx, pending); err != nil || o.NoWait {
+	ctx = display.Quiet(ctx)
+	for len(pending) > 0 {
+		pending, err = c.pass(ctx, pending)
+		if err != nil || o.NoWait {
 			break
 		}
 		if len(pending) > 0 {
-			time.Sleep(200 * time.Millisecond)
+			time.Sleep(pollInterval)
 		}
 	}
 	if err == nil && c.failure != nil {
@@ -98,7 +109,7 @@ func MustCompute(s Study, options ...Options) Results {
 
 // A computation is one call of Compute.
 type computation struct {
-	Options
+	options  Options
 	store    store
 	origin   Origin
 	progress *display.Progress
@@ -125,11 +136,11 @@ func prepare(s Study, o Options) (c *computation, pending []batch, err error) {
 	if o.Backend == "go" {
 		o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	}
-	o.Workers = cmp.Or(o.Workers, 4)
+	o.Workers = cmp.Or(o.Workers, deviceWorkers)
 	if err := os.MkdirAll(o.Store, 0o777); err != nil {
 		return nil, nil, pde.InputErrorf("the store: %v", err)
 	}
-	c = &computation{Options: o, store: store(o.Store), results: Results{}}
+	c = &computation{options: o, store: store(o.Store), results: Results{}}
 	for place, whole := range s.batches(o.Backend != "go") {
 		if !o.Shard.holds(place) {
 			continue
@@ -137,15 +148,18 @@ func prepare(s Study, o Options) (c *computation, pending []batch, err error) {
 		missing := batch{of: whole.of}
 		for _, run := range whole.runs {
 			key := run.Key()
-			if record, err := c.store.read(key, true); err != nil {
+			record, err := c.store.read(key, true)
+			if err != nil {
 				return nil, nil, err
-			} else if record != nil {
+			}
+			if record != nil {
 				c.results[key] = *record
 			} else {
 				missing.runs, c.remaining = append(missing.runs, run), c.remaining+run.cost()
 			}
 		}
-		if c.total += len(whole.runs); len(missing.runs) > 0 {
+		c.total += len(whole.runs)
+		if len(missing.runs) > 0 {
 			pending = append(pending, missing)
 		}
 	}
@@ -155,12 +169,13 @@ func prepare(s Study, o Options) (c *computation, pending []batch, err error) {
 // pass tries each batch once, and returns what other processes hold.
 func (c *computation) pass(ctx context.Context, batches []batch) ([]batch, error) {
 	group, running := errgroup.WithContext(ctx)
-	group.SetLimit(c.Workers)
-	cores := max(1, min(c.Workers, runtime.GOMAXPROCS(0))/len(batches))
+	group.SetLimit(c.options.Workers)
+	cores := max(1, min(c.options.Workers, runtime.GOMAXPROCS(0))/len(batches))
 	for i := range batches {
-		group.Go(func() (err error) {
-			if err = running.Err(); err == nil {
-				batches[i].runs, err = c.attempt(running, batches[i], cores)
+		group.Go(func() error {
+			err := running.Err()
+			if err == nil {
+				batches[i].runs, err = c.solveClaimed(running, batches[i], cores)
 			}
 			return err
 		})
@@ -169,13 +184,14 @@ func (c *computation) pass(ctx context.Context, batches []batch) ([]batch, error
 	return slices.DeleteFunc(batches, func(b batch) bool { return len(b.runs) == 0 }), cmp.Or(ctx.Err(), err)
 }
 
-// attempt solves the runs of b that it can claim, and returns those that another
+// solveClaimed solves the runs of b that it can claim, and returns those that another
 // process holds. Only a failing store is an error, since that stops every run.
-func (c *computation) attempt(ctx context.Context, b batch, cores int) (held []Run, err error) {
+func (c *computation) solveClaimed(ctx context.Context, b batch, cores int) (held []Run, err error) {
 	var mine []Run
 	var claims []*claim
 	for _, run := range b.runs {
-		switch record, claim, err := c.store.claim(run.Key()); {
+		record, claim, err := c.store.claim(run.Key())
+		switch {
 		case err != nil:
 			return nil, err
 		case record != nil:
@@ -190,7 +206,7 @@ func (c *computation) attempt(ctx context.Context, b batch, cores int) (held []R
 	if len(mine) == 0 {
 		return held, nil
 	}
-	records, err := solveBatch(ctx, mine, c.Backend, cores, &c.judges)
+	records, err := solveBatch(ctx, mine, c.options.Backend, cores, &c.judges)
 	if err != nil {
 		c.fail(b.of, mine, err)
 		return held, nil
@@ -204,7 +220,7 @@ func (c *computation) attempt(ctx context.Context, b batch, cores int) (held []R
 			return nil, fmt.Errorf("storing a result: %w", err)
 		}
 	}
-	c.finish(b.of, records, c.Report)
+	c.finish(b.of, records, c.options.Report)
 	return held, nil
 }
 

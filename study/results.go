@@ -39,9 +39,11 @@ func Read(path string) (Results, error) {
 		if !ok || len(key) != keyLength {
 			continue
 		}
-		if record, err := store(path).read(key, true); err != nil {
+		record, err := store(path).read(key, true)
+		if err != nil {
 			return nil, err
-		} else if record != nil {
+		}
+		if record != nil {
 			results[key] = *record
 		}
 	}
@@ -67,8 +69,9 @@ func (r Results) Compact(s Study) Results {
 	for _, c := range s.Cases {
 		for _, record := range r.Of(c).Records {
 			key := record.Run.Key()
-			if record.History = thin(record.History); !c.Keep {
-				record.Network = compact[key].Network // another case may keep the same run
+			record.History = thin(record.History)
+			if !c.Keep {
+				record.Network = compact[key].Network // Another case may keep the same run.
 			}
 			compact[key] = record
 		}
@@ -113,7 +116,8 @@ func (r Results) Of(c Case) (s Sample) {
 func (s Sample) Errors() []float64 {
 	errors := make([]float64, len(s.Records))
 	for i, r := range s.Records {
-		if errors[i] = r.Error; r.Status == Diverged {
+		errors[i] = r.Error
+		if r.Status == Diverged {
 			errors[i] = math.Inf(1)
 		}
 	}

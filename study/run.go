@@ -99,24 +99,30 @@ func (r Run) Key() string {
 	return hex.EncodeToString(sum[:keyLength/2])
 }
 
-// cost guesses the run's time in seconds, for the estimate of the time left. A
-// recipe costs its steps × points × weights, and derivatives take four passes.
+// cost guesses the run's time in seconds. Only the ratios matter, to the estimate of
+// the time left. A recipe costs its steps × points × weights.
 func (r Run) cost() float64 {
+	const (
+		setUp, defaultSolve = 0.1, 5 // seconds; a grid takes little more than its set-up
+		perProduct          = 2e-10  // seconds for one weight at one point, with its gradient
+		perActivation       = 20     // products
+		derivativePasses    = 4      // over the network, at a point of the residual
+	)
 	if r.PINN == nil {
-		return 0.1
+		return setUp
 	}
 	recipe := r.PINN.Recipe
 	if recipe == nil {
-		return 5
+		return defaultSolve
 	}
 	steps, weights, before := 0, 0, 1
 	for _, stage := range recipe.Stages {
 		steps += stage.Steps
 	}
 	for _, width := range recipe.Network.Hidden {
-		weights, before = weights+(before+20)*width, width // an activation costs about 20 products
+		weights, before = weights+(before+perActivation)*width, width
 	}
 	l := recipe.Loss
-	points := 4*l.Residual.Points + l.Initial.Points + l.Boundary.Points + l.Edges.Points + l.Labels.Points
-	return 0.1 + 2e-10*float64(cmp.Or(r.PINN.Steps, steps))*float64(points)*float64(weights)
+	points := derivativePasses*l.Residual.Points + l.Initial.Points + l.Boundary.Points + l.Edges.Points + l.Labels.Points
+	return setUp + perProduct*float64(cmp.Or(r.PINN.Steps, steps))*float64(points)*float64(weights)
 }

@@ -64,7 +64,7 @@ func (slurm Slurm) Submit(ctx context.Context, s Study, o Options) (Job, error) 
 	if err != nil || len(pending) == 0 {
 		return Job{}, err
 	}
-	store, err := filepath.Abs(c.Store)
+	store, err := filepath.Abs(c.options.Store)
 	if err != nil {
 		return Job{}, err
 	}
@@ -81,7 +81,7 @@ func (slurm Slurm) Submit(ctx context.Context, s Study, o Options) (Job, error) 
 	// Each task is one process, and Slurm refuses --gpus-per-task unless it is told so.
 	args := append([]string{"--parsable", "--job-name=rdlab", "--ntasks=1", array,
 		"--output=" + filepath.Join(strings.ReplaceAll(job.Folder, "%", "%%"), "%a.log")}, slurm.Sbatch...)
-	args = append(args, script, slurm.Program, "study", file, "--store", store, "--backend", c.Backend, "--workers", strconv.Itoa(o.Workers))
+	args = append(args, script, slurm.Program, "study", file, "--store", store, "--backend", c.options.Backend, "--workers", strconv.Itoa(o.Workers))
 	err = errors.Join(unfinished(s, c.results).Save(file), os.WriteFile(script, fmt.Appendf(nil, task, job.Tasks), 0o666))
 	if err == nil {
 		job.ID, err = sbatch(ctx, args)

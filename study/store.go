@@ -39,16 +39,17 @@ func (s store) read(key string, warn bool) (*Record, error) {
 
 // A claim is the right to solve one run.
 type claim struct {
-	store
-	key  string
-	lock *flock.Flock
+	store store
+	key   string
+	lock  *flock.Flock
 }
 
 // claim returns the run's record if it has one, or else a claim on it. Both are
 // nil while another process holds the claim.
 func (s store) claim(key string) (*Record, *claim, error) {
 	c := &claim{s, key, flock.New(filepath.Join(string(s), "."+key+".lock"), flock.SetPermissions(0o666))}
-	if locked, err := c.lock.TryLock(); !locked {
+	locked, err := c.lock.TryLock()
+	if !locked {
 		return nil, nil, err
 	}
 	record, err := s.read(key, false)
@@ -64,7 +65,7 @@ func (s store) claim(key string) (*Record, *claim, error) {
 
 // fulfil stores the run's record.
 func (c *claim) fulfil(r Record) error {
-	err := writeRecords(c.path(c.key), []Record{r})
+	err := writeRecords(c.store.path(c.key), []Record{r})
 	if err == nil {
 		c.retire()
 	}

@@ -65,7 +65,8 @@ func TestKillsLoseNothingFinished(t *testing.T) {
 			if finished[lines.Text()] {
 				t.Fatalf("run %s was solved twice", lines.Text())
 			}
-			if finished[lines.Text()] = true; first {
+			finished[lines.Text()] = true
+			if first {
 				time.AfterFunc(time.Duration(rng.IntN(3000))*time.Microsecond, func() { _ = cmd.Process.Kill() })
 			}
 		}

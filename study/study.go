@@ -24,10 +24,10 @@ import (
 	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
-// The limits on a study.
+// These limits keep a mistyped study, or a wrong file, from exhausting the memory.
 const (
-	MaxRuns      = 100_000
-	MaxFileBytes = 256 << 20 // of a study's file or a file of results, unpacked
+	maxRuns      = 100_000
+	maxFileBytes = 256 << 20 // of a study's file or a file of results, unpacked
 )
 
 // A Study is a named list of cases.
@@ -116,8 +116,8 @@ func (s Study) validate() error {
 			fault = "needs exactly one of PINN and FDM; empty options choose the defaults"
 		case c.Seeds < 0:
 			fault = "has a negative number of seeds"
-		case c.Seeds > MaxRuns-total || total == MaxRuns:
-			fault = fmt.Sprintf("takes the study past its limit of %d runs", MaxRuns)
+		case c.Seeds > maxRuns-total || total == maxRuns:
+			fault = fmt.Sprintf("takes the study past its limit of %d runs", maxRuns)
 		case c.PINN != nil && c.PINN.From != nil:
 			fault = "starts from a trained network, which a study cannot record"
 		case c.PINN != nil && c.PINN.Backend != "":
@@ -208,7 +208,8 @@ func decodeStudy(data []byte) (_ Study, err error) {
 	}
 	s := Study{Name: file.Name}
 	for i, saved := range file.Cases {
-		if saved.Case.Problem, err = pde.Parse(saved.Problem); err != nil {
+		saved.Case.Problem, err = pde.Parse(saved.Problem)
+		if err != nil {
 			return Study{}, fmt.Errorf("the problem of case %d: %w", i+1, err)
 		}
 		s.Cases = append(s.Cases, saved.Case)
@@ -217,9 +218,9 @@ func decodeStudy(data []byte) (_ Study, err error) {
 }
 
 func readAll(r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxFileBytes+1))
-	if len(data) > MaxFileBytes {
-		return nil, fmt.Errorf("it holds more than the limit of %d MB", MaxFileBytes>>20)
+	data, err := io.ReadAll(io.LimitReader(r, maxFileBytes+1))
+	if len(data) > maxFileBytes {
+		return nil, fmt.Errorf("it holds more than the limit of %d MB", maxFileBytes>>20)
 	}
 	return data, err
 }

@@ -27,7 +27,7 @@ func (r Results) Table(s Study) chart.Table {
 	if diverged {
 		t.Notes = []string{"The mean and the deviation leave out runs that diverged; the median counts them as the worst."}
 	}
-	for i := 2; i >= 0; i-- { // drop the labels that no case uses
+	for i := 2; i >= 0; i-- { // The labels that no case uses are dropped.
 		if !slices.ContainsFunc(t.Rows, func(row []any) bool { return row[i] != "" }) {
 			t.Header = slices.Delete(t.Header, i, i+1)
 			for j := range t.Rows {

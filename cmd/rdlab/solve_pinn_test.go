@@ -39,7 +39,7 @@ func TestNetworksAreSavedLoadedAndResumed(t *testing.T) {
 	}
 	for flags, says := range map[string]string{
 		"--layers 2by20": "as in 2x20", "--recipe mine": "fisher-paper", "--steps 0": "at least 1", "--backend tpu": "unknown backend",
-		"--load rod.pde": "not a saved network", "--load a.net --layers 3x6": "layers asked for",
+		"--load rod.pde": "not a saved network", "--load a.net --layers 3x6": "layers asked for", "--save a.onnx": "end the name in .net",
 	} {
 		if _, stderr, code := solveIn(t, folder, "nagumo --method pinn "+flags); code != 2 || !strings.Contains(stderr, says) {
 			t.Errorf("%s: exit %d, %s", flags, code, stderr)

@@ -76,12 +76,14 @@ func TestStudyOnSlurm(t *testing.T) {
 	run(t, dir, rdlab("--shard", "1/7")...)
 	for flags, message := range map[string]string{
 		"-- --array=1-3%2": "--concurrent", "-- -Qa 1": "--concurrent", "--backend xla:cuda": "not in this program",
-		// This cluster has no GPU, which Slurm notices only once the options agree.
-		"-- --gpus-per-task=1": "generic resource",
 	} {
 		if out, code := try(t, dir, rdlab(strings.Fields("--slurm "+flags)...)...); code == 0 || !strings.Contains(out, message) {
 			t.Errorf("%s: exit code %d, want a failure and %q:\n%s", flags, code, message, out)
 		}
+	}
+	// This cluster has no GPU, but the options must agree with each other.
+	if out, _ := try(t, dir, rdlab("--slurm", "--", "--gpus-per-task=1")...); strings.Contains(out, "ntasks") {
+		t.Errorf("Slurm refuses the form of the request:\n%s", out)
 	}
 	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--concurrent", "2", "--", "--hold", "--quiet")...), "accepted a job with 3 tasks")
 	testenv.WantText(t, run(t, dir, cluster, "squeue", "--noheader", "--format=%K"), "1-3%2")

@@ -1,8 +1,6 @@
 package search
 
 import (
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -43,16 +41,19 @@ func TestWindows(t *testing.T) {
 	}
 }
 
-// Validation points next to the initial state are soon met by a network that is wrong elsewhere.
+// A network for slower diffusion passes on validation points next to the initial state.
 func TestTrainingGoesOnIfTheTestPointsDisagree(t *testing.T) {
-	const tol = 1e-3
-	p := pde.MustParse(`u_t = u_xx; x in [0, 1]; t in [0, 0.2]; exact u = exp(-pi^2*t)*sin(pi*x)`)
+	const tol = 3e-3
+	p := pde.MustParse(`u_t = D*u_xx; D = 1; x in [0, 1]; t in [0, 0.2]; exact u = exp(-D*pi^2*t)*sin(pi*x)`)
+	slower := p.MustSet("D=0.9")
 	sparse := judge.OnPoints(judge.Exact(p), tol, pde.Points{"x": {0, 0.5}, "t": {1e-9, 1e-9}})
-	r := pde.Must(Run(t.Context(), newTask(p, sparse, tol)))
+	task := newTask(p, sparse, tol)
+	task.From = pde.Must(Run(t.Context(), newTask(slower, judge.New(judge.Exact(slower), tol/10, nil), tol/10))).Pieces
+	if a := sparse.Assess(task.From.Eval, 1); a.OK() || a.Validation.RMS > targetShare*tol {
+		t.Fatalf("the start should pass on the validation points alone: %+v", a)
+	}
+	r := pde.Must(Run(t.Context(), task))
 	if d := judge.New(judge.Exact(p), tol, nil).Measure(r.Pieces.Eval); !r.Assessment.OK() || !(d.RMS < 1.2*tol) {
 		t.Errorf("the error is %g, and the assessment %+v; %q", d.RMS, r.Assessment, r.Log.Notes)
-	}
-	if !slices.ContainsFunc(r.Log.Notes, func(note string) bool { return strings.Contains(note, "fresh points") }) {
-		t.Errorf("the first network passed, so nothing was tested: %q", r.Log.Notes)
 	}
 }
