@@ -403,6 +403,7 @@ func TestLikelyMisreadingsAreNoted(t *testing.T) {
 		"u_t = u_xx; u(x,0) = 0; u(0,t) = 0; u_x(1,t) = noise()":                                            "frozen in time",
 		"u_t = -u; u(x,0) = if(x == 0, 100, 0)":                                                             "x == 0 switches",
 		"u_t = -u; u(x,0) = if(x != 0.3, 0, 100/(1 + x))":                                                   "x != 0.3 switches",
+		"u_t = -u; u(x,0) = if(x - 0.5, 0, 100)":                                                            "switches",
 		"u_t = -u; u(x,0) = 100*(x <= 0)":                                                                   "switches",
 		"u_t = -u; u(x,0) = if(abs(x - 0.5) > w, 0, 1); w = 0":                                              "switches",
 		"u_t = -u; u(x,0) = 0.5 <= x <= 0.5":                                                                "switches",

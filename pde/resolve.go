@@ -202,7 +202,11 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 		}
 		return b.enter(t.Text, d, inner)
 	case builtin:
-		return f.Of(b.arguments(t, f.Arity, in)...)
+		args := b.arguments(t, f.Arity, in)
+		if t.Text == expr.If.String() && b.tests[args[0]] == nil { // any number may stand as a condition
+			b.tests[args[0]] = t.Args[0]
+		}
+		return f.Of(args...)
 	case partials[t.Text] != expr.Symbol{}:
 		return b.along(t, partials[t.Text], b.arguments(t, 1, in)[0])
 	case t.Text == "lap":

@@ -9,11 +9,9 @@ import (
 	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
-// A side is one end of an axis. It indexes [Species.Boundary].
-type side = int
-
+// The sides of an axis, which index [Species.Boundary].
 const (
-	lower side = iota
+	lower = iota
 	upper
 )
 
@@ -21,7 +19,7 @@ const (
 // zero site is everywhere.
 type site struct {
 	axis Axis
-	side side
+	side int
 }
 
 var everywhere site
