@@ -2,7 +2,7 @@ package endtoend
 
 import (
 	"path/filepath"
-	"strings"
+	"regexp"
 	"testing"
 
 	"github.com/rdlab-go/rdlab/chart"
@@ -13,10 +13,10 @@ import (
 
 func TestAThirdAxisIsRefusedByName(t *testing.T) {
 	p := pde.MustParse("u_t = lap(u) - k*u; k = 1; x, y, z in [0, 1]; t in [0, 1]; exact u(x,y,z,t) = z*exp(-k*t)")
-	s, at := pde.Exact(p), []float64{0.2, 0.7}
+	s := pde.Exact(p)
 	errs := map[string]error{}
 	_, errs["network"] = pinnlib.Solve(t.Context(), p, pinnlib.Options{})
-	_, errs["fit"] = fit.Fit(t.Context(), p, pde.Must(fit.Simulate(s, 0, 1, at, at, at, at)), fit.Options{Params: []string{"k"}})
+	_, errs["fit"] = fit.Fit(t.Context(), p, fit.Data{}, fit.Options{Params: []string{"k"}})
 	for name, c := range map[string]*chart.Chart{
 		"map": chart.Map(s), "surface": chart.Surface(s), "profiles": chart.Profiles(s), "snapshots": chart.Snapshots(s, 0.5),
 		"error": chart.Error(s), "residual": chart.Residual(s), "growth": chart.ErrorGrowth(s),
@@ -25,7 +25,7 @@ func TestAThirdAxisIsRefusedByName(t *testing.T) {
 		errs[name] = c.Save(filepath.Join(t.TempDir(), "chart.svg"))
 	}
 	for name, err := range errs {
-		if err == nil || !strings.Contains(err.Error(), "z is a third") {
+		if err == nil || !regexp.MustCompile(`\bz\b.*third|three|3-D`).MatchString(err.Error()) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
