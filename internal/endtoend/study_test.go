@@ -81,11 +81,7 @@ func TestStudyOnSlurm(t *testing.T) {
 			t.Errorf("%s: exit code %d, want a failure and %q:\n%s", flags, code, message, out)
 		}
 	}
-	// This cluster has no GPU, but the options must agree with each other.
-	if out, _ := try(t, dir, rdlab("--slurm", "--", "--gpus-per-task=1")...); strings.Contains(out, "ntasks") {
-		t.Errorf("Slurm refuses the form of the request:\n%s", out)
-	}
-	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--concurrent", "2", "--", "--hold", "--quiet")...), "accepted a job with 3 tasks")
+	testenv.WantText(t, run(t, dir, rdlab("--slurm", "--tasks", "3", "--concurrent", "2", "--", "--hold", "--quiet", "--gpus-per-task=1")...), "accepted a job with 3 tasks")
 	testenv.WantText(t, run(t, dir, cluster, "squeue", "--noheader", "--format=%K"), "1-3%2")
 
 	// The job has its own copy of the study.
@@ -128,7 +124,8 @@ SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
-NodeName=%[1]s NodeAddr=127.0.0.1 CPUs=2
+GresTypes=gpu
+NodeName=%[1]s NodeAddr=127.0.0.1 CPUs=2 Gres=gpu:2
 PartitionName=all Nodes=ALL Default=YES
 `
 
@@ -148,6 +145,8 @@ func startSlurm(t *testing.T) string {
 	dir := t.TempDir()
 	conf := "SLURM_CONF=" + filepath.Join(dir, "slurm.conf")
 	write(t, filepath.Join(dir, "slurm.conf"), fmt.Sprintf(slurmConf, host, dir, pde.Must(user.Current()).Username, unusedPort(), unusedPort()))
+	// Slurm takes any device file for a GPU.
+	write(t, filepath.Join(dir, "gres.conf"), "Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
 	write(t, filepath.Join(dir, "munge.key"), rand.Text()+rand.Text())
 	daemon := func(words ...string) {
 		var log strings.Builder
