@@ -12,6 +12,7 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
+// shows waits until the page's text matches a regular expression.
 func shows(b *browser.Page, pattern string) {
 	b.Wait(`/` + pattern + `/.test(document.body.innerText)`)
 }
