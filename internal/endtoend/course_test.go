@@ -1,6 +1,7 @@
 package endtoend
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -36,16 +37,25 @@ func textOf(cells ...notebook.Cell) string {
 	return text.String()
 }
 
+// solutionsOf returns the Go blocks of a notebook's folded solutions.
+func solutionsOf(nb *notebook.Notebook) (solutions []string) {
+	for _, c := range nb.Cells {
+		block := goBlock.FindStringSubmatch(string(c.Source))
+		if block != nil && strings.HasPrefix(string(c.Source), "<details>") {
+			solutions = append(solutions, block[1])
+		}
+	}
+	return solutions
+}
+
 // addSolutions appends a notebook's folded solutions to its file as cells, and
 // returns the number of cells that it had.
 func addSolutions(t *testing.T, path string) int {
 	t.Helper()
 	nb := parseNotebook(t, path)
 	shipped := len(nb.Cells)
-	for _, c := range nb.Cells[:shipped] {
-		if block := goBlock.FindStringSubmatch(string(c.Source)); block != nil && strings.HasPrefix(string(c.Source), "<details>") {
-			nb.Cells = append(nb.Cells, notebook.Cell{Type: notebook.Code, ID: c.ID + "-run", Source: notebook.Text(block[1])})
-		}
+	for i, solution := range solutionsOf(nb) {
+		nb.Cells = append(nb.Cells, notebook.Cell{Type: notebook.Code, ID: fmt.Sprint("solution-", i), Source: notebook.Text(solution)})
 	}
 	text, err := nb.JSON()
 	if err != nil {
@@ -90,8 +100,8 @@ func TestStoredLessons(t *testing.T) {
 			if len(file) > 1e6 || !strings.Contains(file, "image/png") {
 				t.Errorf(`%d bytes; want pictures, in under 1 MB, as "make notebooks" stores them`, len(file))
 			}
-			if figures[path] == nil {
-				t.Error("figures_test.go says nothing of it")
+			if figures[path] == nil || consequences[path] == nil {
+				t.Error("figures_test.go or consequences_test.go says nothing of it")
 			}
 			checkFigures(t, path, cellsOf(t, root, path))
 			for _, link := range notebookLink.FindAllStringSubmatch(file, -1) {

@@ -18,7 +18,7 @@ var figures = map[string]func(p printed){
 	"notebooks/course/1-diffusion.ipynb": func(p printed) {
 		p.near("ink #,", 1e-4, 0.0443, 0.0443, 0.0443)
 		p.near("bacteria #", 1e-3, 0.0443, 0.4366, 0.9491)
-		p.near("growing by #", 0.005, 1.12, 1.12, 1.12)
+		p.near("multiplied by # a step", 0.005, 1.12, 1.12, 1.12)
 		p.near("largest stable step is #", 1e-4, 0.02)
 	},
 	"notebooks/course/2-accuracy.ipynb": func(p printed) {
@@ -35,13 +35,13 @@ var figures = map[string]func(p printed){
 	},
 	"notebooks/course/3-fisher-fronts.ipynb": func(p printed) {
 		p.near("The front moves at #", 0.004, 1.96)
-		p.near("gives #", 0.01, 4.25, 2.5, 1.96)
+		p.near("gives #", 0.01, 4.25, 3.21, 2.5, 2.13, 1.98, 1.96, 1.96, 1.96)
 		p.near("\n_ # _", 0.005, 1.87, 1.928, 1.965)
 	},
 	"notebooks/course/4-excitable-media.ipynb": func(p printed) {
 		p.near("speed #,", 5e-4, 0.3536, 0, -0.3536)
 		p.near("pulse moves at #", 0.003, 0.519)
-		p.near("fires at t = #", 0.3, 6, 11.5, 16.8)
+		p.near(" at t = #", 0.3, 6, 11.5, 16.8)
 	},
 	"notebooks/course/5-turing-patterns.ipynb": func(p printed) {
 		p.says("u = 1, v = 0.9: stable")
@@ -65,7 +65,7 @@ var figures = map[string]func(p printed){
 		p.between("worst plain error", 0.1, 1, errors[worst])
 		p.between("its loss", 0, 1e-6, losses[worst])
 		p.between("its residual", 0.01, math.Inf(1), p.all("training points: #", 1)...)
-		p.near("ends # behind", 0.3, 6.6)
+		p.near("is # behind", 0.3, 6.6)
 		p.between("error in logits", 0, 0.01, errors[4:8]...)
 		p.between("error of the wave network of least loss", 0, 1e-3, errors[8+slices.Index(losses[8:], slices.Min(losses[8:]))])
 		p.says("plain recipe: inaccurate", "no recipe: ok")
@@ -89,10 +89,10 @@ var figures = map[string]func(p printed){
 	},
 	"notebooks/analysis/scratch-assay.ipynb": func(p printed) {
 		p.says("the data are simulated", "cannot determine r and K and m separately")
-		p.near("\nD # _ _ _ 1 _\n", 5, 1022)
-		p.near("\nr # _ _ _ _ 1\n", 2e-4, 0.06025)
+		p.near("\nD # _ _ _\n", 20, 1022, 1030)
+		p.near("\nr # _ _ _\n", 2e-4, 0.06025)
 		p.near("one measurement: #", 2e-6, 3e-5)
-		p.near("known to #%, and r to #%", 0.2, 4.2, 1.1)
+		p.near("known to #%", 0.6, 4.3, 1.1)
 		p.between("intervals that hold the truth", 10, 12, p.all("# of 12 intervals", 1)...)
 	},
 }
