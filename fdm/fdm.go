@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/cache"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
@@ -106,7 +107,7 @@ func (j job) solution(p *pde.Problem) (*Solution, error) {
 		detail += fmt.Sprintf(", dt = %.4g", o.dt)
 	}
 	if o.coarse && o.blur > 1e-4 {
-		j.notes = append(j.notes, fmt.Sprintf("memory holds only %d states, and values between them are less accurate; list the times that matter in Times (--at)", len(o.frames)))
+		j.notes = append(j.notes, fmt.Sprintf("memory holds only %d states, and values between them are less accurate; list the times that matter in %s", len(o.frames), advice.Either("Times", "--at")))
 	}
 	return &Solution{problem: p, history: o.history, stages: o.stages, report: pde.Report{
 		Detail: detail, ErrorEstimate: o.estimate, Message: o.remedy, Notes: slices.Concat(j.notes, o.notes), Steps: o.steps, Seconds: j.seconds,

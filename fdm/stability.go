@@ -6,6 +6,7 @@ import (
 	"math/cmplx"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"gonum.org/v1/gonum/mat"
@@ -215,6 +216,6 @@ func (c *march) unstable(limit float64) error {
 		when = fmt.Sprintf(" by t = %.5g", c.t)
 	}
 	unit := math.Pow(10, math.Floor(math.Log10(limit))-3) // rounded down, so that it can be used as printed
-	return pde.InputErrorf("the step dt = %g is unstable for %s on %v%s: the largest stable step is %.4g; use a smaller one, or AllowUnstable (--allow-unstable) to watch it blow up",
-		c.dt, c.scheme.label(), c.grid, when, math.Floor(limit*(1+1e-10)/unit)*unit)
+	return pde.InputErrorf("the step dt = %g is unstable for %s on %v%s: the largest stable step is %.4g; use a smaller one, or %s to watch it blow up",
+		c.dt, c.scheme.label(), c.grid, when, math.Floor(limit*(1+1e-10)/unit)*unit, advice.Either("AllowUnstable", "--allow-unstable"))
 }

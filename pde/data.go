@@ -3,6 +3,7 @@ package pde
 import (
 	"slices"
 
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/syntax"
 )
@@ -32,7 +33,7 @@ func (p *Problem) Measured() []string {
 func (p *Problem) Ready() error {
 	for _, m := range p.measured {
 		if m.table == nil {
-			return InputErrorf("the initial state of %s is `data`, and there are no measurements: fit the problem to a table (rdlab fit), or give a formula", m.species)
+			return InputErrorf("the initial state of %s is `data`, and there are no measurements: fit the problem to a table (%s), or give a formula", m.species, advice.Either("fit.MustFit", "rdlab fit"))
 		}
 	}
 	return nil

@@ -48,12 +48,7 @@ func MustSolve(p *pde.Problem, options ...Options) *Solution {
 	if len(options) > 1 {
 		display.Fail(pde.InputErrorf("MustSolve takes one Options, not %d", len(options)))
 	}
-	solution, err := Solve(ctx, p, append(options, Options{})[0])
-	if solution != nil && ctx.Err() != nil {
-		display.Warn("Training was interrupted; this is the best network so far. " + solution.report.Message)
-		return solution
-	}
-	return pde.Must(solution, err)
+	return pde.Must(Solve(ctx, p, append(options, Options{})[0]))
 }
 
 // An Outcome is what [Solve] would return for one seed.

@@ -56,6 +56,16 @@ func TestCellsBuildWithoutTheChecksumDatabase(t *testing.T) {
 	testenv.WantText(t, run(t, dir, shellPath(), "GOROOT=", "GOSUMDB=off", program, "run", "test.ipynb", "--kernel=builtin"), "42")
 }
 
+func TestMessagesSuitTheirReader(t *testing.T) {
+	t.Parallel()
+	dir := folder(t)
+	writeNotebook(t, dir, `fdm.MustSolve(pde.MustClassic("nagumo"), fdm.Options{Cells: 100, Scheme: "euler", Dt: 0.5})`)
+	inCell, _ := try(t, dir, program, "run", "test.ipynb", "--kernel=builtin")
+	inShell, _ := try(t, dir, program, "solve", "nagumo", "--cells=100", "--scheme=euler", "--dt=0.5")
+	testenv.WantText(t, inCell, "or AllowUnstable to")
+	testenv.WantText(t, inShell, "or --allow-unstable to")
+}
+
 // TestGoNBsOwnKernelspec runs the start notebook in a stock GoNB, after the cell that the manual gives.
 func TestGoNBsOwnKernelspec(t *testing.T) {
 	if _, _, err := kernel.Choose("gonb"); err != nil {
