@@ -24,17 +24,11 @@ type kinetics struct {
 // flatten returns e in a uniform state: with every space derivative 0. The
 // result may depend only on the species.
 func (p *Problem) flatten(e expr.Expr, species string) (expr.Expr, error) {
-	e = e.Expand()
 	flat := map[expr.Symbol]expr.Expr{}
 	for _, q := range p.Free {
 		flat[expr.Symbol{Name: q.Name, Kind: expr.Parameter}] = expr.Num(q.Value)
 	}
-	for _, s := range expr.Fields(e) {
-		if !undifferentiated(s) {
-			flat[s] = zero
-		}
-	}
-	e = e.Substitute(flat)
+	e = e.Uniform().Substitute(flat)
 	for _, s := range expr.Symbols(e) {
 		if !s.IsField() {
 			return e, InputErrorf("the equation of %s depends on %s, so this analysis does not apply; replace that term by a constant with Set", species, s)

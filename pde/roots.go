@@ -124,6 +124,9 @@ func (k *kinetics) newton(u []float64) []float64 {
 // newtonStep returns u - J⁻¹F, by least squares if J is singular.
 func newtonStep(u, f, jacobian []float64) []float64 {
 	n := len(u)
+	if n == 1 && jacobian[0] != 0 { // This saves a factorisation, which costs more than all the rest.
+		return []float64{u[0] - f[0]/jacobian[0]}
+	}
 	j, rates := mat.NewDense(n, n, jacobian), mat.NewVecDense(n, f)
 	step := mat.NewVecDense(n, nil)
 	var svd mat.SVD

@@ -42,3 +42,16 @@ func (e Expr) Vary(change func(Symbol) Expr) Expr {
 		return operations[e.Op()].chain(e, args[0], args[len(args)-1], d)
 	}, e.Expand())[0]
 }
+
+// Uniform returns e in a state that is uniform in space: expanded, with every
+// space derivative of a field 0. Of a rate, that leaves the reaction.
+func (e Expr) Uniform() Expr {
+	e = e.Expand()
+	flat := map[Symbol]Expr{}
+	for _, s := range Fields(e) {
+		if s.SpaceOrder() > 0 {
+			flat[s] = Num(0)
+		}
+	}
+	return e.Substitute(flat)
+}

@@ -20,7 +20,7 @@ func Barriers(p *pde.Problem, values Range) (Range, bool) {
 	if len(p.Species) > 1 {
 		return Range{}, false
 	}
-	rate, width := reaction(p.Species[0]), values.width()
+	rate, width := p.Species[0].Rate.Uniform(), values.width()
 	states, err := pde.SteadyStates(atOnePlace(p, rate, width), pde.Axis{Name: p.Species[0].Name, Min: values.Min - width, Max: values.Max + width})
 	if err != nil {
 		return Range{}, false

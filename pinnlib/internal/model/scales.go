@@ -10,18 +10,6 @@ import (
 	"github.com/rdlab-go/rdlab/pinnlib/internal/train"
 )
 
-// reaction returns the part of a rate that remains where the state is uniform.
-func reaction(s pde.Species) expr.Expr {
-	rate := s.Rate.Expand()
-	flat := map[expr.Symbol]expr.Expr{}
-	for _, symbol := range expr.Symbols(rate) {
-		if symbol.SpaceOrder() > 0 {
-			flat[symbol] = num(0)
-		}
-	}
-	return rate.Substitute(flat)
-}
-
 func secondDerivative(p *pde.Problem, s, axis int) expr.Symbol {
 	along := p.Space[axis].Symbol()
 	return p.Species[s].Symbol().Along(along).Along(along)

@@ -113,7 +113,7 @@ func (w lossWriter) weighted(s int, e expr.Expr, unit float64) expr.Expr {
 // equation returns the weighted residual of species s.
 func (w lossWriter) equation(s int) expr.Expr {
 	species := w.model.problem.Species[s]
-	damping := num(w.loss.Lambda).Mul(expr.Apply(expr.Abs, reaction(species))).Add(one)
+	damping := num(w.loss.Lambda).Mul(expr.Apply(expr.Abs, species.Rate.Uniform())).Add(one)
 	return w.weighted(s, residual(species).Div(damping), w.model.timeScale(s))
 }
 
