@@ -82,6 +82,9 @@ func sameMeasurement(a, b Residual) bool { return a.compare(b.Observation) == 0 
 // MustCompare is [Compare] for notebooks.
 func MustCompare(results map[string]*Result) Comparison { return pde.Must(Compare(results)) }
 
+// notableInflation is the least that changes a ΔAIC enough to be worth a note.
+const notableInflation = 1.1
+
 // Table returns a row for each model.
 func (c Comparison) Table() chart.Table {
 	table := chart.Table{Header: []string{"model", "parameters", "ΔAIC", "weight", "status"}, Digits: 3}

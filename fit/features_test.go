@@ -217,6 +217,21 @@ func TestUnknownFunctions(t *testing.T) {
 	}
 }
 
+// The guess takes u five times too high, and only its image F is measured.
+func TestKnotsFollowASpeciesThatIsNotMeasured(t *testing.T) {
+	truth := pde.MustParse("u_t = G(u); G(u) = u*(1 - u); F = 2*u; x in [0, 1]; t in [0, 4]; u(x,0) = 0.05 + x/4")
+	data := measure(truth, 20, 0.001)
+	for n, o := range data.Observations {
+		data.Observations[n].Species, data.Observations[n].Value = "F", 2*o.Value
+	}
+	f := fitted(t, truth.MustSet("G(u) = 1.2"), data, "G(u)").Function("G")
+	for n, u := range f.At {
+		if math.Abs(f.Value[n]-u*(1-u)) > 0.005 || u > 1 {
+			t.Fatalf("G(%g) = %g", u, f.Value[n])
+		}
+	}
+}
+
 func TestFaultyFunctions(t *testing.T) {
 	p := logistic.MustSet("u_t = D*u_xx + G(u)", "G(u) = u*x")
 	for spec, want := range map[string]string{

@@ -33,10 +33,10 @@ const (
 // the solver to step round. Past the last knots it becomes straight.
 type function struct {
 	low, spacing float64   // of the knots
-	positive     bool      // the curve is the logarithm of the function
+	positive     bool      // the curve is the logarithm of the function over its size
+	size         float64   // of the guess
 	names        []string  // of the coefficients in the problem text
 	guess        []float64 // the curve at the knots
-	unit         float64   // its usual size
 	penalty      float64   // the weight of its roughness in the cost
 }
 
@@ -80,7 +80,7 @@ func (f *function) weights(argument float64) []float64 {
 // value returns the function where its curve has the given height.
 func (f *function) value(curve float64) float64 {
 	if f.positive {
-		return math.Exp(curve)
+		return f.size * math.Exp(curve)
 	}
 	return curve
 }
@@ -93,7 +93,7 @@ func (f *function) statements(head, argument string) []string {
 		formula += fmt.Sprintf(" + %s*sqrt((%s - %d)^2 + %d)", name, s, k, basisWidth*basisWidth)
 	}
 	if f.positive {
-		formula = "exp(" + formula + ")"
+		formula = fmt.Sprintf("%v*exp(%s)", f.size, formula)
 	}
 	statements := []string{head + " = " + formula}
 	for k, c := range coefficients(f.guess) {
@@ -162,13 +162,7 @@ func (m *model) defineFunctions(solutions []pde.Solution) error {
 		if err := f.linkGuess(p); err != nil {
 			return pde.InputErrorf("the first guess of %s must be %v for %s from %.3g to %.3g", t.Name, err, t.argument, low, high)
 		}
-		prefix := t.Name + "_c"
-		for strings.Contains(p.String(), prefix) {
-			prefix += "c"
-		}
-		for k := range knots + 2 {
-			f.names = append(f.names, fmt.Sprint(prefix, k))
-		}
+		f.names = coefficientNames(m.stated, t.Name)
 		m.targets[i].function, statements = f, append(statements, f.statements(head, t.argument)...)
 	}
 	for _, e := range m.experiments {
@@ -183,6 +177,18 @@ func (m *model) defineFunctions(solutions []pde.Solution) error {
 	return nil
 }
 
+// coefficientNames returns names for a function's coefficients that p does not use.
+func coefficientNames(p *pde.Problem, function string) (names []string) {
+	prefix := function + "_c"
+	for strings.Contains(p.String(), prefix) {
+		prefix += "c"
+	}
+	for k := range knots + 2 {
+		names = append(names, fmt.Sprint(prefix, k))
+	}
+	return names
+}
+
 // leastGuess is the part of its largest value at which a positive function starts
 // where its guess is not positive, as D(u) = u is not at 0.
 const leastGuess = 1e-2
@@ -190,21 +196,27 @@ const leastGuess = 1e-2
 // linkGuess turns the guess at the knots into that of the curve. Its error says
 // what the guess should be.
 func (f *function) linkGuess(p *pde.Problem) error {
-	largest := slices.Max(f.guess)
+	f.size = cmp.Or(floats.Norm(f.guess, math.Inf(1)), 1/p.Time.Length())
 	switch {
 	case !numeric.AllFinite(f.guess):
 		return errors.New("finite")
 	case !f.positive:
-		f.unit = cmp.Or(floats.Norm(f.guess, math.Inf(1)), 1/p.Time.Length())
 		return nil
-	case largest <= 0:
+	case slices.Max(f.guess) <= 0:
 		return errors.New("positive")
 	}
-	f.unit = 1
 	for k, v := range f.guess {
-		f.guess[k] = math.Log(max(v, leastGuess*largest))
+		f.guess[k] = math.Log(max(v/f.size, leastGuess))
 	}
 	return nil
+}
+
+// unit returns the usual size of the curve.
+func (f *function) unit() float64 {
+	if f.positive {
+		return 1
+	}
+	return f.size
 }
 
 // isDiffusivity reports whether the definition with this left side is a factor of
@@ -226,10 +238,16 @@ func isDiffusivity(p *pde.Problem, head string) bool {
 	return false
 }
 
-// knotRange returns the range that an argument takes in the data and in the solutions.
+// knotRange returns the range of an argument: for a species that was measured that
+// of its measurements, and otherwise that which it takes in the solutions.
 func (m *model) knotRange(argument string, solutions []pde.Solution) (low, high float64) {
-	var values []float64
+	var measured, values []float64
 	for i, e := range m.experiments {
+		for _, o := range m.observations[e.from:e.to] {
+			if o.Species == argument {
+				measured = append(measured, o.Value)
+			}
+		}
 		p := e.problem
 		axes := domain(p)
 		axes[len(p.Space)].Max = slices.Max(e.points[p.Time.Name])
@@ -240,12 +258,44 @@ func (m *model) knotRange(argument string, solutions []pde.Solution) (low, high 
 		values = append(values, argumentAt(solutions[i], argument, pde.Mesh(axes, samples...))...)
 		values = append(values, argumentAt(solutions[i], argument, e.points)...)
 	}
-	for _, o := range m.observations {
-		if o.Species == argument {
-			values = append(values, o.Value)
+	if measured == nil {
+		return slices.Min(values), slices.Max(values)
+	}
+	for i, e := range m.experiments {
+		measured = append(measured, e.initialArguments(solutions[i], argument)...)
+	}
+	return slices.Min(measured), slices.Max(measured)
+}
+
+// initialArguments returns an argument's values at the points of the measured initial state.
+func (e *experiment) initialArguments(s pde.Solution, argument string) []float64 {
+	if e.initial == nil {
+		return nil
+	}
+	points := pde.Points{}
+	for _, k := range e.initial {
+		for _, a := range domain(e.problem) {
+			points[a.Name] = append(points[a.Name], *k.coordinate(e.problem, a))
 		}
 	}
-	return slices.Min(values), slices.Max(values)
+	return argumentAt(s, argument, points)
+}
+
+// high returns the argument at the last knot.
+func (f *function) high() float64 { return f.low + (knots-1)*f.spacing }
+
+// misplaced returns a function whose knots are off by more than two at either end of
+// the range that its argument has in these solutions, or else nil.
+func (m *model) misplaced(solutions []pde.Solution) *target {
+	for i, t := range m.targets {
+		if f := t.function; f != nil {
+			low, high := m.knotRange(t.argument, solutions)
+			if max(math.Abs(low-f.low), math.Abs(high-f.high())) > 2*f.spacing {
+				return &m.targets[i]
+			}
+		}
+	}
+	return nil
 }
 
 // argumentAt returns a species or a coordinate at some points.

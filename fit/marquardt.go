@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -9,8 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-
-	"github.com/rdlab-go/rdlab/pde"
 )
 
 const (
@@ -28,23 +25,17 @@ const (
 	// A curve is not read to three digits, so curveGain, a fifth of a standard error
 	// over all its knots together, is enough.
 	curveGain = 0.04
+	// From secantUnknowns on, a Jacobian costs so many solves that it is carried along
+	// by Broyden's update for as long as that gives good steps.
+	secantUnknowns = 8
 	// A step below minStep is lost in the solver's error, and one of maxStep
 	// multiplies a parameter by e².
 	minStep, maxStep = 1e-7, 2
-	// differenceStep leaves a central difference with a relative error of about 1e-6.
-	differenceStep = 1e-3
-	// maxSensitivity is the most by which a unit of a coordinate may move the
-	// predictions, in their scales, before its stride is shortened.
-	maxSensitivity = 10
-	// minStride keeps a difference step above a thousand roundings.
-	minStride = 1e-10
 	// accumulation is the error of a whole solve over that of one time step.
 	accumulation = 30
 	// signMargin is the part of a coordinate's linear range that keeps a parameter
 	// from a sign that cannot be solved for.
 	signMargin = 1e-4
-	// jumpFraction of an observable's scale, within one difference step, is a jump.
-	jumpFraction = 0.1
 )
 
 // cost returns what the search minimises.
@@ -64,10 +55,15 @@ func (m *model) descend(ctx context.Context, o *optimum) error {
 		m.progress.Update(0, fmt.Sprintf("%d cells, iteration %d", m.grid.Cells, iteration))
 		variance := m.variance(o)
 		dz, gain := m.step(o, minDamping)
-		if gain <= tolerance*variance || floats.Norm(dz, math.Inf(1)) < minStep {
+		settled := gain <= tolerance*variance || floats.Norm(dz, math.Inf(1)) < minStep
+		if o.secant && (settled || iteration >= maxIterations || m.outOfTime()) {
+			o.moveTo(&o.trial)
+			continue
+		}
+		if settled {
 			return nil
 		}
-		if iteration == maxIterations {
+		if iteration >= maxIterations {
 			o.failure = "the search did not settle; start from a better guess, or add bounds"
 			return nil
 		}
@@ -79,16 +75,24 @@ func (m *model) descend(ctx context.Context, o *optimum) error {
 		if err != nil {
 			return err
 		}
-		if !moved {
-			if gain > stalledGain*m.inflation*variance+m.resolution() {
-				o.failure = "the search stopped short of the optimum, where the problem cannot be solved or is not smooth; add bounds, or start from a better guess"
-			}
+		switch {
+		case moved:
+		case o.secant:
+			o.moveTo(&o.trial)
+		case gain <= stalledGain*m.inflation*variance+m.resolution():
+			return nil
+		case m.hasFunctions() && !m.central:
+			m.central, damping = true, firstDamping
+			o.moveTo(&o.trial)
+		default:
+			o.failure = "the search stopped short of the optimum, where the problem cannot be solved or is not smooth; add bounds, or start from a better guess"
 			return nil
 		}
 	}
 }
 
-// advance raises the damping until a step lowers the cost, and reports whether one did.
+// advance raises the damping until a step lowers the cost, and reports whether one
+// did. A secant Jacobian gets one try.
 func (m *model) advance(ctx context.Context, o *optimum, damping *float64) (bool, error) {
 	cost := m.cost(&o.trial)
 	for ; *damping <= maxDamping; *damping *= dampingRise {
@@ -106,6 +110,9 @@ func (m *model) advance(ctx context.Context, o *optimum, damping *float64) (bool
 		if err := m.run(ctx, m.grid, t); err != nil {
 			return false, err
 		}
+		if o.secant && (t.err != nil || cost-m.cost(t) < goodGain*promise) {
+			return false, nil
+		}
 		if t.err != nil {
 			m.keepSigns(ctx, o.values, t.values)
 			continue
@@ -119,7 +126,11 @@ func (m *model) advance(ctx context.Context, o *optimum, damping *float64) (bool
 		} else { // large residuals make the steps overshoot
 			*damping *= dampingRise
 		}
-		o.moveTo(t)
+		if len(dz) < secantUnknowns {
+			o.moveTo(t)
+		} else {
+			m.broyden(o, t)
+		}
 		return true, nil
 	}
 	return false, nil
@@ -186,79 +197,4 @@ func (m *model) step(o *optimum, damping float64) (dz []float64, gain float64) {
 		_ = cholesky.SolveVecTo(step, gradient) // an ill-conditioned step is still tried
 	}
 	return step.RawVector().Data, mat.Dot(step, gradient)
-}
-
-// differentiate brings the Jacobian up to date, and fits the strides to it.
-func (m *model) differentiate(ctx context.Context, o *optimum) error {
-	if o.jacobian != nil {
-		return nil
-	}
-	const passes = 4 // each shortens a stride by up to 1/differenceStep
-	jacobian, signal := mat.NewDense(len(o.predicted), len(o.values), nil), m.signal()
-	var pending []int
-	for j, u := range m.unknowns {
-		if u.Min < u.Max {
-			pending = append(pending, j)
-		}
-	}
-	for pass := 1; len(pending) > 0; pass++ {
-		columns, err := m.differences(ctx, &o.trial, pending)
-		if err != nil {
-			return err
-		}
-		var again []int
-		for c, j := range pending {
-			jacobian.SetCol(j, columns[c])
-			u, sensitivity := &m.unknowns[j], floats.Norm(columns[c], 2)/signal
-			stride := min(max(u.stride/sensitivity, minStride), 1)
-			if pass < passes && max(stride/u.stride, u.stride/stride) > maxSensitivity {
-				u.stride, again = stride, append(again, j)
-			}
-		}
-		pending = again
-	}
-	o.jacobian, o.gram = jacobian, &mat.SymDense{}
-	o.gram.SymOuterK(1, jacobian.T())
-	m.startSmoothing(o)
-	return nil
-}
-
-// differences returns columns of the Jacobian by central differences, or by
-// one-sided ones at a bound or where the problem cannot be solved.
-func (m *model) differences(ctx context.Context, centre *trial, unknowns []int) (columns [][]float64, err error) {
-	var trials []*trial
-	for _, j := range unknowns {
-		for _, dz := range []float64{-differenceStep, differenceStep} {
-			t := &trial{values: slices.Clone(centre.values), near: centre}
-			t.values[j] = m.unknowns[j].move(t.values[j], dz)
-			trials = append(trials, t)
-		}
-	}
-	if err := m.run(ctx, m.grid, trials...); err != nil {
-		return nil, err
-	}
-	for c, j := range unknowns {
-		low, high := trials[2*c], trials[2*c+1]
-		failure := cmp.Or(low.err, high.err)
-		if low.err != nil {
-			low = centre
-		}
-		if high.err != nil {
-			high = centre
-		}
-		dz := (high.values[j] - low.values[j]) / m.unknowns[j].scale(centre.values[j])
-		if dz == 0 {
-			return nil, fmt.Errorf("%s cannot be varied: %w", m.unknowns[j].Name, cmp.Or(failure, pde.InputErrorf("its bounds are too close")))
-		}
-		start := m.experiments[0].problem.Time.Min
-		columns = append(columns, m.weighted(func(n int) float64 {
-			// A jump in the initial state may pass a measurement, and that is no slope.
-			before, after := centre.predicted[n]-low.predicted[n], high.predicted[n]-centre.predicted[n]
-			if m.observations[n].T == start && math.Abs(after-before) > jumpFraction*m.observables[m.observed[n]].scale {
-				return 0
-			}
-			return (before + after) / dz
-		}))
-	}
-	return columns, nil
 }

@@ -33,8 +33,10 @@ type model struct {
 	precisions   []float64 // the usual noise of its observable over its own
 
 	grid *grid
-	// inflation is the factor by which correlation, and the noise of the initial
-	// state, raise the variance of the estimates.
+	// central is set once one-sided differences for the knots have failed to give a step.
+	central bool
+	// inflation is the factor by which correlated residuals raised the variance of
+	// the estimates when the functions were last smoothed.
 	inflation float64
 
 	solves   atomic.Int64

@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -115,14 +114,8 @@ func (u uncertainty) isUnidentified(j int) bool {
 	return slices.ContainsFunc(u.unidentified, func(group []int) bool { return slices.Contains(group, j) })
 }
 
-func (m *model) result(ctx context.Context, o *optimum) (*Result, error) {
-	r := &Result{
-		Status: pde.OK, Message: o.failure, RMS: m.byObservable(m.rms(o.predicted, false)), Noise: m.byObservable(o.noise),
-		NoiseCorrelation: map[string]map[string]float64{}, stated: m.stated, evidence: m.evidence(o),
-	}
-	if o.failure != "" {
-		r.Status = pde.Inaccurate
-	}
+// fitted returns each experiment's problem and solution at an optimum.
+func (m *model) fitted(ctx context.Context, o *optimum) (experiments []Experiment, err error) {
 	for i, e := range m.experiments {
 		p, err := e.with(m.inputNames(), m.inputs(o.values, i))
 		if err != nil {
@@ -132,7 +125,24 @@ func (m *model) result(ctx context.Context, o *optimum) (*Result, error) {
 		if err != nil {
 			return nil, e.blame(err)
 		}
-		r.Experiments = append(r.Experiments, Experiment{e.name, p, s})
+		experiments = append(experiments, Experiment{e.name, p, s})
+	}
+	return experiments, nil
+}
+
+func (m *model) result(ctx context.Context, o *optimum) (*Result, error) {
+	r := &Result{
+		Status: pde.OK, Message: o.failure, RMS: m.byObservable(m.rms(o.predicted, false)), Noise: m.byObservable(o.noise),
+		NoiseCorrelation: map[string]map[string]float64{}, stated: m.stated, evidence: m.evidence(o),
+	}
+	if o.failure != "" {
+		r.Status = pde.Inaccurate
+	}
+	var err error
+	if r.Experiments, err = m.fitted(ctx, o); err != nil {
+		return nil, err
+	}
+	for _, e := range m.experiments {
 		for _, k := range e.initial {
 			r.Initial = append(r.Initial, k.Observation)
 		}
@@ -209,22 +219,11 @@ func (m *model) tabulate(r *Result, o *optimum, t target) Function {
 func (m *model) reach(r *Result, t target) (low, high float64) {
 	var values []float64
 	for i, e := range m.experiments {
-		values = append(values, argumentAt(r.Experiments[i].Solution, t.argument, e.points)...)
-		for _, k := range e.initial {
-			if k.Species == t.argument {
-				values = append(values, k.Value)
-			} else if t.argument == e.problem.Time.Name {
-				values = append(values, k.T)
-			}
-		}
+		s := r.Experiments[i].Solution
+		values = slices.Concat(values, argumentAt(s, t.argument, e.points), e.initialArguments(s, t.argument))
 	}
-	first, last := t.function.low, t.function.low+(knots-1)*t.function.spacing
+	first, last := t.function.low, t.function.high()
 	low, high = max(slices.Min(values), first), min(slices.Max(values), last)
-	if beyond := max(first-slices.Min(values), slices.Max(values)-last); beyond > t.function.spacing {
-		r.Status = pde.Inaccurate
-		r.Message = fmt.Sprintf("%s(%s) was sought for %[2]s from %.3g to %.3g, as the starting guesses suggested, but the fit reaches from %.3g to %.3g; start from guesses nearer these estimates",
-			t.Name, t.argument, first, last, slices.Min(values), slices.Max(values))
-	}
 	if !(low < high) {
 		return first, last
 	}

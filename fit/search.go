@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/rdlab-go/rdlab/pde"
 )
 
 const (
@@ -22,14 +24,13 @@ const (
 	// maxRounds limits the alternation between the estimates and the weights, which
 	// usually agree after three.
 	maxRounds = 8
-	// notableInflation is the factor in the variance that is worth smoothing again for.
-	notableInflation = 1.5
 )
 
 // An optimum is the best trial so far, with what is known around it.
 type optimum struct {
 	trial
 	jacobian  *mat.Dense    // of the weighted predictions by the coordinates; nil if out of date
+	secant    bool          // the Jacobian comes from Broyden's update, and is only good for a step
 	gram      *mat.SymDense // JᵀJ
 	gridError []float64     // how far a finer grid would move the coordinates
 	failure   string        // why it may not be the answer
@@ -37,11 +38,33 @@ type optimum struct {
 }
 
 // moveTo makes another trial the best.
-func (o *optimum) moveTo(t *trial) { o.trial, o.jacobian = *t, nil }
+func (o *optimum) moveTo(t *trial) { o.trial, o.jacobian, o.secant = *t, nil, false }
 
 // leastSquares finds the estimates and their uncertainty. The values of a rival
 // estimator, which may be nil, are one of the starts.
 func (m *model) leastSquares(ctx context.Context, rival *candidate) (*optimum, error) {
+	best, err := m.search(ctx, rival)
+	if err != nil {
+		return nil, err
+	}
+	if m.hasFunctions() {
+		if best, err = m.placeKnots(ctx, best); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.refine(ctx, best); err != nil {
+		return nil, err
+	}
+	probes, err := m.probeInitialState(ctx, best)
+	if err != nil {
+		return nil, err
+	}
+	m.assess(best, probes)
+	return best, nil
+}
+
+// search finds the optimum on the first grid.
+func (m *model) search(ctx context.Context, rival *candidate) (*optimum, error) {
 	if err := m.prepare(ctx); err != nil {
 		return nil, err
 	}
@@ -52,25 +75,39 @@ func (m *model) leastSquares(ctx context.Context, rival *candidate) (*optimum, e
 	if err := m.converge(ctx, best); err != nil {
 		return nil, err
 	}
-	if err := m.restart(ctx, best); err != nil {
-		return nil, err
-	}
-	if err := m.refine(ctx, best); err != nil {
-		return nil, err
-	}
-	probes, err := m.probeInitialState(ctx, best)
-	if err != nil {
-		return nil, err
-	}
-	m.assess(best, probes)
-	if m.hasFunctions() && best.inflation > notableInflation && best.failure == "" {
-		m.inflation = best.inflation
-		if err := m.converge(ctx, best); err != nil {
+	return best, m.restart(ctx, best)
+}
+
+// placeKnots searches again from the optimum for as long as the knots of a function
+// miss the range of its argument there. That range is a guess at first if the
+// argument is a species that was not measured.
+func (m *model) placeKnots(ctx context.Context, o *optimum) (*optimum, error) {
+	for round := 1; ; round++ {
+		fitted, err := m.fitted(ctx, o)
+		if err != nil {
 			return nil, err
 		}
-		m.assess(best, probes)
+		var solutions []pde.Solution
+		for _, e := range fitted {
+			solutions = append(solutions, e.Solution)
+		}
+		switch t := m.misplaced(solutions); {
+		case t == nil:
+			return o, nil
+		case round == maxRounds || m.outOfTime():
+			o.failure = fmt.Sprintf("the range of %s in %s(%[1]s) did not settle; start from better guesses, or allow a larger budget", t.argument, t.Name)
+			return o, nil
+		}
+		for i, e := range m.experiments {
+			e.problem = fitted[i].Problem
+		}
+		for i, t := range m.targets {
+			m.targets[i].Start = o.values[t.from]
+		}
+		if o, err = m.search(ctx, nil); err != nil {
+			return nil, err
+		}
 	}
-	return best, nil
 }
 
 func (m *model) outOfTime() bool { return time.Now().After(m.deadline) }

@@ -72,6 +72,12 @@ func (m *model) startSmoothing(o *optimum) {
 // chooseSmoothing gives each function in turn the weight that is most probable in
 // the linearised fit, and reports whether any changed notably.
 func (m *model) chooseSmoothing(o *optimum) (changed bool) {
+	if !m.hasFunctions() {
+		return false
+	}
+	// Correlated noise would pass for detail of a curve, unless it counts as larger.
+	m.assess(o, nil)
+	m.inflation = o.inflation
 	for _, t := range m.targets {
 		if t.function == nil {
 			continue

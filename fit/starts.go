@@ -110,6 +110,9 @@ func (m *model) suspect(o *optimum) bool {
 			return true
 		}
 	}
+	if unidentified != nil || m.hasFunctions() { // a free curve takes up any pattern that another start would
+		return unidentified != nil
+	}
 	means := make([]float64, len(m.observables))
 	counts := slices.Clone(means)
 	for n, i := range m.observed {
@@ -122,7 +125,7 @@ func (m *model) suspect(o *optimum) bool {
 		total += math.Pow(m.weight(n)*(m.observations[n].Value-means[m.observed[n]]), 2)
 	}
 	misfit := m.misfit(o.predicted)
-	return unidentified != nil || misfit > math.Pow(solverNoise*m.signal(), 2) && misfit > min(smoothRatio*differences, unexplainedShare*total)
+	return misfit > math.Pow(solverNoise*m.signal(), 2) && misfit > min(smoothRatio*differences, unexplainedShare*total)
 }
 
 // restart descends from further starts while the optimum is suspect, and keeps

@@ -46,9 +46,18 @@ func (u unknown) move(value, dz float64) float64 {
 	return u.clamp(u.unit * math.Sinh(math.Asinh(value/u.unit)+u.stride*dz))
 }
 
+// distance returns the dz that moves one value to another.
+func (u unknown) distance(from, to float64) float64 {
+	if u.knot {
+		return (to - from) / u.scale(from)
+	}
+	return (math.Asinh(to/u.unit) - math.Asinh(from/u.unit)) / u.stride
+}
+
 // layOut makes the unknowns of every target, in order.
 func (m *model) layOut() error {
 	p := m.experiments[0].problem
+	m.unknowns = nil
 	for i := range m.targets {
 		t := &m.targets[i]
 		t.from = len(m.unknowns)
@@ -56,7 +65,7 @@ func (m *model) layOut() error {
 		case t.function != nil:
 			for _, v := range t.function.guess {
 				q := Param{Name: t.Name, Start: v, Min: math.Inf(-1), Max: math.Inf(1)}
-				m.unknowns = append(m.unknowns, unknown{Param: q, unit: t.function.unit, stride: 1, knot: true})
+				m.unknowns = append(m.unknowns, unknown{Param: q, unit: t.function.unit(), stride: 1, knot: true})
 			}
 		case t.each:
 			for _, e := range m.experiments {
