@@ -71,19 +71,22 @@ func (m *model) descend(ctx context.Context, o *optimum) error {
 			o.failure = "the search did not settle; start from a better guess, add bounds, or allow a larger budget"
 			return nil
 		}
+		fresh, before := !o.secant, m.cost(&o.trial)
 		moved, err := m.advance(ctx, o, &damping)
 		if err != nil {
 			return err
 		}
+		// Near the optimum, the error of one-sided differences promises gains that no step makes.
+		creeping := gain < m.inflation*variance && before-m.cost(&o.trial) < goodGain*goodGain*gain
 		switch {
+		case fresh && m.hasFunctions() && !m.central && (creeping || !moved):
+			m.central, damping = true, firstDamping
+			o.moveTo(&o.trial)
 		case moved:
 		case o.secant:
 			o.moveTo(&o.trial)
 		case gain <= stalledGain*m.inflation*variance+m.resolution():
 			return nil
-		case m.hasFunctions() && !m.central:
-			m.central, damping = true, firstDamping
-			o.moveTo(&o.trial)
 		default:
 			o.failure = "the search stopped short of the optimum, where the problem cannot be solved or is not smooth; add bounds, or start from a better guess"
 			return nil

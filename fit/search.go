@@ -47,10 +47,17 @@ func (m *model) leastSquares(ctx context.Context, rival *candidate) (*optimum, e
 	if err != nil {
 		return nil, err
 	}
-	if m.hasFunctions() {
+	// The knots are placed for the first, stiff curves, and checked for the final ones.
+	for range 2 {
 		if best, err = m.placeKnots(ctx, best); err != nil {
 			return nil, err
 		}
+		if err := m.converge(ctx, best); err != nil {
+			return nil, err
+		}
+	}
+	if err := m.restart(ctx, best); err != nil {
+		return nil, err
 	}
 	if err := m.refine(ctx, best); err != nil {
 		return nil, err
@@ -63,7 +70,7 @@ func (m *model) leastSquares(ctx context.Context, rival *candidate) (*optimum, e
 	return best, nil
 }
 
-// search finds the optimum on the first grid.
+// search descends from the guesses, on the first grid and with the first weights.
 func (m *model) search(ctx context.Context, rival *candidate) (*optimum, error) {
 	if err := m.prepare(ctx); err != nil {
 		return nil, err
@@ -72,17 +79,14 @@ func (m *model) search(ctx context.Context, rival *candidate) (*optimum, error) 
 	if err != nil {
 		return nil, err
 	}
-	if err := m.converge(ctx, best); err != nil {
-		return nil, err
-	}
-	return best, m.restart(ctx, best)
+	return best, m.descend(ctx, best)
 }
 
 // placeKnots searches again from the optimum for as long as the knots of a function
 // miss the range of its argument there. That range is a guess at first if the
 // argument is a species that was not measured.
 func (m *model) placeKnots(ctx context.Context, o *optimum) (*optimum, error) {
-	for round := 1; ; round++ {
+	for round := 1; m.hasFunctions(); round++ {
 		fitted, err := m.fitted(ctx, o)
 		if err != nil {
 			return nil, err
@@ -108,6 +112,7 @@ func (m *model) placeKnots(ctx context.Context, o *optimum) (*optimum, error) {
 			return nil, err
 		}
 	}
+	return o, nil
 }
 
 func (m *model) outOfTime() bool { return time.Now().After(m.deadline) }

@@ -2,9 +2,12 @@ package pinnlib
 
 import (
 	"context"
+	"math"
 	"slices"
 
+	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/internal/judge"
+	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/search"
@@ -40,13 +43,23 @@ func Learn(ctx context.Context, p *pde.Problem, data Data, guesses []pde.Param, 
 	}
 	options = Options{Budget: options.Budget, Seed: options.Seed, Hidden: options.Hidden, Backend: options.Backend, Workers: options.Workers}
 	err = withJob(ctx, guessed, options, func(j *job) error {
-		const rangeShare = 10 // The reference gives only the species' ranges, and gets a tenth of the budget.
+		const rangeShare = 10 // A reference gives the species' ranges or judges a stage, and gets a tenth of the budget.
 		rough := judge.Rough(j.options.Budget / rangeShare)
 		reference, err := judge.Solve(ctx, guessed, rough)
 		if err != nil {
 			return err
 		}
-		result, err := search.Invert(ctx, j.task(judge.New(reference, rough.Tol, nil), options.Seed), p, &data)
+		result, err := search.Invert(ctx, j.task(judge.New(reference, rough.Tol, nil), options.Seed), p, &data, func(params []pde.Param) float64 {
+			member, err := p.WithParams(params...)
+			if err != nil {
+				return math.Inf(1)
+			}
+			s, _ := fdm.Solve(display.Quiet(ctx), member, fdm.Options{Tol: rough.Tol, Budget: rough.Budget})
+			if s == nil { // An inaccurate solution still serves.
+				return math.Inf(1)
+			}
+			return deviance(data.Values, s.Eval(data.Points))
+		})
 		if err != nil {
 			return err
 		}
@@ -54,4 +67,21 @@ func Learn(ctx context.Context, p *pde.Problem, data Data, guesses []pde.Param, 
 		return nil
 	})
 	return solution, err
+}
+
+// deviance returns -2 log of the likelihood of the measurements, up to a constant,
+// for normal noise of unknown size in each species.
+func deviance(measured, predicted [][]float64) (sum float64) {
+	for species, values := range measured {
+		var squares, count float64
+		for n, v := range values {
+			if !math.IsNaN(v) {
+				squares, count = squares+math.Pow(v-predicted[species][n], 2), count+1
+			}
+		}
+		if squares > 0 {
+			sum += count * math.Log(squares)
+		}
+	}
+	return sum
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/rdlab-go/rdlab/pinnlib/internal/model"
@@ -18,16 +19,28 @@ const (
 	inverseSteps = 2 * roundSteps
 )
 
-// dataWeights lets the data lead at first, which finds the parameters from far
-// away. It then weighs them less and less, so that the network comes to obey the
-// equation and the estimates approach those of least squares.
-var dataWeights = []float64{1, 0.01, 1e-3, 1e-4}
+// The data first have the weight 1, which finds the parameters from far away. The
+// best weight depends on the problem. Too much lets the network follow the noise
+// against the equation. Too little lets the parameters drift to where the equation
+// is easiest for the network, since it cannot meet it exactly. So the weight is
+// lowered if that gives better parameters, and is raised otherwise.
+var (
+	lowerWeights  = []float64{0.01, 1e-3, 1e-4}
+	higherWeights = []float64{30, 1000}
+)
+
+// A stage is the state of training after one weight of the data.
+type stage struct {
+	theta  []float64
+	misfit float64
+}
 
 // Invert trains the parameters of a family along with a network, to match data. The
 // task's problem is the family's member at the first guesses, and its judge gives
-// only the species' ranges. The result is a network for the member that was found,
+// only the species' ranges. misfit says how far the equation's own solution is from
+// the data, which chooses among the stages of training. The result is a network for the member that was found,
 // and has no assessment.
-func Invert(ctx context.Context, task Task, family *pde.Problem, data *model.Data) (Result, error) {
+func Invert(ctx context.Context, task Task, family *pde.Problem, data *model.Data, misfit func([]pde.Param) float64) (Result, error) {
 	s := newSearch(ctx, task)
 	ranges := typicalRanges(task.Judge)
 	for species, values := range data.Values {
@@ -44,25 +57,41 @@ func Invert(ctx context.Context, task Task, family *pde.Problem, data *model.Dat
 	loss := withPoints(m, model.Loss{Dimensionless: true, Data: data}, PointsPerWeight)
 	loss.Initial.Points *= 2 // Measured initial states are rough.
 	l := model.NewLearner(m, loss, s.seeds, nil)
-	for stage, weight := range dataWeights {
+	var best stage
+	improves := func(weight float64) bool {
 		if !s.mayStep() {
-			break
+			return false
 		}
-		if stage > 0 {
+		if best.theta != nil {
 			l.Refine(l.Survey())
 		}
 		l.SetDataWeight(weight)
 		s.fitData(l)
+		params, _ := m.Learned(l.Theta)
+		reached := stage{slices.Clone(l.Theta), misfit(params)}
+		if best.theta != nil && reached.misfit > best.misfit {
+			return false
+		}
+		best = reached
+		return true
+	}
+	improves(1)
+	weights := lowerWeights[1:]
+	if !improves(lowerWeights[0]) {
+		l.Theta, weights = slices.Clone(best.theta), higherWeights
+	}
+	for _, weight := range weights {
+		improves(weight)
 	}
 	if len(s.log.History) == 0 || ctx.Err() != nil {
 		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("%w: no step lowered the loss", optimize.ErrDiverged))
 	}
-	params, weights := m.Learned(l.Theta)
+	params, theta := m.Learned(best.theta)
 	member, err := family.WithParams(params...)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pieces: model.Pieces{{Model: model.New(member, network, member.Time), Weights: weights}}, Log: s.log}, nil
+	return Result{Pieces: model.Pieces{{Model: model.New(member, network, member.Time), Weights: theta}}, Log: s.log}, nil
 }
 
 // fitData takes the iterations of one weight of the data.
@@ -75,7 +104,7 @@ func (s *search) fitData(l *model.Learner) {
 		s.log.Checkpoint(it.Loss[0], 0)
 		params, _ := l.Model.Learned(it.Theta)
 		s.task.Progress.Loss(s.log.Steps, it.Loss[0])
-		s.task.Progress.Update(float64(s.log.Steps)/float64(len(dataWeights)*inverseSteps), fmt.Sprint(params))
+		s.task.Progress.Update(float64(s.log.Steps)/float64((1+len(lowerWeights))*inverseSteps), fmt.Sprint(params))
 		return s.mayStep()
 	})
 }
