@@ -46,6 +46,9 @@ func (a Assessment) Error() Distance {
 // OK reports whether the solution is shown to meet the tolerance.
 func (a Assessment) OK() bool { return a.Trusted && a.Error().Worst() <= a.Tol }
 
+// MayImprove reports whether the solution fails, and a better one could pass.
+func (a Assessment) MayImprove() bool { return !a.OK() && a.Trusted && a.Reference.Worst() < a.Tol }
+
 // Apply sets a report's status, tolerance, estimate and message. The remedy is what
 // to advise if the solution, and not the reference, falls short.
 func (a Assessment) Apply(r *pde.Report, remedy string) {

@@ -92,19 +92,21 @@ func Run(ctx context.Context, task Task) (Result, error) {
 	if pieces == nil {
 		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("%w: no network gave finite values; is the equation defined for all values near the solution's?", optimize.ErrDiverged))
 	}
-	for sets := 1; ; sets++ {
-		a := task.Judge.Assess(pieces.Eval, sets)
-		if a.OK() || !a.Trusted || a.Reference.Worst() >= task.Tol || !s.mayStep() {
-			return Result{pieces, a, s.log}, nil
-		}
-		// The validation points understated the error, so training aims lower on them.
-		s.log.Notef("The error was %.1e on fresh points, so training went on.", a.Error().Worst())
+	best := Result{pieces, task.Judge.Assess(pieces.Eval, 1), s.log}
+	for sets := 2; best.Assessment.MayImprove() && s.mayStep(); sets++ {
+		// The target on the validation points was not enough, so training aims lower.
+		a := best.Assessment
+		s.log.Notef("The final check found an error of %.1e, so training went on.", a.Error().Worst())
 		s.target = targetShare * min(s.target, a.Validation.Worst()*task.Tol/a.Error().Worst())
-		further := s.train(pieces)
-		if further != nil {
-			pieces = further
+		further := s.train(best.Pieces)
+		if further == nil {
+			break
+		}
+		if again := task.Judge.Assess(further.Eval, sets); again.OK() || again.Error().Rank() < a.Error().Rank() {
+			best.Pieces, best.Assessment = further, again
 		}
 	}
+	return best, nil
 }
 
 // train returns the best solution found on the way to the target, going on from
