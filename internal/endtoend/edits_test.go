@@ -46,6 +46,9 @@ func (e *edit) scale(source string, factor func(name string) float64) string {
 	source = setting.ReplaceAllStringFunc(source, func(match string) string {
 		m := setting.FindStringSubmatch(match)
 		name := m[1][:strings.IndexAny(m[1], " :")]
+		if name == "int" { // a count, declared with its type
+			return match
+		}
 		digits, v := scaled(m[2], factor(name))
 		e.values[name] = append(e.values[name], v)
 		if digits != m[2] {
