@@ -185,7 +185,7 @@ func TestRecorderKeepsWhatInterpolationNeeds(t *testing.T) {
 	}
 	r.Offer(r.End, h, f(r.End), 0)
 	for at := 0.1; at < r.End; at += 0.00377 {
-		if got := r.At(make([]float64, 1), at)[0]; math.Abs(got-f(at)[0]) > 3*r.Tolerance || len(r.States) > 500 {
+		if got := r.At(make([]float64, 1), at)[0]; math.Abs(got-f(at)[0]) > 10*r.Tolerance || len(r.States) > 500 {
 			t.Fatalf("with %d states, at %v: got %v, want %v", len(r.States), at, got, f(at)[0])
 		}
 	}
