@@ -35,7 +35,11 @@ func Converge(ctx context.Context, p *pde.Problem, o Options, cells ...int) (Con
 	if p.HasExact() {
 		return converge(ctx, p, runs, nil)
 	}
-	return converge(ctx, p, runs, &Options{Cells: slices.Max(cells) * []int{8, 2}[len(p.Space)-1], Average: true})
+	finer := 2
+	if len(p.Space) == 1 { // A line can afford a reference whose error is negligible.
+		finer = 8
+	}
+	return converge(ctx, p, runs, &Options{Cells: slices.Max(cells) * finer, Average: true})
 }
 
 // ConvergeInTime solves p as o says with each of the steps, and observes the order
@@ -52,7 +56,7 @@ func ConvergeInTime(ctx context.Context, p *pde.Problem, o Options, steps ...flo
 	if err != nil {
 		return Convergence{}, err
 	}
-	return converge(ctx, p, runs, &Options{Cells: o.Cells, Order: o.Order, Average: o.Average, StepTol: 1e-13})
+	return converge(ctx, p, runs, &Options{Cells: o.Cells, Order: o.Order, Average: o.Average, StepTol: referenceStepTol})
 }
 
 // MustConverge is [Converge] for notebooks.
@@ -69,6 +73,10 @@ func MustConvergeInTime(p *pde.Problem, o Options, steps ...float64) Convergence
 	return pde.Must(ConvergeInTime(ctx, p, o, steps...))
 }
 
+// The tolerances of steps whose error must not show: in the reference for a study in
+// time, and in a study in space on a line, and in more dimensions.
+const referenceStepTol, lineStepTol, planeStepTol = 1e-13, 1e-12, 1e-10
+
 // converge compares the runs with a reference run, or with the exact solution if that is nil.
 func converge(ctx context.Context, p *pde.Problem, runs []Options, reference *Options) (Convergence, error) {
 	if len(p.Family) > 0 {
@@ -79,10 +87,14 @@ func converge(ctx context.Context, p *pde.Problem, runs []Options, reference *Op
 		if err != nil {
 			return nil, err
 		}
-		if o.Tol = 0; o.StepTol == 0 && !o.Scheme.fixed() {
-			o.StepTol = []float64{1e-12, 1e-10}[len(p.Space)-1]
+		o.Tol = 0
+		if o.StepTol == 0 && !o.Scheme.fixed() {
+			o.StepTol = planeStepTol
+			if len(p.Space) == 1 {
+				o.StepTol = lineStepTol
+			}
 		}
-		return solve(ctx, p, o)
+		return solveWithProgress(ctx, p, o)
 	}
 	c, truth := Convergence{Against: "the exact solution"}, pde.Exact(p)
 	if reference != nil {
@@ -108,7 +120,7 @@ func converge(ctx context.Context, p *pde.Problem, runs []Options, reference *Op
 				sum += (v - want[i][k]) * (v - want[i][k])
 			}
 		}
-		c.Cells, c.H, c.Dt = append(c.Cells, s.Cells()[0]), append(c.H, s.history.axes[0].h), append(c.Dt, o.Dt)
+		c.Cells, c.H, c.Dt = append(c.Cells, s.Cells()[0]), append(c.H, s.history.Grid.Axes[0].H), append(c.Dt, o.Dt)
 		c.Errors, c.Seconds = append(c.Errors, math.Sqrt(sum/float64(len(want)*points.Len()))), append(c.Seconds, s.report.Seconds)
 		order := math.NaN()
 		if size := c.H; n > 0 {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -61,7 +62,7 @@ func TestUnstableStepsCanBeWatched(t *testing.T) {
 	if got, want := pde.At(s, 0.5, 0.61)/pde.At(s, 0.5, 0.6), 1-4*math.Pow(math.Sin(0.45*math.Pi), 2); math.Abs(got-want) > 1e-3 {
 		t.Errorf("a step multiplies by %v, want %v", got, want)
 	}
-	if slices.ContainsFunc(s.Eval(p.Grid(100))[0], func(v float64) bool { return !finite(v) }) || !strings.Contains(strings.Join(s.Report().Notes, ""), "overflowed") {
+	if slices.ContainsFunc(s.Eval(p.Grid(100))[0], func(v float64) bool { return !numeric.Finite(v) }) || !strings.Contains(strings.Join(s.Report().Notes, ""), "overflowed") {
 		t.Errorf("want finite values and a note; got %v", s.Report().Notes)
 	}
 }
@@ -85,14 +86,25 @@ func TestStabilityOf(t *testing.T) {
 	}
 }
 
-func TestHopelessWorkIsInaccurate(t *testing.T) {
-	for name, text := range map[string]string{
-		"shock":         "u_t = -u*u_x; x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = 1 + sin(2*pi*x)",
-		"unseen source": "u_t = u_xx + 1e9*exp(-((x - 0.3217)/1e-9)^2); x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = 0",
-	} {
-		if s, err := Solve(t.Context(), pde.MustParse(text), Options{Budget: time.Second}); s == nil || !errors.Is(err, pde.ErrInaccurate) {
-			t.Errorf("%s: got %v, %v", name, s, err)
-		}
+// requireRightOrFlagged accepts an inaccurate result, and otherwise demands a right one.
+func requireRightOrFlagged(t *testing.T, p *pde.Problem, o Options, truth pde.Solution) {
+	t.Helper()
+	s, err := Solve(t.Context(), p, o)
+	if err == nil {
+		requireHonest(t, s, truth)
+	} else if s == nil || !errors.Is(err, pde.ErrInaccurate) {
+		t.Errorf("%v%+v: %v", p, o, err)
+	}
+}
+
+func TestASourceNarrowerThanAnyGridIsNotIgnored(t *testing.T) {
+	p := pde.MustParse("u_t = u_xx + 1e9*exp(-((x - 0.3217)/1e-9)^2); x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = 0")
+	s, err := Solve(t.Context(), p, Options{Budget: time.Second})
+	if s == nil {
+		t.Fatal(err)
+	}
+	if mass, _ := pde.Mass(s, "", 1); !errors.Is(err, pde.ErrInaccurate) && math.Abs(mass-math.SqrtPi) > 1e-5 {
+		t.Errorf("%v, with a mass of %g", s, mass)
 	}
 }
 
@@ -104,9 +116,7 @@ func TestShocksAreNotTrusted(t *testing.T) {
 	p := pde.MustParse(burgers + shock)
 	for _, o := range []Options{{Tol: 0.05, Budget: 300 * time.Millisecond}, {Tol: 0.05, Cells: 128}} {
 		for _, q := range []*pde.Problem{p, pde.MustParse(strings.Replace(burgers, "u*u_x", "dx(u^2/2)", 1) + shock)} {
-			if _, err := Solve(t.Context(), q, o); !errors.Is(err, pde.ErrInaccurate) {
-				t.Errorf("%v%+v: %v", q, o, err)
-			}
+			requireRightOrFlagged(t, q, o, pde.Exact(q))
 		}
 	}
 	jump := pde.MustParse(strings.Replace(burgers, "u*u_x", "u_x/2", 1) + shock)

@@ -23,7 +23,7 @@ func ExampleMustSolve() {
 func ExampleSolve_unstable() {
 	_, err := fdm.Solve(context.Background(), rod, fdm.Options{Cells: 10, Scheme: fdm.Euler, Dt: 0.01})
 	fmt.Println(err)
-	// Output: the step dt = 0.01 is unstable for forward Euler on 10 cells: the largest stable step is 0.005; use a smaller one, or AllowUnstable to watch it blow up
+	// Output: the step dt = 0.01 is unstable for forward Euler on 10 cells: the largest stable step is 0.005; use a smaller one, or Options.AllowUnstable to watch it blow up
 }
 
 func ExampleMustConverge() {

@@ -1,186 +1,222 @@
 package fdm
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"time"
 
-	"github.com/rdlab-go/rdlab/kernel/display"
+	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/fdm/internal/model"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
+	"github.com/rdlab-go/rdlab/internal/advice"
+	"github.com/rdlab-go/rdlab/internal/refine"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A job is the solving of one problem that is not a family.
+// A job is one solve, with resolved options.
 type job struct {
-	*model
-	Options
 	ctx      context.Context
-	progress *display.Progress
+	options  Options
+	progress func(fraction float64, status string) // or nil
 	deadline time.Time
-	memory   int
-	seconds  float64 // of all the runs
-	notes    []string
+	// sharers is the number of solutions that share the memory of one.
+	sharers int
 }
 
-// unknownError is the estimate of a result that could not be checked.
-const unknownError = 1
-
-// An outcome is a run with a verdict on it.
-type outcome struct {
-	*result
-	estimate float64
-	remedy   string
+func newJob(ctx context.Context, o Options, progress func(float64, string)) job {
+	return job{ctx: ctx, options: o, progress: progress, deadline: time.Now().Add(o.Budget), sharers: 1}
 }
 
-func (j *job) solve() (outcome, error) {
-	j.survey(j.Options.Tol > 0)
-	if !j.AllowUnstable {
-		if err := j.checkDiffusion(); err != nil {
-			return outcome{}, err
-		}
-	}
-	p := plan{order: j.Order, scheme: j.Scheme, dt: j.Dt, times: j.Times, allowUnstable: j.AllowUnstable, averaged: j.Average, memory: j.memory}
-	if p.order == 0 {
-		p.order, p.averaged = j.chooseOrder(), j.Average || j.Options.Tol > 0
-		if !p.averaged && j.any(func(l *laws, i, _ int) bool { return j.jumps(l.species[i].Rate) }) {
-			p.order = 2 // a sampled jump is of first order, whatever the stencil
-		}
-		for j.Options.Cells > 0 && j.Options.Cells < fewestCells(p.order) {
-			p.order -= 2
-		}
-		p.gentle = p.order > 2 && j.fragile()
-	}
-	p.linear = p.order == 2 && j.sharp()
-	if j.Options.Cells > 0 {
-		return j.onFixedGrid(p)
-	}
-	p.averaged = true
-	return j.refine(p)
-}
-
-func (j *job) run(p plan) (*result, error) {
-	if j.progress != nil {
-		status := j.newGrid(p.cells, p.order).String()
-		p.progress = func(fraction float64) { j.progress.Update(fraction, status) }
-	}
-	began := time.Now()
-	r, err := j.model.run(j.ctx, p)
+// solve returns the solution with its full report.
+func (j job) solve(p *pde.Problem) (*Solution, error) {
+	s, err := j.solveAny(p)
 	if err != nil {
-		j.seconds += time.Since(began).Seconds()
 		return nil, err
 	}
-	j.seconds += r.seconds
-	return r, j.ctx.Err()
+	s.conclude(j.options.Tol)
+	return s, nil
 }
 
-// onFixedGrid solves on the user's grid. Given a tolerance, it checks the result
-// against coarser grids, or against a finer one where those leave a doubt.
-func (j *job) onFixedGrid(p plan) (outcome, error) {
-	tol := j.Options.Tol
-	p.cells = [2]int{j.Options.Cells, j.Options.Cells}
+// solveAny returns the solution of a problem or a family, with no status yet.
+func (j job) solveAny(p *pde.Problem) (*Solution, error) {
+	if len(p.Family) > 0 {
+		return j.sweep(p)
+	}
+	m, err := j.analyse(p)
+	if err != nil {
+		return nil, err
+	}
+	seconds := 0.0
+	a := j.adaptive(m, &seconds)
+	var o adapt.Outcome
+	if j.options.Cells > 0 {
+		o, err = j.onFixedGrid(a)
+	} else {
+		o, err = a.Refine(j.plan(m))
+	}
+	if err := cmp.Or(j.ctx.Err(), err); err != nil {
+		return nil, err
+	}
+	s := newSolution(p, o)
+	if j.options.Cells == 0 {
+		s.report.Seconds = seconds
+	} else if j.options.Tol == 0 && !j.options.AllowUnstable {
+		s.warn(a.Warning(o.Result), o.Result)
+	}
+	return s, nil
+}
+
+func (j job) analyse(p *pde.Problem) (*model.Model, error) {
+	m, err := model.New(p, j.options.Scheme.fixed())
+	if err != nil {
+		return nil, err
+	}
+	m.Survey()
+	if j.options.AllowUnstable {
+		return m, nil
+	}
+	return m, m.CheckDiffusion()
+}
+
+func (j job) plan(m *model.Model) run.Plan {
+	p := j.options.plan(m)
+	p.Memory /= j.sharers
+	return p
+}
+
+// fewestStoredStates is the number that a refined run must have room for.
+const fewestStoredStates = 32
+
+// adaptive returns the job of meeting the tolerance. It adds the time of each run to seconds.
+func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
+	o := j.options
+	a := &adapt.Job{Model: m, Tol: o.Tol, At: o.At, Budget: o.Budget, Deadline: j.deadline, FixedOrder: o.Order != 0,
+		FewestCells: stencil.FewestCells(6), MostValues: checkedMemory / j.sharers / (8 * fewestStoredStates)}
+	if o.Cells > 0 {
+		a.MostValues = MaxValues
+	}
+	a.Run = func(p run.Plan) (*run.Result, error) {
+		if j.progress != nil {
+			status := grid.Describe(p.Spacings)
+			p.Progress = func(fraction float64) { j.progress(fraction, status) }
+		}
+		began := time.Now()
+		defer func() { *seconds += time.Since(began).Seconds() }()
+		if err := j.ctx.Err(); err != nil {
+			return nil, err
+		}
+		return stencil.New(m, p).Run(j.ctx)
+	}
+	return a
+}
+
+// fixedPlan returns the whole plan for a fixed grid.
+func (j job) fixedPlan(m *model.Model) (p run.Plan, err error) {
+	p = j.plan(m)
+	if j.options.Scheme.fixed() && p.Dt == 0 {
+		p.Dt, err = defaultStep(m, p, j.options.Scheme)
+	}
+	return p, err
+}
+
+// onFixedGrid solves on the user's grid, and checks the result if there is a tolerance.
+func (j job) onFixedGrid(a *adapt.Job) (adapt.Outcome, error) {
+	o := j.options
+	p, err := j.fixedPlan(a.Model)
+	if err != nil {
+		return adapt.Outcome{}, err
+	}
+	r, err := a.Run(p)
+	if b, broke := errors.AsType[run.Breakdown](err); broke && o.Order == 0 && p.Order > 2 {
+		note := fmt.Sprintf("order %d broke down at t = %.4g, so order 2 is used", p.Order, b.T)
+		p.Order, p.MonotoneStart = 2, false
+		r, err = a.Run(p)
+		if err == nil {
+			r.Notes = append(r.Notes, note)
+		}
+	}
+	a.FewestCells = stencil.FewestCells(p.Order)
 	switch {
-	case j.Scheme.fixed():
-		p.tol = 1e-11 // for the history, and the implicit equations
-	case j.StepTol > 0:
-		p.tol = j.StepTol
-	case tol > 0:
-		p.tol = stepTolerance(tol)
-	case len(j.Space) == 2:
-		p.tol = 1e-7
-	default: // a very fine grid is a request for accuracy
-		p.tol = min(max(math.Pow(30/float64(p.cells[0]), float64(p.order)), 1e-12), 1e-8)
+	case err != nil || o.Tol == 0:
+		return adapt.Outcome{Result: r}, err
+	case p.Dt == 0 && o.StepTol == 0:
+		return a.Check(r), nil
 	}
-	if p.detail = 10 * p.tol; j.Scheme.fixed() && p.dt == 0 {
-		s, err := StabilityOf(j.Problem, j.Options)
-		if err != nil {
-			return outcome{}, err
-		}
-		steps := math.Ceil(max(100, j.Time.Length()/(0.9*s.MaxDt)))
-		if steps > MaxSteps {
-			return outcome{}, pde.InputErrorf("%s needs %.3g steps to be stable, and the limit is %g; use fewer cells, or leave the scheme to the solver", j.Scheme, steps, float64(MaxSteps))
-		}
-		p.dt = j.Time.Length() / steps
-	}
-	r, err := j.run(p)
-	var b breakdown
-	if errors.As(err, &b) && j.Order == 0 && p.order > 2 {
-		j.notes = append(j.notes, fmt.Sprintf("order %d broke down at t = %.4g, so order 2 is used", p.order, b.t))
-		p.order = 2
-		r, err = j.run(p)
-	}
-	if err != nil || tol == 0 {
-		return outcome{result: r}, err
-	}
-	defer func() { j.seconds = r.seconds }() // without the checks
-	if p.dt > 0 || j.StepTol > 0 {
-		return j.judgeSteps(r)
-	}
-	o := outcome{r, unknownError, "use more cells"}
-	if !j.seenBy(r.grid) {
-		o.remedy = "the data have a feature narrower than a cell; " + o.remedy
-		return o, nil
-	}
-	if j.shocked(r) {
-		o.remedy = shock + o.remedy
-		return o, nil
-	}
-	// other runs on a grid that is finer by a factor. It is nil if that fails.
-	other := func(factor float64) *result {
-		q := p
-		q.sizes, q.averaged = r.peak, true
-		n := int(float64(p.cells[0]) * factor)
-		q.cells, q.tol = [2]int{n, n}, 4*p.tol
-		if factor > 1 {
-			q.tol = max(p.tol/16, MinTol)
-		}
-		if n < fewestCells(p.order) || math.Pow(float64(n), float64(len(j.Space)))*float64(len(j.Species)) > MaxValues {
-			return nil
-		}
-		r, _ := j.run(q)
-		return r
-	}
-	if half := other(0.5); half != nil && j.seenBy(half.grid) {
-		// At order 1 or better, the difference exceeds the error of the finer run.
-		if o.estimate = min(1.25*distance(half, r), unknownError); o.estimate <= tol || len(j.Space) == 2 && o.estimate > tol*math.Exp2(float64(p.order)) {
-			return o, nil
-		}
-	}
-	if double := other(2); double != nil {
-		margin := 1.5 // for the finer run's own error
-		if p.order > 2 && j.smooth() {
-			margin = 1.15
-		}
-		o.estimate = min(margin*distance(r, double), unknownError)
-	}
-	return o, j.ctx.Err()
-}
-
-// judgeSteps checks steps that the user chose against accurate ones on the same
-// grid, and adds the error of that grid. Twice the user's step would not do: two
-// long steps can err alike, or both skip a pulse.
-func (j job) judgeSteps(r *result) (o outcome, err error) {
 	shorter := "a shorter step"
-	if r.dt == 0 {
+	if p.Dt == 0 {
 		shorter = "a smaller tolerance for the steps"
 	}
-	j.Scheme, j.Dt, j.StepTol, j.Order, j.Options.Tol = Auto, 0, 0, r.grid.order, j.Options.Tol/2
-	if j.model, err = newModel(j.Problem, false); err != nil {
-		return outcome{}, err
+	j.options.Scheme, j.options.Dt, j.options.StepTol, j.options.Order, j.options.Tol = Auto, 0, 0, p.Order, o.Tol/2
+	m, err := j.analyse(a.Model.Problem)
+	var accurate adapt.Outcome
+	if err == nil {
+		accurate, err = j.onFixedGrid(j.adaptive(m, new(float64)))
 	}
-	adaptive, err := j.solve()
 	if err != nil {
-		return outcome{r, unknownError, "with accurate steps, " + err.Error()}, j.ctx.Err()
+		return adapt.Outcome{Result: r, Verdict: adapt.Verdict{Estimate: refine.Unknown, HeldUntil: math.NaN(), Remedy: "with accurate steps, " + err.Error()}}, nil
 	}
-	steps := distance(r, adaptive.result)
-	o = outcome{r, min(adaptive.estimate+steps, unknownError), adaptive.remedy}
-	if adaptive.estimate <= j.Options.Tol {
-		o.remedy = "use " + shorter
-	} else if steps > j.Options.Tol {
-		o.remedy += " and " + shorter
-	}
-	return o, nil
+	return a.CheckSteps(r, accurate, shorter), nil
 }
 
-// stepTolerance returns the tolerance of a step that suits an error for the whole run.
-func stepTolerance(total float64) float64 { return min(max(total/100, MinTol), 1e-3) }
+// visibleError is the error of interpolation that is worth a note.
+const visibleError = 1e-4
+
+func newSolution(p *pde.Problem, o adapt.Outcome) *Solution {
+	detail := fmt.Sprintf("%v, %s, %s", o.Grid, describeOrder(o.Plan.Order), strings.Join(o.Methods, " and "))
+	if o.Plan.Dt > 0 {
+		detail += fmt.Sprintf(", dt = %.4g", o.Plan.Dt)
+	}
+	s := &Solution{problem: p, history: &o.History, verdict: o.Verdict, order: o.Plan.Order, stages: o.Stages,
+		report: pde.Report{Detail: detail, Notes: o.Notes, Steps: o.Steps, Seconds: o.Seconds}}
+	if o.Thinned && o.InterpolationError > visibleError {
+		s.bounds = o.Extents
+		s.report.Notes = append(s.report.Notes, fmt.Sprintf("memory holds only %d states, and values between them are less accurate; list the times that matter in %s",
+			len(o.States), advice.Either("Options.Times", "--at")))
+	}
+	return s
+}
+
+func describeOrder(order int) string { return fmt.Sprint("order ", order) }
+
+// warn records that the grid cannot carry the solution. Interpolation would then overshoot.
+func (s *Solution) warn(warning string, r *run.Result) {
+	if warning != "" {
+		s.report.Warning, s.bounds = warning, r.Extents
+	}
+}
+
+// conclude gives the report its status and message.
+func (s *Solution) conclude(tol float64) {
+	r, v := &s.report, s.verdict
+	r.Method, r.Backend, r.Precision, r.Tolerance = "FDM", "go", "float64", tol
+	r.Notes = slices.Concat(s.problem.Notes, r.Notes)
+	if tol == 0 {
+		r.Status = pde.Unchecked
+		return
+	}
+	r.Status, r.ErrorEstimate = pde.Inaccurate, v.Estimate
+	switch {
+	case v.Excess(tol) <= 1:
+		r.Status = pde.OK
+		return
+	case v.Estimate == refine.Unknown:
+		r.Message = fmt.Sprintf("the result (%s) could not be shown to converge", r.Detail)
+	case v.Estimate > tol:
+		r.Message = fmt.Sprintf("the error is about %.2g (%s), above the tolerance of %.3g", v.Estimate, r.Detail, tol)
+	case v.PointError == refine.Unknown:
+		r.Message = fmt.Sprintf("the value at a requested point (%s) could not be shown to converge", r.Detail)
+	default:
+		r.Message = fmt.Sprintf("the error at a requested point is about %.2g (%s), above %d times the tolerance of %.3g", v.PointError, r.Detail, refine.PointFactor, tol)
+	}
+	if !math.IsNaN(v.HeldUntil) {
+		r.Message += fmt.Sprintf("; the tolerance holds until t = %.3g", v.HeldUntil)
+	}
+	r.Message += "; " + v.Remedy
+}

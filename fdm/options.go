@@ -7,13 +7,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/ode"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
 // Options adjust a solve. The zero value chooses everything.
 type Options struct {
-	// Tol bounds the RMS error, relative to each species' largest magnitude.
-	// The default is the problem's own, or else 1e-6. With a fixed grid or step
+	// Tol bounds the RMS error, relative to the smaller of each species' largest
+	// magnitude and its range. The default is the problem's own, or else 1e-6. With a fixed grid or step
 	// there is no default, and the result is unchecked.
 	Tol float64 `json:",omitzero"`
 	// Budget limits the time spent on refining, 10 s by default. It does not
@@ -42,6 +48,9 @@ type Options struct {
 	Average bool `json:",omitzero"`
 	// Times are stored as computed, so that they need no interpolation in time.
 	Times []float64 `json:",omitzero"`
+	// At holds points at which the error must also be within ten times Tol. Their
+	// times are stored too.
+	At pde.Points `json:",omitempty"`
 	// AllowUnstable lets fixed steps run past their stability limit, and through
 	// backward diffusion.
 	AllowUnstable bool `json:",omitzero"`
@@ -62,18 +71,14 @@ const (
 
 func (s Scheme) fixed() bool { return s == Euler || s == CrankNicolson || s == RK4 }
 
-func (s Scheme) label() string {
-	return map[Scheme]string{Euler: "forward Euler", CrankNicolson: "Crank-Nicolson", RK4: "RK4"}[s]
-}
-
-// tableau returns nil unless s is explicit with fixed steps.
-func (s Scheme) tableau() *tableau {
-	return map[Scheme]*tableau{Euler: &forwardEuler, RK4: &classical}[s]
+var methods = map[Scheme]run.Method{
+	Auto: run.Automatic, Euler: {Explicit: ode.Euler}, RK4: {Explicit: ode.RK4}, RK45: {Explicit: ode.DormandPrince},
+	CrankNicolson: {Implicit: true}, BDF: {Implicit: true},
 }
 
 // Limits on a solve. Options past one are refused.
 const (
-	MinTol    = 1e-14
+	MinTol    = adapt.MinTol
 	MaxValues = 1 << 24 // cells times species; in one dimension, four times cells times species squared
 	MaxSteps  = 1e9     // of fixed length
 	MaxFamily = 3       // parameters given as a range
@@ -89,9 +94,6 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	if err := p.Ready(); err != nil {
 		return o, err
 	}
-	if len(p.Space) > 2 {
-		return o, pde.InputErrorf("finite differences take at most two axes of space, and z is a third")
-	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
 	o.Scheme = Scheme(strings.ToLower(string(o.Scheme)))
 	if name, ok := map[Scheme]Scheme{"auto": Auto, "cn": CrankNicolson}[o.Scheme]; ok {
@@ -106,9 +108,10 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	if o.Cells == 0 {
 		o.Tol = cmp.Or(o.Tol, defaultTol)
 	}
-	o.Times = slices.Sorted(slices.Values(o.Times))
-	var err error
+	o.Times = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Times, o.At.Column(expr.T)))))
+	err := p.CheckPoints(o.At)
 	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
+	case err != nil:
 	case o.Tol != 0 && !(o.Tol >= MinTol && o.Tol < 1):
 		err = pde.InputErrorf("the tolerance must be at least %g and less than 1, not %g", MinTol, o.Tol)
 	case o.StepTol != 0 && !(o.StepTol >= MinTol && o.StepTol < 1):
@@ -119,15 +122,15 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("the budget must be positive, not %v", o.Budget)
 	case !slices.Contains([]int{0, 2, 4, 6}, o.Order):
 		err = pde.InputErrorf("the order must be 2, 4 or 6, not %d", o.Order)
-	case o.Cells != 0 && o.Cells < fewestCells(cmp.Or(o.Order, 2)):
-		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), fewestCells(cmp.Or(o.Order, 2)), o.Cells)
+	case o.Cells != 0 && o.Cells < stencil.FewestCells(cmp.Or(o.Order, 2)):
+		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), stencil.FewestCells(cmp.Or(o.Order, 2)), o.Cells)
 	case values > MaxValues:
 		err = pde.InputErrorf("%d cells a side make %.3g values, and the limit is %d; use fewer cells", o.Cells, values, MaxValues)
 	case len(p.Space) == 1 && values*float64(len(p.Species)) > MaxValues/4:
 		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
-	case !o.Scheme.fixed() && o.Scheme != Auto && o.Scheme != RK45 && o.Scheme != BDF:
+	case methods[o.Scheme] == run.Method{}:
 		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, rk45 and bdf", string(o.Scheme))
-	case !(o.Dt >= 0 && finite(o.Dt)):
+	case !(o.Dt >= 0 && numeric.Finite(o.Dt)):
 		err = pde.InputErrorf("the step dt must be a positive number, not %g", o.Dt)
 	case o.Dt > 0 && p.Time.Length()/o.Dt > MaxSteps:
 		err = pde.InputErrorf("dt = %g takes %.3g steps, and the limit is %g; use a longer step", o.Dt, p.Time.Length()/o.Dt, float64(MaxSteps))
@@ -146,6 +149,3 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	}
 	return o, err
 }
-
-// fewestCells is what the one-sided stencils of an order need.
-func fewestCells(order int) int { return 2*order - 2 }

@@ -61,7 +61,7 @@ func manufacture(rng *rand.Rand, dimensions int) string {
 		text += fmt.Sprintf("%s_t = %s + (%v)\n", s.Name, rates[i], source)
 		for k := range axes {
 			for side := 0; side < 2 && !periodic[k]; side++ {
-				place, slope := append([]string{}, axes...), derivative(s.Name, k, 1)
+				place, slope := append([]string{}, axes...), s.Symbol().Along(expr.Axis(k))
 				place[k] = fmt.Sprint(side)
 				if transfer := rng.IntN(3) - 1; transfer >= 0 {
 					text += fmt.Sprintf("%v(%s,t) = %v + (%d)*(%s - (%s))\n", slope, strings.Join(place, ","), with[slope], 5*transfer*(1-2*side), s.Name, exact[i])

@@ -86,7 +86,7 @@ func (o Options) check(p *pde.Problem) error {
 	if from := o.From; from != nil && signature(from.Problem()) != signature(p) {
 		return pde.InputErrorf("the loaded network is a function %s, but this problem needs %s", signature(from.Problem()), signature(p))
 	}
-	return checkPoints(p, o.At)
+	return p.CheckPoints(o.At)
 }
 
 // checkSearch refuses layers that the default solver cannot take.
@@ -100,28 +100,6 @@ func (o Options) checkSearch(p *pde.Problem) error {
 	}
 	weights := model.New(p, smallest, p.Time).Size()
 	return checkGaussNewton(weights, search.PointsPerWeight*weights)
-}
-
-// checkPoints returns an error unless at is empty, or holds points of p's domain.
-func checkPoints(p *pde.Problem, at pde.Points) error {
-	if len(at) == 0 {
-		return nil
-	}
-	axes := p.Axes()
-	for name := range at {
-		if !slices.ContainsFunc(axes, func(a pde.Axis) bool { return a.Name == name }) {
-			return pde.InputErrorf("the points in At have a column %s, but the solution is %s", name, signature(p))
-		}
-	}
-	for _, a := range axes {
-		if len(at[a.Name]) != at.Len() {
-			return pde.InputErrorf("the points in At have %d values of %s, but %d of t", len(at[a.Name]), a.Name, at.Len())
-		}
-		if i := slices.IndexFunc(at[a.Name], func(v float64) bool { return !a.Contains(v) }); i >= 0 {
-			return pde.InputErrorf("a point in At has %s = %g, outside [%g, %g]", a.Name, at[a.Name][i], a.Min, a.Max)
-		}
-	}
-	return nil
 }
 
 // signature names a problem's species and axes, as in "[u v] of [x t]".

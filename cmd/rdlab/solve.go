@@ -3,10 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"math"
 	"os"
@@ -199,92 +197,4 @@ func parsePoints(p *pde.Problem, texts []string) (pde.Points, error) {
 		}
 	}
 	return points, nil
-}
-
-// table returns the names of the coordinates and species, and a row for each point of --at.
-func (s *solveFlags) table(solution pde.Solution) (names []string, rows [][]float64) {
-	points := s.request.at
-	if points.Len() == 0 {
-		return nil, nil
-	}
-	var columns [][]float64
-	for _, a := range s.problem.Axes() {
-		names, columns = append(names, a.Name), append(columns, points[a.Name])
-	}
-	for _, species := range s.problem.Species {
-		names = append(names, species.Name)
-	}
-	rows = make([][]float64, points.Len())
-	for _, column := range append(columns, solution.Eval(points)...) {
-		for i, v := range column {
-			rows[i] = append(rows[i], v)
-		}
-	}
-	return names, rows
-}
-
-func (s *solveFlags) print(w io.Writer, solution pde.Solution) {
-	r := solution.Report()
-	line := func(label, format string, args ...any) {
-		fmt.Fprintf(w, "%-8s%s\n", label, fmt.Sprintf(format, args...))
-	}
-	line("method", "%s: %s", r.Method, r.Detail)
-	line("status", "%s", r.Status)
-	if r.Status != pde.Unchecked {
-		line("error", "about %.2g, for a tolerance of %g", r.ErrorEstimate, r.Tolerance)
-	}
-	if s.problem.HasExact() {
-		line("rmse", "%.3g", pde.RMSE(solution))
-	}
-	line("work", "%d steps, %.3g s", r.Steps, r.Seconds)
-	for _, note := range r.Notes {
-		line("note", "%s", note)
-	}
-	names, rows := s.table(solution)
-	for _, row := range rows {
-		var parts []string
-		for k, v := range row {
-			parts = append(parts, fmt.Sprintf("%s=%.9g", names[k], v))
-		}
-		n := len(s.problem.Axes())
-		line("at", "%s: %s", strings.Join(parts[:n], ","), strings.Join(parts[n:], ", "))
-	}
-}
-
-func (s *solveFlags) printJSON(w io.Writer, solution pde.Solution) error {
-	r := solution.Report()
-	values := []map[string]any{}
-	names, rows := s.table(solution)
-	for _, row := range rows {
-		value := map[string]any{}
-		for k, v := range row {
-			value[names[k]] = jsonNumber(v)
-		}
-		values = append(values, value)
-	}
-	object := map[string]any{
-		"status": r.Status, "error_estimate": nil, "steps": r.Steps, "solve_seconds": r.Seconds, "backend": r.Backend, "values": values,
-		"method": s.method, "detail": r.Detail, "precision": r.Precision, "notes": append([]string{}, r.Notes...),
-	}
-	if r.Status != pde.Unchecked {
-		object["error_estimate"], object["tolerance"] = jsonNumber(r.ErrorEstimate), r.Tolerance
-	}
-	if r.Message != "" {
-		object["message"] = r.Message
-	}
-	if s.problem.HasExact() {
-		object["rmse"] = jsonNumber(pde.RMSE(solution))
-	}
-	if extra := methods[s.method].extra; extra != nil {
-		maps.Copy(object, extra(solution))
-	}
-	return json.NewEncoder(w).Encode(object)
-}
-
-// jsonNumber returns nil for NaN and infinity, which JSON lacks.
-func jsonNumber(v float64) any {
-	if math.IsNaN(v) || math.IsInf(v, 0) {
-		return nil
-	}
-	return v
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/rdlab-go/rdlab/fdm"
-	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/spf13/pflag"
 )
@@ -27,7 +26,7 @@ func init() {
 					return nil, pde.InputErrorf("--%s must be positive; leave it out to let the solver choose", name)
 				}
 			}
-			o.Tol, o.Budget, o.Times = r.tol, r.budget, r.at[expr.T.Name]
+			o.Tol, o.Budget, o.At = r.tol, r.budget, r.at
 			s, err := fdm.Solve(ctx, r.problem, o)
 			if s == nil {
 				return nil, err

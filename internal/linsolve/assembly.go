@@ -7,10 +7,10 @@ import "slices"
 type Assembly struct {
 	Pattern Pattern
 	Values  []float64
-	rows    [][]entry
+	rows    [][]cell
 }
 
-type entry struct {
+type cell struct {
 	column int32
 	value  float64
 }
@@ -21,9 +21,9 @@ func (a *Assembly) Add(row, column int, v float64) {
 		return
 	}
 	if row >= len(a.rows) {
-		a.rows = append(a.rows, make([][]entry, row+1-len(a.rows))...)
+		a.rows = append(a.rows, make([][]cell, row+1-len(a.rows))...)
 	}
-	a.rows[row] = append(a.rows[row], entry{int32(column), v})
+	a.rows[row] = append(a.rows[row], cell{int32(column), v})
 }
 
 // Finish makes the entries added since the last call the matrix, which has n rows.

@@ -28,11 +28,27 @@ func Interpolate(knots []float64, x float64, n int) Interpolant {
 	if knots[hi] == x || hi == 0 {
 		return Interpolant{1, [MaxKnots]int{hi}, [MaxKnots]float64{1}}
 	}
+	gap := knots[hi] - knots[hi-1]
+	s := gather(knots, x, hi, n, func(k, direction, _ int) float64 { return knots[k] - knots[k-direction] })
+	if s.N < n { // Crowds on both sides are uneven spacing, and no event.
+		s = gather(knots, x, hi, n, func(k, _, last int) float64 { return knots[k] - knots[last] })
+	}
+	var at [MaxKnots]float64
+	for i, k := range s.Knot[:s.N] {
+		at[i] = (knots[k] - x) / gap
+	}
+	Lagrange(s.Weight[:s.N], at[:s.N], 0, 0)
+	return s
+}
+
+// gather takes up to n knots outward from the gap that ends at the one numbered hi,
+// the nearest to x first. spacing gives that of knot k, reached in a direction from
+// the last that was taken.
+func gather(knots []float64, x float64, hi, n int, spacing func(k, direction, last int) float64) Interpolant {
 	s, gap := Interpolant{N: 2, Knot: [MaxKnots]int{hi - 1, hi}}, knots[hi]-knots[hi-1]
-	// after returns the next knot to use beyond the i-th, in a direction, or -1.
-	after := func(i, direction int) int {
-		for k := i + direction; k >= 0 && k < len(knots) && k != i+3*direction && knots[k] != knots[k-direction]; k += direction {
-			if math.Abs(knots[k]-knots[k-direction]) > crowded*gap {
+	after := func(last, direction int) int {
+		for k := last + direction; k >= 0 && k < len(knots) && k != last+3*direction && knots[k] != knots[k-direction]; k += direction {
+			if math.Abs(spacing(k, direction, last)) > crowded*gap {
 				return k
 			}
 		}
@@ -45,10 +61,5 @@ func Interpolate(knots []float64, x float64, n int) Interpolant {
 			s.Knot[s.N], right = right, after(right, 1)
 		}
 	}
-	var at [MaxKnots]float64
-	for i, k := range s.Knot[:s.N] {
-		at[i] = (knots[k] - x) / gap
-	}
-	Lagrange(s.Weight[:s.N], at[:s.N], 0, 0)
 	return s
 }

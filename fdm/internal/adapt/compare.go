@@ -1,0 +1,136 @@
+package adapt
+
+import (
+	"math"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/refine"
+	"github.com/rdlab-go/rdlab/internal/vector"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A comparison is the RMS difference of two runs for t > 0, relative to the scale,
+// for the worst species.
+type comparison struct {
+	distance float64
+	byTime   []float64 // the same at each of the checkTimes
+	scales   []float64 // of the species; +Inf for one that is only rounding noise
+}
+
+const (
+	// checkPoints is the number on each axis at which runs are compared, with at most
+	// about mostCheckPoints in space.
+	checkPoints, mostCheckPoints = 100, 30_000
+	// nodesEvery is the number of times between two comparisons at the nodes.
+	nodesEvery = 9
+	// leastSampledScale is the least share of a species' range that is its scale, if
+	// the check points miss its peaks.
+	leastSampledScale = 1e-3
+	// noiseMargin is how far above its noise a species must be to count.
+	noiseMargin = 100
+)
+
+func (j *Job) checkTimes() []float64 {
+	return pde.Linspace(j.Model.Problem.Time.Min, j.Model.Problem.Time.Max, checkPoints)
+}
+
+// compare measures on the uniform grid that defines the tolerance, and also at the
+// coarse run's nodes, which show layers that fall between those points.
+func (j *Job) compare(coarse, fine *run.Result) comparison {
+	var uniform, nodes [][]float64
+	volumes := []float64{1} // of the nodes, as shares of the domain
+	for k := range coarse.Grid.Axes {
+		a := &coarse.Grid.Axes[k]
+		points := min(checkPoints, int(math.Pow(mostCheckPoints, 1/float64(len(coarse.Grid.Axes)))))
+		uniform, nodes = append(uniform, pde.Linspace(a.Min, a.Max, points)), append(nodes, a.Positions())
+		var product []float64
+		for _, x := range nodes[k] {
+			share := a.Width(x) / a.Length()
+			for _, v := range volumes {
+				product = append(product, v*share)
+			}
+		}
+		volumes = product
+	}
+	vector.Sqrt(volumes, volumes)
+	onUniform, onNodes := newSampler(coarse, fine, uniform), newSampler(coarse, fine, nodes)
+	species := len(fine.Extents)
+	squares, nodeSquares, sampled := make([][checkPoints]float64, species), make([]float64, species), make([]run.Extent, species)
+	scratch := [2][]float64{make([]float64, len(coarse.States[0])), make([]float64, len(fine.States[0]))}
+	for n, t := range j.checkTimes() {
+		states := [2][]float64{coarse.At(scratch[0], t), fine.At(scratch[1], t)}
+		for s, e := range fine.Extents {
+			unit := e.Magnitude() + run.Tiny // Squares are taken in this unit, so that they neither overflow nor vanish.
+			difference, values := onUniform.difference(states, s)
+			sampled[s] = widen(sampled[s], values, n == 0)
+			squares[s][n] = onUniform.squares(difference, unit) / float64(len(values))
+			if n > 0 && n%nodesEvery == 0 {
+				difference, _ = onNodes.difference(states, s)
+				vector.Mul(difference, difference, volumes)
+				nodeSquares[s] += onNodes.squares(difference, unit) / ((checkPoints - 1) / nodesEvery)
+			}
+		}
+	}
+	c := comparison{byTime: make([]float64, checkPoints), scales: make([]float64, species)}
+	for s, e := range fine.Extents {
+		if noise := noiseMargin * max(coarse.Extents[s].Noise, e.Noise); e.Magnitude() <= noise {
+			c.scales[s] = math.Inf(1)
+			if coarse.Extents[s].Magnitude() > noise {
+				c.distance = refine.Unknown
+			}
+			continue
+		}
+		c.scales[s] = max(refine.Scale(sampled[s].Lo, sampled[s].Hi, j.Tol), leastSampledScale*refine.Scale(e.Lo, e.Hi, j.Tol))
+		factor, mean := (e.Magnitude()+run.Tiny)/c.scales[s], 0.0
+		for n := 1; n < checkPoints; n++ {
+			c.byTime[n], mean = max(c.byTime[n], factor*math.Sqrt(squares[s][n])), mean+squares[s][n]/(checkPoints-1)
+		}
+		c.distance = max(c.distance, factor*math.Sqrt(max(mean, nodeSquares[s])))
+	}
+	if !(c.distance < refine.Unknown) {
+		c.distance = refine.Unknown
+	}
+	return c
+}
+
+// widen returns e stretched to hold the values, or just them if they are the first.
+func widen(e run.Extent, values []float64, first bool) run.Extent {
+	if first {
+		e.Lo, e.Hi = values[0], values[0]
+	}
+	for _, v := range values {
+		if v < e.Lo {
+			e.Lo = v
+		} else if v > e.Hi {
+			e.Hi = v
+		}
+	}
+	return e
+}
+
+// A sampler takes the states of two runs at the same positions.
+type sampler struct {
+	runs   [2]*run.Result
+	meshes [2]*grid.Mesh
+	zeros  []float64
+}
+
+func newSampler(coarse, fine *run.Result, positions [][]float64) *sampler {
+	return &sampler{runs: [2]*run.Result{coarse, fine}, meshes: [2]*grid.Mesh{coarse.Mesh(positions), fine.Mesh(positions)}}
+}
+
+// difference returns that of species s, and the fine run's values.
+func (p *sampler) difference(states [2][]float64, s int) (difference, fine []float64) {
+	difference, fine = p.meshes[0].Sample(p.runs[0].Grid.Field(states[0], s)), p.meshes[1].Sample(p.runs[1].Grid.Field(states[1], s))
+	vector.Sum(difference, 0, vector.Term{Weight: 1, Values: difference}, vector.Term{Weight: -1, Values: fine})
+	return difference, fine
+}
+
+// squares returns the sum of those of the values, in a unit.
+func (p *sampler) squares(values []float64, unit float64) float64 {
+	if p.zeros == nil {
+		p.zeros = make([]float64, len(values))
+	}
+	return vector.RelativeSquares(values, p.zeros, unit)
+}

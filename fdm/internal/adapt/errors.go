@@ -1,0 +1,182 @@
+package adapt
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/refine"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// Errors give the error of any value of a result, from its differences from other
+// runs round that point. At the point itself two runs may agree by chance.
+type Errors struct {
+	Other *grid.History
+	// Factor is the least by which a difference from Other is multiplied.
+	Factor float64
+	// Earlier, if not nil, is the run before Other, and shows the order of convergence
+	// at a point. The Refinements lead from it to Other, and on to the result.
+	Earlier     *grid.History
+	Refinements [2]float64
+	Regularity  refine.Regularity
+	// OfOther, if not nil, are the errors of Other, which is the better of the two.
+	OfOther *Errors
+	// RMS is the estimate for the whole result, relative to the Scales of the species.
+	RMS    float64
+	Scales []float64
+	// Roundings are the absolute errors that rounding may leave in each species.
+	Roundings []float64
+}
+
+const (
+	// pointOrder is the highest that is trusted at a point. Three times the estimate
+	// then covers a hidden error of first order.
+	pointOrder = 2.3
+	// abrupt is the share of its scale by which two runs differ at an event that they
+	// place differently, such as an ignition or the passing of a sharp front.
+	abrupt = 0.05
+	// Such events are sought at eventTimes on each side, from eventReach of the time
+	// elapsed, each half as far as the last.
+	eventTimes, eventReach = 12, 0.125
+	// Beyond a relative difference of unrelated, two runs say nothing of the error.
+	unrelated = 0.2
+	// negligible is a difference, beside the RMS estimate, that shows no order.
+	negligible = 0.1
+)
+
+// neighbours are the distances, in the coarser run's cells, at which runs are compared.
+var neighbours = []float64{-1.25, -0.5, 0.5, 1.25}
+
+// At returns the absolute errors of the result's values, or NaN where they are not known.
+func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
+	near := e.neighbourhood(result, points)
+	last, before := largestDifferences(near, result, e.Other), [][]float64(nil)
+	if e.Earlier != nil {
+		before = largestDifferences(near, e.Other, e.Earlier)
+	}
+	events, regularity := largestDifferences(nearbyTimes(result, points), result, e.Other), e.Regularity
+	regularity.Order = min(regularity.Order, pointOrder)
+	errs := make([][]float64, len(last))
+	for s, scale := range e.Scales {
+		errs[s] = make([]float64, points.Len())
+		floor := e.Floor(s)
+		for i, d := range last[s] {
+			v := e.Factor * d
+			if before != nil && d > negligible*floor {
+				v = max(v, refine.Sequence{{Size: before[s][i], Refinement: e.Refinements[0]}, {Size: d, Refinement: e.Refinements[1]}}.Error(regularity))
+			}
+			if events[s][i] > abrupt*scale {
+				v = max(v, events[s][i])
+			}
+			errs[s][i] = max(v, floor)
+			if !(max(d, events[s][i]) <= unrelated*scale) {
+				errs[s][i] = math.NaN()
+			}
+		}
+	}
+	if e.OfOther != nil {
+		for s, column := range e.OfOther.At(e.Other, points) {
+			for i, v := range column {
+				errs[s][i] += v
+			}
+		}
+	}
+	return errs
+}
+
+// Floor returns the least error that is claimed for any value of a species.
+func (e *Errors) Floor(species int) float64 {
+	if !numeric.Finite(e.Scales[species]) {
+		return e.Roundings[species]
+	}
+	return max(e.RMS*e.Scales[species], e.Roundings[species])
+}
+
+// roundings returns the error that rounding may leave in each species of a run.
+func roundings(r *run.Result) (errs []float64) {
+	for _, e := range r.Extents {
+		errs = append(errs, noiseMargin*max(numeric.Epsilon*e.Magnitude(), e.Noise))
+	}
+	return errs
+}
+
+// neighbourhood returns the points, and copies of them shifted along each axis.
+func (e *Errors) neighbourhood(result *grid.History, points pde.Points) []pde.Points {
+	near := []pde.Points{points}
+	for k := range result.Grid.Axes {
+		a, other := &result.Grid.Axes[k], &e.Other.Grid.Axes[k]
+		for _, cells := range neighbours {
+			near = append(near, shifted(points, a.Name, func(x float64) float64 { return x + cells*max(a.Width(x), other.Width(x)) }))
+		}
+	}
+	return near
+}
+
+// nearbyTimes returns copies of the points at other times since the equations last jumped.
+func nearbyTimes(result *grid.History, points pde.Points) (near []pde.Points) {
+	jumps := []float64{result.Times[0]}
+	for n, t := range result.Times[1:] {
+		if t == result.Times[n] {
+			jumps = append(jumps, t)
+		}
+	}
+	jumps = append(jumps, result.Times[len(result.Times)-1])
+	for n := range 2 * eventTimes {
+		share := math.Ldexp(eventReach, -n/2) * float64(1-2*(n%2))
+		near = append(near, shifted(points, expr.T.Name, func(t float64) float64 {
+			next, _ := slices.BinarySearch(jumps, t)
+			next = min(max(next, 1), len(jumps)-1)
+			return min(t+share*(t-jumps[next-1]), jumps[next])
+		}))
+	}
+	return near
+}
+
+func shifted(points pde.Points, name string, move func(float64) float64) pde.Points {
+	column := make([]float64, points.Len())
+	for i, v := range points[name] {
+		column[i] = move(v)
+	}
+	points = maps.Clone(points)
+	points[name] = column
+	return points
+}
+
+// largestDifferences returns, for each species and point, the largest over its copies.
+func largestDifferences(copies []pde.Points, a, b *grid.History) (largest [][]float64) {
+	for range a.Species() {
+		largest = append(largest, make([]float64, copies[0].Len()))
+	}
+	for _, points := range copies {
+		others := b.Values(points)
+		for s, values := range a.Values(points) {
+			for i, v := range values {
+				largest[s][i] = max(largest[s][i], math.Abs(v-others[s][i]))
+			}
+		}
+	}
+	return largest
+}
+
+// pointError returns the largest relative error at the requested points after the start.
+func (j *Job) pointError(result *grid.History, e *Errors) (worst float64) {
+	if j.At.Len() == 0 {
+		return 0
+	}
+	for s, errs := range e.At(result, j.At) {
+		for i, v := range errs {
+			if math.IsNaN(v) {
+				v = refine.Unknown * e.Scales[s]
+			}
+			if j.At.Column(expr.T)[i] > result.Times[0] {
+				worst = max(worst, min(v/e.Scales[s], refine.Unknown))
+			}
+		}
+	}
+	return worst
+}

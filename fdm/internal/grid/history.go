@@ -1,0 +1,165 @@
+package grid
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/ode"
+	"github.com/rdlab-go/rdlab/internal/vector"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A History is a trajectory of states on a grid, which can be evaluated anywhere.
+type History struct {
+	Grid *Grid
+	ode.Trajectory
+	Width int // the nodes that interpolation uses along each axis
+}
+
+// Species returns the number of fields in a state.
+func (h *History) Species() int { return len(h.States[0]) / h.Grid.Size }
+
+// Bytes returns the memory that the states take.
+func (h *History) Bytes() int { return 8 * len(h.States) * len(h.States[0]) }
+
+// A lineBuffer is the workspace in which rows are blended.
+type lineBuffer struct {
+	values []float64
+	terms  []vector.Term
+}
+
+// blend returns the weighted sum of rows of n nodes.
+func (b *lineBuffer) blend(field []float64, rows []weightedRow, n int) []float64 {
+	if len(rows) == 1 {
+		return field[rows[0].at:][:n]
+	}
+	b.values, b.terms = slices.Grow(b.values[:0], n)[:n], b.terms[:0]
+	for _, row := range rows {
+		b.terms = append(b.terms, vector.Term{Weight: row.weight, Values: field[row.at:]})
+	}
+	vector.Sum(b.values, 0, b.terms...)
+	return b.values
+}
+
+// vectorGain is how many times faster whole arrays are blended than single values.
+const vectorGain = 4
+
+// eval stores the values at the points in out. Points that share a time share the
+// work of blending states, as those that also share a line along x do for rows.
+func (h *History) eval(out [][]float64, points pde.Points) {
+	g, x, ts := h.Grid, &h.Grid.Axes[0], points.Column(expr.T)
+	columns, perPoint := make([][]float64, len(g.Axes)), 1
+	for k, a := range g.Axes {
+		columns[k], perPoint = points[a.Name], perPoint*h.Width
+	}
+	var (
+		state, windowed []float64 // windowed holds the positions of alongX
+		alongX          []window
+		rows            []weightedRow
+		line            lineBuffer
+	)
+	for lo, hi := 0, 0; lo < len(ts); lo = hi {
+		hi = runEnd(ts, lo, len(ts))
+		when, states := h.Weights(ts[lo]), h.States
+		if vectorGain*perPoint*(hi-lo) > g.Nodes() && when.N > 1 {
+			state = slices.Grow(state[:0], len(states[0]))[:len(states[0])]
+			when, states = numeric.Interpolant{N: 1, Weight: [numeric.MaxKnots]float64{1}}, [][]float64{h.At(state, ts[lo])}
+		}
+		for from, to := lo, lo; from < hi; from = to {
+			to = hi
+			for _, column := range columns[1:] {
+				to = runEnd(column, from, to)
+			}
+			if !slices.Equal(windowed, columns[0][from:to]) {
+				windowed = columns[0][from:to]
+				alongX = x.windows(alongX[:0], windowed, h.Width)
+			}
+			rows = g.rowsAt(rows, func(k int) float64 { return columns[k][from] }, h.Width)
+			for s, values := range out {
+				values = values[from:to]
+				clear(values)
+				for k, weight := range when.Weight[:when.N] {
+					field := g.Field(states[when.Knot[k]], s)
+					if vectorGain*h.Width*(to-from) > x.Nodes {
+						addLine(values, weight, line.blend(field, rows, x.Nodes), alongX)
+						continue
+					}
+					for _, row := range rows {
+						addLine(values, weight*row.weight, field[row.at:][:x.Nodes], alongX)
+					}
+				}
+			}
+		}
+	}
+}
+
+// runEnd returns the end, up to limit, of the run of equal values that starts at i.
+func runEnd(values []float64, i, limit int) int {
+	end := i + 1
+	for end < limit && values[end] == values[i] {
+		end++
+	}
+	return end
+}
+
+// A Mesh samples fields at every combination of some positions on each axis.
+type Mesh struct {
+	nodes  int // along x
+	alongX []window
+	lines  [][]weightedRow
+	line   lineBuffer
+	values []float64
+}
+
+// Mesh returns one for these positions.
+func (h *History) Mesh(positions [][]float64) *Mesh {
+	g := h.Grid
+	m := &Mesh{nodes: g.Axes[0].Nodes, alongX: g.Axes[0].windows(nil, positions[0], h.Width)}
+	var last Node
+	for k := 1; k < len(positions); k++ {
+		last[k] = len(positions[k]) - 1
+	}
+	Each(Node{}, last, func(n Node) {
+		m.lines = append(m.lines, g.rowsAt(nil, func(k int) float64 { return positions[k][n[k]] }, h.Width))
+	})
+	m.values = make([]float64, len(m.alongX)*len(m.lines))
+	return m
+}
+
+// Sample returns the values of a field, x fastest, in a slice that the next call reuses.
+func (m *Mesh) Sample(field []float64) []float64 {
+	clear(m.values)
+	for j, rows := range m.lines {
+		addLine(m.values[j*len(m.alongX):], 1, m.line.blend(field, rows, m.nodes), m.alongX)
+	}
+	return m.values
+}
+
+// Values returns those at the points, one slice for each species.
+func (h *History) Values(points pde.Points) [][]float64 {
+	const share = 1 << 16 // points in one core's turn
+	values := make([][]float64, h.Species())
+	for k := range values {
+		values[k] = make([]float64, points.Len())
+	}
+	var turns sync.WaitGroup
+	for from := 0; from < points.Len(); from += share {
+		to := min(from+share, points.Len())
+		part, out := pde.Points{expr.T.Name: points.Column(expr.T)[from:to]}, slices.Clone(values)
+		for _, a := range h.Grid.Axes {
+			part[a.Name] = points[a.Name][from:to]
+		}
+		for k := range out {
+			out[k] = out[k][from:to]
+		}
+		if to == points.Len() {
+			h.eval(out, part)
+		} else {
+			turns.Go(func() { h.eval(out, part) })
+		}
+	}
+	turns.Wait()
+	return values
+}

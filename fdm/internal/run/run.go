@@ -1,0 +1,177 @@
+// Package run defines one solve on one grid, whatever the discretisation: its plan,
+// its result, and the ways in which it can end early.
+package run
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/ode"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// A Plan is a grid, and a way to step on it.
+type Plan struct {
+	Spacings []grid.Spacing
+	Order    int
+	Method   Method
+	Dt       float64 // of a fixed step, or 0
+	Tol      float64 // of an adaptive step
+	// Floor multiplies the size under which errors count as absolute, not relative. 0 stands for 1.
+	Floor float64
+	// Detail is the largest error of interpolation in time.
+	Detail float64
+	// Averaged makes jumps in the data averaged, not sampled.
+	Averaged bool
+	// MonotoneStart computes the first instants at order 2, which does not overshoot.
+	MonotoneStart bool
+	// Linear makes the result interpolated by straight lines.
+	Linear        bool
+	AllowUnstable bool
+	Memory        int       // bytes for the history
+	Times         []float64 // sorted, that are to be stored
+	// Expected is what an earlier run found of each species, or nil.
+	Expected []Extent
+	Deadline time.Time // or zero
+	// Trial, if not zero, is a time by which the run must have made a start, or end with ErrStalled.
+	Trial    time.Time
+	Progress func(fraction float64)
+}
+
+// Spectral is the Order of a plan for the spectral method.
+const Spectral = -1
+
+// A Method says how to step in time. With both parts, the cheaper is used at each time.
+type Method struct {
+	Explicit *ode.Tableau
+	Implicit bool // BDF, or Crank-Nicolson for fixed steps
+}
+
+// Automatic is the method of a solve that names none.
+var Automatic = Method{ode.DormandPrince, true}
+
+// Cells returns the number in the whole grid.
+func (p Plan) Cells() float64 {
+	cells := 1.0
+	for _, s := range p.Spacings {
+		cells *= float64(s.Cells)
+	}
+	return cells
+}
+
+// Refined returns the plan with the cells on each axis multiplied by a factor.
+func (p Plan) Refined(factor float64) Plan {
+	p.Spacings = slices.Clone(p.Spacings)
+	for k := range p.Spacings {
+		p.Spacings[k].Cells = int(factor * float64(p.Spacings[k].Cells))
+	}
+	return p
+}
+
+// An Extent is the range of the values of a species during a run.
+type Extent struct {
+	Lo, Hi float64
+	// Noise is the size that rounding alone could give it.
+	Noise float64
+	// Fades reports whether it was followed as it decayed, and never grew again.
+	Fades bool
+}
+
+// Magnitude returns the largest magnitude.
+func (e Extent) Magnitude() float64 { return max(e.Hi, -e.Lo) }
+
+// Range returns the smaller of the largest magnitude and the distance between the extremes.
+func (e Extent) Range() float64 { return min(e.Magnitude(), e.Hi-e.Lo) }
+
+// A Result is a finished run.
+type Result struct {
+	grid.History
+	Plan    Plan
+	Extents []Extent
+	Work
+	Methods []string // the steppers used
+	Notes   []string
+	// StepError is the sum of the errors of the steps.
+	StepError float64
+	// InterpolationError is the RMS error of interpolation in time.
+	InterpolationError float64
+	// Thinned reports whether the memory limit, not the tolerance, spaced the history.
+	Thinned bool
+	// Straddled holds, for each axis, the positions of cells that for long spanned a
+	// whole window of a response.
+	Straddled [expr.MaxAxes][]float64
+}
+
+// Work counts what runs have cost.
+type Work struct {
+	Steps   int
+	Stages  int // evaluations of the right side
+	Seconds float64
+}
+
+// Used notes that a stepper took part.
+func (r *Result) Used(method string) {
+	if !slices.Contains(r.Methods, method) {
+		r.Methods = append(r.Methods, method)
+	}
+}
+
+// Record takes the history from a recorder.
+func (r *Result) Record(recorder *ode.Recorder) {
+	r.Trajectory, r.Thinned = recorder.Trajectory, recorder.Thinned
+	r.InterpolationError = math.Sqrt(recorder.SquaredError / (recorder.End - recorder.Start))
+}
+
+var (
+	// ErrLate ends a run that has passed its deadline.
+	ErrLate = errors.New("out of time")
+	// ErrStalled ends a run that has hardly begun by the end of its trial.
+	ErrStalled = errors.New("stalled")
+	// ErrDiverged marks a solution that cannot be continued.
+	ErrDiverged = errors.New("diverged")
+)
+
+// A Breakdown is a run that could not go on. A finer grid may cure it.
+type Breakdown struct {
+	T     float64
+	Cause error
+}
+
+func (b Breakdown) Error() string { return b.Cause.Error() }
+
+// Unwrap adds [ErrDiverged], unless the input is at fault.
+func (b Breakdown) Unwrap() []error {
+	if errors.Is(b.Cause, pde.ErrInput) {
+		return []error{b.Cause}
+	}
+	return []error{b.Cause, ErrDiverged}
+}
+
+// trialShare is the part of a run that counts as a start.
+const trialShare = 0.02
+
+// Poll reports that a share of the run is done, and returns any reason to stop.
+func (p *Plan) Poll(ctx context.Context, fraction float64) error {
+	if p.Progress != nil {
+		p.Progress(fraction)
+	}
+	if !p.Deadline.IsZero() && time.Now().After(p.Deadline) {
+		return ErrLate
+	}
+	if !p.Trial.IsZero() && fraction < trialShare && time.Now().After(p.Trial) {
+		return ErrStalled
+	}
+	return ctx.Err()
+}
+
+// FewestSteps returns how many a run must take. There are more at tighter
+// tolerances, so that no two runs share a blind spot.
+func (p *Plan) FewestSteps() float64 {
+	const steps, tol, order = 16, 1e-3, 8
+	return steps * math.Pow(tol/min(p.Tol, tol), 1.0/order)
+}

@@ -1,0 +1,141 @@
+package stencil
+
+import (
+	"math"
+	"slices"
+	"sort"
+
+	"github.com/rdlab-go/rdlab/internal/ode"
+)
+
+const (
+	// inspectEvery is the most steps between two inspections of the state, and
+	// fewestInspections the least number of them in a run.
+	inspectEvery, fewestInspections = 14, 64
+	// A step passes at most marksPerStep marks of the data, and the gap between two
+	// stored states marksPerGap.
+	marksPerStep, marksPerGap = 4, 3
+)
+
+// adapt crosses the phase with steps of the stepper's choosing.
+func (s *simulation) adapt() error {
+	it := &s.integration
+	it.Admit = nil
+	if w := s.system.windows; w != nil {
+		w.begin(it.T, it.U)
+		it.Admit = w.admit
+	}
+	s.system.growth.reset()
+	longest := min(s.problem.Time.Length(), 3*it.Span) / s.plan.FewestSteps()
+	followsGrowth, inspectedAt, next := 0.0, 0.0, 0
+	for n := 0; it.T < it.Span; n++ {
+		if n >= next || it.T-inspectedAt > s.problem.Time.Length()/fewestInspections {
+			var err error
+			followsGrowth, err = s.inspect()
+			if err != nil {
+				return err
+			}
+			inspectedAt, next = it.T, n+min(max(n, 1), inspectEvery)
+		}
+		from, stop := it.T, s.nextStop()
+		s.result.Used(it.Stepper.String())
+		err := it.Step(min(longest, followsGrowth, s.markLimit(marksPerStep)), stop-s.phase.From)
+		if err == ode.ErrStepVanished {
+			err = s.recover()
+		}
+		if err != nil {
+			return err
+		}
+		s.accuracy.update(it.U)
+		if it.T == stop-s.phase.From {
+			s.record(stop, it.T-from, 0)
+		} else if it.T > from {
+			s.record(min(s.now(), stop), it.T-from, s.markLimit(marksPerGap))
+		}
+	}
+	_, err := s.inspect()
+	return err
+}
+
+// nextStop returns the next time that is to be stored, or the end of the phase.
+func (s *simulation) nextStop() float64 {
+	it, times := &s.integration, s.plan.Times
+	i := sort.Search(len(times), func(i int) bool { return times[i]-s.phase.From > it.T+it.Shortest() })
+	if i < len(times) && times[i]-s.phase.From < it.Span-it.Shortest() {
+		return times[i]
+	}
+	return s.phase.To
+}
+
+// markLimit returns the time until the n-th mark from now.
+func (s *simulation) markLimit(n int) float64 {
+	const leastSteps = 100 // of the shortest kind, so that crowded marks do not stop the time
+	marks := s.phase.Marks
+	if i := sort.SearchFloat64s(marks, s.now()) + n; i < len(marks) {
+		return max(marks[i]-s.now(), leastSteps*s.integration.Shortest())
+	}
+	return math.Inf(1)
+}
+
+// recover goes on after a vanishing step if only the relative accuracy of decayed
+// values, which rounding may deny, stood in its way.
+func (s *simulation) recover() error {
+	if err := s.checkState(s.measure(), backwardRounding); err != nil {
+		return err
+	}
+	if !s.accuracy.stopFollowing(s.integration.U) {
+		return s.diagnose()
+	}
+	s.integration.Changed()
+	return nil
+}
+
+func (s *simulation) measure() spectrum {
+	return s.system.spectrum.measure(s.integration.T, s.integration.U)
+}
+
+// inspect does what is too costly for every step: it checks the state, and updates
+// the control of the steps. It returns the longest step that follows the growth of
+// small departures.
+func (s *simulation) inspect() (longest float64, err error) {
+	it, a := &s.integration, s.accuracy
+	spectrum := s.measure()
+	if err := s.checkState(spectrum, backwardOvershoot); err != nil {
+		return 0, err
+	}
+	it.Radius = spectrum.radius.Hi
+	s.system.Constrain(it.T, it.U)
+	now := a.inspect(it.U)
+	rate := s.system.growth.inspect(it.T, s.problem.Time.Max-s.now(), it.U, now, a)
+	measured := false
+	for i := range a.species {
+		// Noise matters only to a species that is small beside what may feed it.
+		species := &a.species[i]
+		species.noise = 0
+		if size, _ := now[i].Magnitude(); !species.startsAtZero && !(species.followed && size < deepDecay*species.peak) {
+			continue
+		}
+		if s.system.noise == nil {
+			s.system.noise = newNoiseObserver(s.system.system)
+		}
+		if !measured {
+			s.system.noise.update(it.T, it.U)
+			measured = true
+		}
+		species.noise = s.system.noise.extremes(i).Hi
+		if species.startsAtZero {
+			species.extent.Noise = max(species.extent.Noise, species.noise)
+		}
+	}
+	a.update(it.U)
+	if w := s.system.windows; w != nil {
+		for _, c := range w.straddles(it.T) {
+			straddled := &s.result.Straddled[c.axis]
+			if x := s.grid.Axes[c.axis].At(float64(s.grid.NodeAt(c.place)[c.axis]) + 0.5); !slices.Contains(*straddled, x) {
+				*straddled = append(*straddled, x)
+			}
+		}
+	}
+	// A step of order 5 errs by about (rate h / 2)^6 in each e-fold.
+	return 2 * math.Pow(s.plan.Tol, 1.0/6) / rate, nil
+}
