@@ -28,6 +28,7 @@ type Problem struct {
 
 	statements []syntax.Statement
 	used       map[string]bool // the names that occur in formulas
+	features   []Feature
 	measured   []measurement
 	noises     []randomField
 	plain      *Problem // with the values of Free written out; nil if there are none

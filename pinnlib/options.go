@@ -50,7 +50,7 @@ const (
 // resolve checks the options, fills in defaults, and applies the overrides to a
 // copy of the recipe.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
-	if err := cmp.Or(p.Ready(), model.CheckProblem(p), o.check(p)); err != nil {
+	if err := cmp.Or(p.Ready(), p.Refuse("networks"), model.CheckProblem(p), o.check(p)); err != nil {
 		return o, err
 	}
 	o.Budget = cmp.Or(o.Budget, defaultBudget)

@@ -119,7 +119,7 @@ func checkKind(p *pde.Problem) error {
 	case len(p.Space) == 0:
 		return errors.New("the problem has no space")
 	}
-	return nil
+	return p.Refuse("the spectral method")
 }
 
 // inSpace reports whether v is a coordinate of the problem's space.
