@@ -81,13 +81,12 @@ func TestValueErrorsHoldThroughSaving(t *testing.T) {
 			loaded := pde.Must(Decode(pde.Must(s.MarshalBinary())))
 			checked, _ := loaded.Check(t.Context(), Options{})
 			known := errorsHold(t, s, exact, elsewhere)
-			if p.HasExact() && (known != elsewhere.Len() || errorsHold(t, loaded, exact, elsewhere) != known) {
-				t.Errorf("%v lacks errors, though the solution is exact", s)
+			if known != elsewhere.Len() || errorsHold(t, checked, exact, elsewhere) != known {
+				t.Errorf("%v lacks errors, though it has a reference", s)
 			}
-			if errorsHold(t, checked, exact, elsewhere) != known || errorsHold(t, loaded, exact, at) != errorsHold(t, s, exact, at) {
+			if kept := errorsHold(t, loaded, exact, elsewhere); p.HasExact() && kept != known || errorsHold(t, loaded, exact, at) != at.Len() {
 				t.Errorf("%v has lost errors by being saved", s)
 			}
-			errorsHold(t, loaded, exact, elsewhere)
 			if e := s.EvalErrors(pde.Points{"x": {1.5}, "t": {0.1}})[0][0]; !math.IsNaN(e) {
 				t.Errorf("%v claims the error %g outside the domain", s, e)
 			}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm"
-	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
@@ -124,7 +123,7 @@ func Everywhere(ctx context.Context, p *pde.Problem, tol float64) (*Reference, e
 }
 
 func finiteDifferences(ctx context.Context, p *pde.Problem, r Request) (pde.Solution, error) {
-	options := fdm.Options{Tol: max(r.Tol, tightestTol), Budget: r.Budget, Times: r.At.Column(expr.T)}
+	options := fdm.Options{Tol: max(r.Tol, tightestTol), Budget: r.Budget, At: r.At}
 	solution, err := fdm.Solve(display.Quiet(ctx), p.WithoutDefaults(), options)
 	switch {
 	case err == nil, errors.Is(err, pde.ErrInaccurate):
