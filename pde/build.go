@@ -64,6 +64,7 @@ func (b *builder) formulate() {
 	b.state(laws)
 	b.fillData()
 	b.exactSolutions()
+	b.guesses()
 	b.parameters()
 	b.complete()
 	b.fillRoundedZeros()
@@ -79,7 +80,7 @@ func (b *builder) findSpecies() {
 			defined[name] = true
 		}
 		defined[s.Name] = defined[s.Name] || s.Kind == syntax.Range
-		conditioned[s.Name] = conditioned[s.Name] || s.Kind == syntax.Exact
+		conditioned[s.Name] = conditioned[s.Name] || s.Kind == syntax.Exact || s.Kind == syntax.Guess
 	}
 	for _, s := range b.statements {
 		for i, side := range s.Terms {
@@ -151,6 +152,8 @@ func (b *builder) declare() (laws []syntax.Statement) {
 			b.tables[s.Name] = &s
 		case s.Kind == syntax.Exact:
 			claim(s, "exact "+s.Name)
+		case s.Kind == syntax.Guess:
+			claim(s, "guess "+s.Name)
 		case s.Kind == syntax.Setting:
 			claim(s, "the setting "+s.Name)
 		case s.Kind != syntax.Equality:

@@ -65,7 +65,7 @@ func (b *builder) checkInitial(i int) (size float64) {
 	}
 	space := b.spacePoints()
 	values := b.sampleLimits(s.Initial, space)
-	requireFinite(b.places[i].initial, "the initial state of "+s.Name, b.Space, space, values)
+	requireFinite(b.places[i].initial, b.startName()+s.Name, b.Space, space, values)
 	return numeric.Largest(values)
 }
 
@@ -109,7 +109,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 	}
 	u := expr.Var(s.Symbol())
 	require(at.exact, "the equation of "+s.Name, u.Total(expr.T), s.Rate, everywhere, scale/b.Time.Length())
-	if at.initial != at.exact {
+	if at.initial != at.exact && !b.Steady() {
 		require(at.initial, "this initial state", u, s.Initial, b.start(), scale)
 	}
 	for k, axis := range b.Space {
@@ -134,7 +134,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
 	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
 	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > visibleJump*scale }
-	if axis.Periodic && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
+	if axis.Periodic && !b.Steady() && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
@@ -148,8 +148,8 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 			}
 			continue
 		}
-		requireFinite(b.places[i].boundary[k][side], "this boundary value", []Axis{b.Time}, points, b.sampleLimits(c.Value, points))
-		if c.Kind == Dirichlet && differ(start(side), b.pin(c.Value, b.start())) {
+		requireFinite(b.places[i].boundary[k][side], "this boundary value", b.coordinates()[len(b.coordinates())-1:], points, b.sampleLimits(c.Value, points))
+		if c.Kind == Dirichlet && !b.Steady() && differ(start(side), b.pin(c.Value, b.start())) {
 			b.Notes = append(b.Notes, fmt.Sprintf("the initial state and %s disagree at t = %g; the boundary value holds after that, and accuracy is lower near the corner",
 				b.label(s.Name, site{axis, side}), b.Time.Min))
 		}

@@ -28,6 +28,9 @@ func (b *builder) complete() {
 			at.equation.Failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
 		}
 		rates[i] = s.Rate.Expand()
+		if b.Steady() {
+			b.startFromGuess(i)
+		}
 		if s.Initial.Given() {
 			continue
 		}

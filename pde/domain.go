@@ -95,7 +95,7 @@ func (b *builder) domain() {
 	for _, c := range b.space {
 		space = append(space, b.axis(c.Name))
 	}
-	b.Time, b.Space = b.axis("t"), space
+	b.Time, b.Space = b.timeAxis(), space
 	for _, s := range b.statements {
 		switch k := slices.Index(axisNames(b.Space), s.Name); {
 		case s.Kind == syntax.Periodic && k < 0:

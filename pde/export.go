@@ -44,7 +44,7 @@ func Export(path string, s Solution, n int) error {
 func exportAxes(p *Problem, n int) ([][]float64, error) {
 	const intervals, cells = 100, 1e6 // by default: on one axis, and in all
 	n = cmp.Or(n, 1+min(intervals, perAxis(cells, len(p.coordinates()))))
-	total := float64(len(p.Species)) * math.Pow(float64(n), float64(len(p.Space)+1)) * p.members()
+	total := float64(len(p.Species)) * math.Pow(float64(n), float64(len(p.coordinates()))) * p.members()
 	if n < 2 || total > maxExportValues {
 		return nil, InputErrorf("cannot export %d points an axis: there must be at least 2, and at most %d values in all", n, maxExportValues)
 	}
@@ -88,7 +88,7 @@ func writeCSV(w io.Writer, s Solution, n int) error {
 }
 
 // writeNPZ writes s for numpy.load: a vector for each axis, and for each species
-// an array indexed [t, x], [t, y, x] or [t, z, y, x]. The
+// an array indexed [t, x], [t, y, x] or [t, z, y, x], without t if it is steady. The
 // parameters of a family come first, the last one outermost.
 func writeNPZ(w io.Writer, s Solution, n int) error {
 	p := s.Problem()

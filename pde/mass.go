@@ -14,17 +14,18 @@ import (
 
 // Mass returns the integral of a species ("" for the first) over the domain at
 // time t, by composite Gauss-Legendre quadrature. The panels follow the jumps and
-// kinks of the initial state at the start, and of an exact solution later.
+// kinks of the initial state at the start, and of an exact solution later. For a
+// steady problem t is ignored.
 func Mass(s Solution, species string, t float64) (float64, error) {
 	const points, mostPanels = 1 << 20, 4096 // in all, and on one axis
 	p := s.Problem().withValues()
 	i, err := p.find(species)
-	if err := cmp.Or(err, p.requireSingle(), p.Ready(), p.Time.require(t)); err != nil {
+	if err := cmp.Or(err, p.requireSingle(), p.Ready(), p.requireTime(t)); err != nil {
 		return 0, err
 	}
 	t = max(t, p.Time.Min)
 	shape := p.Species[i].Initial
-	if t > p.Time.Min {
+	if t > p.Time.Min || p.Steady() {
 		shape = cmp.Or(p.Species[i].Exact, zero).At(expr.T, t)
 	}
 	space := p.Space

@@ -19,7 +19,7 @@ func (p *Problem) CheckPoints(points Points) error {
 	}
 	for _, a := range axes {
 		if len(points[a.Name]) != points.Len() {
-			return InputErrorf("the points have %d values of %s, but %d of t", len(points[a.Name]), a.Name, points.Len())
+			return InputErrorf("the points have %d values of %s, but there are %d points", len(points[a.Name]), a.Name, points.Len())
 		}
 		for _, v := range points[a.Name] {
 			if err := a.require(v); err != nil {

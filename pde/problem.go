@@ -16,8 +16,8 @@ import (
 // out, except the parameters in Family and Free. Treat it as read-only.
 type Problem struct {
 	Species []Species
-	Space   []Axis // x, then y and z if there are such
-	Time    Axis
+	Space   []Axis   // x, then y and z if there are such
+	Time    Axis     // of a steady problem, a unit range that is not among its Axes
 	Family  []Axis   // parameters that are inputs of the solution
 	Params  []Param  // the other named numbers
 	Free    []Param  // those of Params that formulas hold as symbols; see [Problem.Symbolic]
@@ -68,6 +68,9 @@ type Species struct {
 	Rate expr.Expr
 	// Initial is the state at Time.Min, in space and the family's parameters.
 	Initial expr.Expr
+	// Guess is where the search for a steady state starts, if the text says. In a
+	// steady problem, Initial is this or a default.
+	Guess expr.Expr
 	// Exact is the known solution, if given.
 	Exact expr.Expr
 	// Boundary is indexed by axis, then by side: 0 at Min and 1 at Max.
@@ -106,13 +109,16 @@ const (
 	Slope
 )
 
-// Axes returns the inputs of a solution: space, time, then the family.
-func (p *Problem) Axes() []Axis {
-	return append(append(append([]Axis{}, p.Space...), p.Time), p.Family...)
-}
+// Axes returns the inputs of a solution: space, time unless the problem is steady, then the family.
+func (p *Problem) Axes() []Axis { return append(p.coordinates(), p.Family...) }
 
-// coordinates returns the axes of space, then time.
-func (p *Problem) coordinates() []Axis { return p.Axes()[:len(p.Space)+1] }
+// coordinates returns the axes of space, then that of time if there is one.
+func (p *Problem) coordinates() []Axis {
+	if p.Steady() {
+		return slices.Clone(p.Space)
+	}
+	return append(slices.Clone(p.Space), p.Time)
+}
 
 // Index returns the place of the named species in Species, or -1.
 func (p *Problem) Index(species string) int {

@@ -83,6 +83,8 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 		return expr.Num(math.Pi)
 	case t.Text == "data":
 		return b.data(t.Position, in.species)
+	case t.Text == "t":
+		failWithoutTime(t.Position)
 	case t.Text == "y":
 		t.Failf("y has no range; for two dimensions add y in [0, 1]")
 	case slices.Contains([]string{"inf", "infinity", "infty", "oo"}, strings.ToLower(t.Text)):

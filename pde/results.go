@@ -163,7 +163,7 @@ func (p *Problem) snapshot(t float64, along func(Axis) []float64) (Points, error
 	if err := p.requireSingle(); err != nil {
 		return nil, err
 	}
-	if err := p.Time.require(t); err != nil {
+	if err := p.requireTime(t); err != nil {
 		return nil, err
 	}
 	var values [][]float64

@@ -122,6 +122,8 @@ func (p *Problem) subject(s syntax.Statement) string {
 		return "periodic " + s.Name
 	case syntax.Exact:
 		return "exact " + s.Name
+	case syntax.Guess:
+		return "guess " + s.Name
 	case syntax.Table:
 		return "data " + s.Name
 	}

@@ -49,6 +49,9 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 		t.Failf("the domain cannot depend on %s; give its ends as numbers", t.Text)
 	}
 	axes := b.coordinates()
+	if b.Steady() {
+		t = b.withoutTime(t)
+	}
 	if len(t.Args) != len(axes) {
 		form := strings.Join(axisNames(axes), ",")
 		if len(t.Args) == 1 && t.Args[0].Kind != syntax.Number && t.Args[0].Text != "x" {

@@ -47,7 +47,15 @@ func ValueErrors(s Solution, points Points) [][]float64 {
 type Points map[string][]float64
 
 // Len returns the number of points.
-func (p Points) Len() int { return len(p[expr.T.Name]) }
+func (p Points) Len() (n int) {
+	if times, ok := p[expr.T.Name]; ok {
+		return len(times)
+	}
+	for _, column := range p {
+		n = max(n, len(column))
+	}
+	return n
+}
 
 // Pick returns a copy of the points with the given indices. It leaves out
 // columns of another length, which belong to no point.

@@ -21,6 +21,8 @@ func (p *Problem) TeX() string {
 			}
 		case syntax.Exact:
 			solutions = append(solutions, `\text{exact}\ `+syntax.TeXName(s.Name)+` &= `+s.Terms[0].TeX())
+		case syntax.Guess:
+			solutions = append(solutions, `\text{guess}\ `+s.Terms[0].TeX()+` &= `+s.Terms[1].TeX())
 		case syntax.Equality:
 			line := s.Terms[0].TeX() + ` &= ` + s.Terms[1].TeX()
 			var rate, species bool

@@ -96,6 +96,9 @@ func (p *parser) statement() []Statement {
 	case first.text == "exact" && second.kind == nameToken:
 		p.next++
 		return []Statement{p.exact()}
+	case first.text == "guess" && second.kind == nameToken:
+		p.next++
+		return []Statement{p.guess()}
 	case first.text == "exact" && second.is("="):
 		second.Failf("name the species, as in exact u = ...")
 	case first.text == "data" && second.kind == nameToken:

@@ -20,6 +20,8 @@ func (s Statement) String() string {
 			return "exact " + s.Name + "(x, y, z, t) = " + s.Terms[0].String()
 		}
 		return "exact " + s.Name + " = " + s.Terms[0].String()
+	case Guess:
+		return "guess " + s.Terms[0].String() + " = " + s.Terms[1].String()
 	case Setting:
 		return s.Name + " " + s.Terms[0].String()
 	case Table:

@@ -58,6 +58,7 @@ const (
 	Exact                         // exact Name = Terms[0]
 	Setting                       // Name Terms[0]
 	Table                         // data Name = Rows
+	Guess                         // guess Terms[0] = Terms[1], for the species Name
 )
 
 // A Statement is immutable, so problems derived from one another share them.
