@@ -96,6 +96,13 @@ func TestAnExactSpellingBeatsAnotherCase(t *testing.T) {
 	requireTable(t, Format{}, "x,Time,T\n1,2,3\n", soil, at("T", 1, 2, 3))
 }
 
+func TestAParameterOfSeveralLettersMatchesInAnyCase(t *testing.T) {
+	data := read(t, Format{}, "Level （%）,A,x,t,T\n3,4,1,2,5\n", soil.MustSet("T(x,0) = level", "level=1"))
+	if want := []pde.Param{{Name: "level", Value: 3}}; !slices.Equal(data.Settings["level=3"], want) {
+		t.Errorf("got %v", data)
+	}
+}
+
 func TestStandardDeviations(t *testing.T) {
 	for text, want := range map[string][2]float64{
 		"x,t,u,SD\n1,2,3,0.5\n":              {0.5},
@@ -168,6 +175,8 @@ func TestMessagesCanBeFollowed(t *testing.T) {
 		{Format{}, "# first: hours\n0.5\t3\t\n1\t4\t\n", "start in row 2 with no header"},
 		{Format{}, "x,t,T\n" + strings.Repeat("1\t2\t3\n", 119), `row 2 is "1\t2\t3"`},
 		{Format{}, "x,t,T\n1 cm,2 h,3 K\n", `row 2 is "1 cm,2 h,3 K"`},
+		{columns("t=#1,x=#2,T=#3"), "O.5,3,1\n1,3,2\n", `row 1, column 1: "O.5"`},
+		{Format{Pool: true}, twoDishes + "Total,6,8,18\n", "row 6"},
 		{columns("t=#1,T=#2"), "0.5,3\n1,4\n", "each measurement needs its position"},
 		{columns("t=#1,x=#2,T=#9"), "0.5,3,1\n", `no column "#9"`},
 		{Format{}, "t,T1,T2\n1,2,3\n", "as in T5cm"},

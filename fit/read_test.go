@@ -122,13 +122,15 @@ func TestFaultyTablesNameRowAndCause(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, text := range sameTables {
+	for _, text := range append(sameTables, "Date,Time,T5cm,a,sd\n14/05/2025,00:30,4,1,1\n13/05/2025,23:00,3,1,2\n", "t,x,T,dish\n0:00:01,1,2,A\n") {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, p := range []*pde.Problem{oneSpecies, twoSpecies} {
-			if _, err := Read(strings.NewReader(text), p); err != nil {
-				requireInputError(t, err, "")
+		for _, p := range []*pde.Problem{oneSpecies, twoSpecies, soil} {
+			for _, format := range []Format{{TimeUnit: "h"}, {Columns: []string{"t=#1,x=#2"}, By: []string{"#4"}}, {Columns: []string{"t=#1"}, TimeUnit: "s"}} {
+				if _, err := format.Read(strings.NewReader(text), p); err != nil {
+					requireInputError(t, err, "")
+				}
 			}
 		}
 	})

@@ -180,8 +180,8 @@ func (l *layout) findLabels() error {
 		}
 	}
 	for i, h := range l.free() {
-		name := spelling(h)
-		if !slices.Contains(l.Parameters, name) || l.chosen[name] != nil || l.isChosen(i) {
+		name := l.parameter(h)
+		if name == "" || l.chosen[name] != nil || l.isChosen(i) {
 			continue
 		}
 		if j := slices.IndexFunc(l.settings, func(s setting) bool { return s.name == name }); j >= 0 {
@@ -203,6 +203,20 @@ func (l *layout) findLabels() error {
 		l.label, l.used[found[0]] = found[0], true
 	}
 	return nil
+}
+
+// parameter returns the one that a heading names, or "". A single letter must have
+// the right case, since d and D are often different things.
+func (l *layout) parameter(heading string) string {
+	name := spelling(heading)
+	if slices.Contains(l.Parameters, name) {
+		return name
+	}
+	found := matching(l.Parameters, name)
+	if len(found) != 1 || len(name) == 1 || matching(l.Observables, name) != nil {
+		return ""
+	}
+	return l.Parameters[found[0]]
 }
 
 // names reports whether the user or a heading names a column of measurements.

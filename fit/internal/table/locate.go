@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -208,7 +209,7 @@ func filled(fields []string) int {
 }
 
 // locateByPlace returns the table that starts at the first line with values in the
-// given places. The fullest line just above it, if any is as wide, is its header.
+// given places.
 func locateByPlace(lines []line, r *Request, places []int) (*table, error) {
 	for n, l := range lines {
 		for _, delimiter := range delimiters {
@@ -216,23 +217,45 @@ func locateByPlace(lines []line, r *Request, places []int) (*table, error) {
 			if len(fields) < 2 || strings.HasPrefix(l.text, "#") || slices.ContainsFunc(places, func(i int) bool { return i >= len(fields) || !isValue(fields[i]) }) {
 				continue
 			}
-			t := &table{delimiter: delimiter, headerLine: l.number - 1, body: l.from}
-			headings, most := make([]string, len(fields)), 0
-			for _, above := range lines[max(n-maxUnitRows-1, 0):n] {
-				candidate := above.fields(delimiter)
-				if count := len(slices.DeleteFunc(slices.Clone(candidate), isMissing)); filled(candidate) <= len(fields) && len(candidate) >= filled(fields) && count > most {
-					headings, most = candidate, count
-				}
+			for n > 0 && isFaultyRow(lines[n-1], delimiter, filled(fields), r) {
+				n--
 			}
+			t := &table{delimiter: delimiter, headerLine: lines[n].number - 1, body: lines[n].from}
 			var err error
-			if t.layout, _, err = r.layout(headings); err != nil {
-				return nil, fmt.Errorf("with the numbers from row %d on: %w", l.number, err)
+			if t.layout, _, err = r.layout(headerOf(fields, lines[max(n-maxUnitRows-1, 0):n], delimiter)); err != nil {
+				return nil, fmt.Errorf("with the numbers from row %d on: %w", lines[n].number, err)
 			}
 			if n > 0 {
-				t.notef("the numbers are read from row %d on", l.number)
+				t.notef("the numbers are read from row %d on", lines[n].number)
 			}
 			return t, nil
 		}
 	}
 	return nil, pde.InputErrorf("no row has numbers or dates in the columns given for %s; they count from #1", strings.Join(r.Axes, " and "))
+}
+
+// isFaultyRow reports whether a line above the first good row is as wide, and has a
+// number in a column that was given by its place. It must not pass for a header.
+func isFaultyRow(l line, delimiter rune, width int, r *Request) bool {
+	fields := l.fields(delimiter)
+	if filled(fields) != width || isComment(strings.SplitN(l.text, string(delimiter), 2)) {
+		return false
+	}
+	return slices.ContainsFunc(slices.Concat(slices.Collect(maps.Values(r.chosen))...), func(heading string) bool {
+		i, ok := place(heading)
+		return ok && i < width && isNumber(fields[i])
+	})
+}
+
+// headerOf returns the fullest of the lines above a row that is as wide, or else empty headings.
+func headerOf(row []string, above []line, delimiter rune) []string {
+	headings, most := make([]string, len(row)), 0
+	for _, l := range above {
+		fields := l.fields(delimiter)
+		count := len(slices.DeleteFunc(slices.Clone(fields), isMissing))
+		if filled(fields) <= len(row) && len(fields) >= filled(row) && count > most {
+			headings, most = fields, count
+		}
+	}
+	return headings
 }

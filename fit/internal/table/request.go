@@ -101,7 +101,7 @@ func find(headings []string, name string) []int {
 	return nil
 }
 
-var unitInBrackets = regexp.MustCompile(`\s*[(\[].*$|\s+/.*$`)
+var unitInBrackets = regexp.MustCompile(`\s*[(\[（].*$|\s+/.*$`)
 
 // spelling returns a heading as a problem would spell it, without its unit.
 func spelling(heading string) string {

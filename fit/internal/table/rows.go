@@ -48,10 +48,17 @@ func (t *table) readRows() error {
 	if err != nil {
 		return err
 	}
+	if n := len(t.rows) - 1; n > 0 && isSummary(t.rows[n]) && !isSummary(t.rows[n-1]) {
+		return pde.InputErrorf("row %d, %q, sums up the others and is no measurement; remove it", t.rows[n].line, t.rows[n].fields[0])
+	}
 	if skipped != nil {
 		t.notef("comments and text were skipped in %s", RowList(skipped))
 	}
 	return t.checkWidth(numeric)
+}
+
+func isSummary(r row) bool {
+	return slices.Contains([]string{"total", "totals", "sum", "mean", "average"}, plain(r.fields[0]))
 }
 
 // checkText refuses a row of text that is a header with other columns.

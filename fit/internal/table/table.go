@@ -147,7 +147,11 @@ func (t *table) number(text string, line, column int) (float64, error) {
 }
 
 func (t *table) faultf(line, column int, format string, args ...any) error {
-	return pde.InputErrorf("row %d, column %d (%.30q): %s", line, column+1, t.headings[column], fmt.Sprintf(format, args...))
+	where := fmt.Sprintf("row %d, column %d", line, column+1)
+	if t.headings[column] != "" {
+		where += " (" + t.describe(column) + ")"
+	}
+	return pde.InputErrorf("%s: %s", where, fmt.Sprintf(format, args...))
 }
 
 // places returns the coordinates of each row, with 0 for one that the headings give.
