@@ -13,8 +13,10 @@ import (
 )
 
 const (
-	// inverseWidth is wider than a search starts with, since this network does not grow.
-	inverseWidth = 14
+	// inverseWidth is wider than a search starts with, since this network grows at most once.
+	inverseWidth, widerInverseWidth = 14, 20
+	// significantMisfit is the rise in deviance at three standard errors.
+	significantMisfit = 9
 	// inverseSteps is the most iterations at each weight of the data.
 	inverseSteps = 2 * roundSteps
 )
@@ -23,22 +25,24 @@ const (
 // best weight depends on the problem. Too much lets the network follow the noise
 // against the equation. Too little lets the parameters drift to where the equation
 // is easiest for the network, since it cannot meet it exactly. So the weight is
-// lowered if that gives better parameters, and is raised otherwise.
+// lowered, unless that gives plainly worse parameters: then the network is widened,
+// and the weight raised.
 var (
 	lowerWeights  = []float64{0.01, 1e-3, 1e-4}
-	higherWeights = []float64{30, 1000}
+	higherWeights = []float64{30, 30} // The second stage has fresh points.
 )
 
 // A stage is the state of training after one weight of the data.
 type stage struct {
+	model  *model.Model
 	theta  []float64
 	misfit float64
 }
 
 // Invert trains the parameters of a family along with a network, to match data. The
 // task's problem is the family's member at the first guesses, and its judge gives
-// only the species' ranges. misfit says how far the equation's own solution is from
-// the data, which chooses among the stages of training. The result is a network for the member that was found,
+// only the species' ranges. misfit gives the deviance of the data from the equation's
+// own solution, which chooses among the stages of training. The result is a network for the member that was found,
 // and has no assessment.
 func Invert(ctx context.Context, task Task, family *pde.Problem, data *model.Data, misfit func([]pde.Param) float64) (Result, error) {
 	s := newSearch(ctx, task)
@@ -50,48 +54,52 @@ func Invert(ctx context.Context, task Task, family *pde.Problem, data *model.Dat
 			}
 		}
 	}
-	network := task.Constraints.Apply(model.Network{
-		Hidden: threeLayers(inverseWidth), Bypass: true, Ranges: ranges, Corners: model.FindCorners(task.Problem, ranges),
-	})
-	m := model.NewInverse(family, task.Problem, network)
-	loss := withPoints(m, model.Loss{Dimensionless: true, Data: data}, PointsPerWeight)
-	loss.Initial.Points *= 2 // Measured initial states are rough.
+	design := func(width int) (*model.Model, model.Loss) {
+		m := model.NewInverse(family, task.Problem, task.Constraints.Apply(model.Network{
+			Hidden: threeLayers(width), Bypass: true, Ranges: ranges, Corners: model.FindCorners(task.Problem, ranges),
+		}))
+		loss := withPoints(m, model.Loss{Dimensionless: true, Data: data}, PointsPerWeight)
+		loss.Initial.Points *= 2 // Measured initial states are rough.
+		return m, loss
+	}
+	m, loss := design(inverseWidth)
 	l := model.NewLearner(m, loss, s.seeds, nil)
 	var best stage
-	improves := func(weight float64) bool {
+	// try trains at a weight of the data, and returns how much worse than the best stage it ends.
+	try := func(weight float64) (excess float64) {
 		if !s.mayStep() {
-			return false
+			return 0
 		}
-		if best.theta != nil {
+		if best.model != nil {
 			l.Refine(l.Survey())
 		}
 		l.SetDataWeight(weight)
 		s.fitData(l)
-		params, _ := m.Learned(l.Theta)
-		reached := stage{slices.Clone(l.Theta), misfit(params)}
-		if best.theta != nil && reached.misfit > best.misfit {
-			return false
+		params, _ := l.Model.Learned(l.Theta)
+		reached := stage{l.Model, slices.Clone(l.Theta), misfit(params)}
+		if best.model == nil || reached.misfit <= best.misfit {
+			best = reached
 		}
-		best = reached
-		return true
+		return reached.misfit - best.misfit
 	}
-	improves(1)
+	try(1)
 	weights := lowerWeights[1:]
-	if !improves(lowerWeights[0]) {
+	if try(lowerWeights[0]) > significantMisfit {
 		l.Theta, weights = slices.Clone(best.theta), higherWeights
+		l = l.Widened(design(widerInverseWidth))
 	}
 	for _, weight := range weights {
-		improves(weight)
+		try(weight)
 	}
 	if len(s.log.History) == 0 || ctx.Err() != nil {
 		return Result{}, cmp.Or(ctx.Err(), fmt.Errorf("%w: no step lowered the loss", optimize.ErrDiverged))
 	}
-	params, theta := m.Learned(best.theta)
+	params, theta := best.model.Learned(best.theta)
 	member, err := family.WithParams(params...)
 	if err != nil {
 		return Result{}, err
 	}
-	return Result{Pieces: model.Pieces{{Model: model.New(member, network, member.Time), Weights: theta}}, Log: s.log}, nil
+	return Result{Pieces: model.Pieces{{Model: model.New(member, best.model.Network(), member.Time), Weights: theta}}, Log: s.log}, nil
 }
 
 // fitData takes the iterations of one weight of the data.
