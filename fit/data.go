@@ -38,12 +38,13 @@ func (o *Observation) coordinate(p *pde.Problem, axis pde.Axis) *float64 {
 	return &o.Y
 }
 
-// checkAxes refuses a problem with an axis that an Observation has no field for.
-func checkAxes(p *pde.Problem) error {
+// checkProblem refuses an axis that an Observation has no field for, and features that
+// the predictions would not account for.
+func checkProblem(p *pde.Problem) error {
 	if len(p.Space) > 2 {
 		return pde.InputErrorf("fits take at most two axes of space, and %s is a third", p.Space[2].Name)
 	}
-	return nil
+	return p.Refuse("a fit")
 }
 
 // domain returns the axes of space and time.

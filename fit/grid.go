@@ -35,21 +35,7 @@ const (
 // A grid is a discretisation, with every experiment compiled for it.
 type grid struct {
 	fdm.Options
-	solvers []*compiled
-}
-
-type compiled struct {
-	e     *experiment
-	names []string
-	o     fdm.Options
-}
-
-func (c *compiled) Solve(ctx context.Context, values ...float64) (*fdm.Solution, error) {
-	p, err := c.e.with(c.names, values)
-	if err != nil {
-		return nil, err
-	}
-	return fdm.Solve(ctx, p, c.o)
+	solvers []*fdm.Solver
 }
 
 // prepare solves each experiment at the guesses, to find a grid and the range of
@@ -78,7 +64,7 @@ func (m *model) prepare(ctx context.Context) (err error) {
 	for _, e := range m.experiments {
 		e.formulas = m.symbolicFormulas(e)
 	}
-	m.grid, err = m.compile(o)
+	m.grid, err = m.compile(o, m.start())
 	return err
 }
 
@@ -105,10 +91,19 @@ func mayJump(p *pde.Problem) bool {
 	return slices.ContainsFunc(formulas, expr.Expr.HasStep)
 }
 
-func (m *model) compile(o fdm.Options) (*grid, error) {
-	g := &grid{Options: o}
-	for _, e := range m.experiments {
-		g.solvers = append(g.solvers, &compiled{e, m.inputNames(), e.storing(o)})
+// compile returns a grid whose stencils suit the given values of the unknowns.
+func (m *model) compile(o fdm.Options, values []float64) (*grid, error) {
+	g, names := &grid{Options: o}, m.inputNames()
+	for i, e := range m.experiments {
+		p, err := e.with(names, m.inputs(values, i))
+		if err != nil {
+			return nil, e.blame(err)
+		}
+		solver, err := fdm.Compile(p, e.storing(o), names...)
+		if err != nil {
+			return nil, e.blame(err)
+		}
+		g.solvers = append(g.solvers, solver)
 	}
 	return g, nil
 }

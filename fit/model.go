@@ -68,7 +68,7 @@ const solverNoise = 1e-4
 
 // newModel checks a fit. The unknowns and the grid are left to [model.prepare].
 func newModel(p *pde.Problem, data Data, o Options) (*model, error) {
-	if err := checkAxes(p); err != nil {
+	if err := checkProblem(p); err != nil {
 		return nil, err
 	}
 	if len(data.Observations) > MaxObservations {

@@ -44,7 +44,7 @@ type Format struct {
 // Read reads measurements of p's species, or of its named expressions, from a
 // table. A row that holds a number is used, or is named in an error or a note.
 func (f Format) Read(r io.Reader, p *pde.Problem) (Data, error) {
-	if err := checkAxes(p); err != nil {
+	if err := checkProblem(p); err != nil {
 		return Data{}, err
 	}
 	text, err := f.text(r)

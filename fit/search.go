@@ -126,7 +126,7 @@ func (m *model) refine(ctx context.Context, o *optimum) error {
 		}
 		options, check := m.grid.Options, &trial{values: o.values}
 		options.Cells, options.StepTol = 2*options.Cells, max(options.StepTol/2, minStepTol)
-		finer, err := m.compile(options)
+		finer, err := m.compile(options, o.values)
 		if err == nil {
 			if err := m.run(ctx, finer, check); err != nil {
 				return err

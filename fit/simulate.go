@@ -12,7 +12,7 @@ import (
 // of the given standard deviation.
 func Simulate(s pde.Solution, noise float64, seed uint64, coordinates ...[]float64) (Data, error) {
 	p := s.Problem()
-	if err := checkAxes(p); err != nil {
+	if err := checkProblem(p); err != nil {
 		return Data{}, err
 	}
 	axes := p.Axes()
