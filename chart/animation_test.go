@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
+	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -52,6 +53,27 @@ func TestFramesFollowTheMotion(t *testing.T) {
 		if n := len(frameTimes(t, c)); n != 41 {
 			t.Errorf("%s: %d frames", name, n)
 		}
+	}
+}
+
+// This spiral turns in about 5.4, so 21 frames to t = 100 would show it creeping backwards.
+func TestALongSpiralTurnsForwards(t *testing.T) {
+	const period = 5.4
+	s := fdm.MustSolve(pde.MustParse(`
+		u_t = lap(u) + 25*u*(1 - u)*(u - (v + 0.02)/0.75); v_t = u - v
+		x in [0, 16]; y in [0, 16]; t in [0, 100]; cells 64
+		u(x,y,0) = (1 + tanh(y - 8))/2; v(x,y,0) = 0.19*(1 - tanh(x - 8))
+		u_x(0,y,t) = u_x(16,y,t) = 0; u_y(x,0,t) = u_y(x,16,t) = 0`))
+	f := resolved(t, Map(Only(s, "u")))
+	times := f.Sliders[0].Values
+	var gaps []float64
+	var u figure.Extent
+	for j := 1; j < len(times); j++ {
+		gaps = append(gaps, times[j]-times[j-1])
+		u.Add(f.Panels[0].Frames[j].Field.Values...)
+	}
+	if slices.Max(gaps) > period/2 || u.Min < -0.01 || u.Max > 1.01 {
+		t.Errorf("frames are up to %g apart, and u runs from %g to %g", slices.Max(gaps), u.Min, u.Max)
 	}
 }
 

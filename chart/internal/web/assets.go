@@ -40,8 +40,11 @@ func read(files embed.FS, name string) []byte {
 const scriptStart, scriptEnd = `<script data-rdlab-script="`, "</script>"
 
 func runtimeScript() string {
-	pointer, runtime := read(extensionFiles, "extension/static/pointer.js"), read(extensionFiles, "extension/static/runtime.js")
-	return scriptStart + `runtime">` + string(pointer) + string(runtime) + scriptEnd
+	script := scriptStart + `runtime">`
+	for _, name := range []string{"unpack.js", "elements.js", "pointer.js", "runtime.js"} {
+		script += string(read(extensionFiles, "extension/static/"+name))
+	}
+	return script + scriptEnd
 }
 
 func libraryScript(name string, gzipped []byte) string {

@@ -5,11 +5,12 @@
   const here = document.currentScript.src;
   let shared, runtime;
 
+  // Scripts that are not async run in the order that they were added.
   const load = (name) =>
     new Promise((onload, onerror) => {
-      document.head.append(Object.assign(document.createElement("script"), { src: new URL(name, here), onload, onerror }));
+      document.head.append(Object.assign(document.createElement("script"), { src: new URL(name, here), async: false, onload, onerror }));
     });
-  const loadRuntime = () => (runtime ??= Promise.all(["pointer.js", "runtime.js", "plain.js"].map(load)));
+  const loadRuntime = () => (runtime ??= Promise.all(["unpack.js", "elements.js", "pointer.js", "runtime.js", "plain.js"].map(load)));
 
   async function extension() {
     const { Widget } = (await Object.values(shared["@lumino/widgets"])[0].get())();

@@ -1,75 +1,13 @@
 // Draws the figures that package web packs: one ECharts instance a panel, under
-// a shared title, legend and sliders. Users' text reaches the page only as text nodes.
+// a shared title, legend and sliders.
 self.rdlabCharts2 ??= (() => {
+  const { library, unpack, levelsOf } = self.rdlabUnpack2;
+  const { number, element, typeset, richText, legendEntry, sliderRow } = self.rdlabElements2;
   const themes = {
     light: { paper: "#ffffff", ink: "#1f2328", muted: "#59636e", grid: "#e6e9ed", warning: "#fff0d1", accent: "#1a80c4" },
     dark: { paper: "#111111", ink: "#e6e9ed", muted: "#a3abb5", grid: "#30343a", warning: "#4a340c", accent: "#56b4e9" },
   };
   const fontFamily = '"Liberation Sans", Arial, Helvetica, sans-serif';
-
-  // Unpacking
-
-  const bytesOf = (base64) => Uint8Array.from(atob(base64), (c) => c.charCodeAt(0));
-  async function gunzip(source) {
-    const stream = source instanceof URL ? (await fetch(source)).body : new Blob([bytesOf(source)]).stream();
-    return new Response(stream.pipeThrough(new DecompressionStream("gzip")));
-  }
-
-  // Libraries are evaluated once a page, as CommonJS modules, out of sight of require.js.
-  const libraries = {};
-  function library(name, locate, dependency) {
-    return (libraries[name] ??= (async () => {
-      const module = { exports: {} };
-      const source = await (await gunzip(locate(name))).text();
-      new Function("module", "exports", "require", "define", source)(module, module.exports, () => dependency);
-      return module.exports;
-    })());
-  }
-
-  // A packed figure is a line of JSON, then the rasters.
-  async function unpack(packed) {
-    const bytes = new Uint8Array(await (await gunzip(packed)).arrayBuffer());
-    const end = bytes.indexOf(10);
-    return [JSON.parse(new TextDecoder().decode(bytes.subarray(0, end))), bytes.subarray(end + 1)];
-  }
-
-  // The inverse of appendRaster. Levels are fractions of the z axis, from the bottom row.
-  function levelsOf({ Width, Height, Offset, Steps }, bytes) {
-    const n = Width * Height, codes = new Uint16Array(n);
-    for (let i = 0; i < n; i++) {
-      const zigzag = bytes[Offset + i] | (bytes[Offset + n + i] << 8);
-      const guess = (codes[i - 1] ?? 0) + (codes[i - Width] ?? 0) - (codes[i - Width - 1] ?? 0);
-      codes[i] = guess + ((zigzag >>> 1) ^ -(zigzag & 1));
-    }
-    return Float32Array.from(codes, (code) => (code ? (code - 1) / Steps : NaN));
-  }
-
-  // Text
-
-  const raised = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻", level = "0123456789−";
-  const translate = (text, from, to) => [...text].map((c) => to[from.indexOf(c)] ?? c).join("");
-  const splitPowers = (text) => text.split(/([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+)/);
-
-  function number(value, digits = 6) {
-    if (!Number.isFinite(value)) return "no value";
-    const size = Math.abs(value);
-    if (size === 0 || (size >= 1e-3 && size < 1e5)) return String(+value.toPrecision(digits)).replace("-", "−");
-    const [mantissa, exponent] = value.toExponential(digits - 1).split("e");
-    return `${+mantissa}×10${translate(String(+exponent).replace("-", "−"), level, raised)}`
-      .replace(/^(-?)1×/, "$1").replace("-", "−");
-  }
-
-  function element(tag, style, ...children) {
-    const node = document.createElement(tag);
-    node.style.cssText = style;
-    node.append(...children.flat());
-    return node;
-  }
-
-  // Few fonts have all the superscript digits, so they are raised by hand.
-  const typeset = (text) =>
-    splitPowers(text).map((part, i) => (i % 2 ? element("sup", "font-size:75%;line-height:0", translate(part, raised, level)) : part));
-  const richText = (text) => splitPowers(text).map((part, i) => (i % 2 ? `{power|${translate(part, raised, level)}}` : `{base|${part}}`)).join("");
 
   // Panels
 
@@ -341,49 +279,6 @@ self.rdlabCharts2 ??= (() => {
 
   // Figures
 
-  function legendEntry(series, toggle) {
-    const { color, borderColor } = series.itemStyle ?? {}, line = series.lineStyle ?? { width: 2 };
-    const ink = borderColor ?? color ?? "var(--muted)", dash = Array.isArray(line.type) ? "dashed" : line.type || "solid";
-    const dot = series.showSymbol || series.type === "scatter"
-      ? element("span", `position:absolute;left:8px;top:${series.type === "scatter" ? -4 : -5}px;box-sizing:border-box;width:8px;height:8px;border-radius:50%;background:${color};border:1.5px solid ${ink}`) : [];
-    const sample = element("span", `position:relative;width:24px;opacity:${line.opacity ?? 1};${series.type === "scatter" ? "" : `border-top:${Math.ceil(line.width)}px ${dash} ${ink}`}`, dot);
-    const button = element("button", "all:unset;cursor:pointer;display:inline-flex;align-items:center;gap:6px;font-size:13px;outline:revert", sample, element("span", "", typeset(series.name)));
-    button.ariaPressed = "true";
-    button.onclick = () => {
-      const on = button.ariaPressed !== "true";
-      button.ariaPressed = String(on);
-      button.style.opacity = on ? 1 : 0.35;
-      toggle(on);
-    };
-    return button;
-  }
-
-  function sliderRow(slider, labelLength, changed) {
-    const input = Object.assign(element("input", "flex:1;min-width:0;accent-color:var(--accent)"), { type: "range", max: slider.Labels.length - 1, ariaLabel: slider.Name });
-    const output = element("output", `min-width:${labelLength}ch;font-size:13px;white-space:nowrap;padding:0`);
-    const button = element("button", "all:unset;cursor:pointer;width:26px;height:22px;display:grid;place-items:center;border:1px solid var(--grid);border-radius:4px;outline:revert");
-    let timer;
-    const refresh = () => {
-      input.value = slider.Start;
-      output.replaceChildren(...typeset(slider.Labels[slider.Start]));
-      button.ariaLabel = timer ? "Pause" : "Play";
-      const shape = timer ? "0 0,35% 0,35% 100%,65% 100%,65% 0,100% 0,100% 100%,0 100%" : "10% 0,100% 50%,10% 100%";
-      button.replaceChildren(element("span", `width:10px;height:11px;background:var(--ink);clip-path:polygon(${shape})`));
-    };
-    const move = (position, playing) => {
-      clearTimeout(timer);
-      slider.Start = position;
-      playing &&= position < +input.max && input.isConnected;
-      timer = playing && setTimeout(move, Math.min(Math.max(3500 / input.max, 80), 500), position + 1, true);
-      refresh();
-      changed();
-    };
-    input.oninput = () => move(+input.value, false);
-    button.onclick = () => (timer ? move(slider.Start, false) : move(slider.Start % +input.max, true));
-    refresh();
-    return element("div", "display:flex;align-items:center;gap:10px;padding:2px 12px 4px", button, input, output);
-  }
-
   // build returns the figure's element, and its panels.
   function build(echarts, figure, themeName) {
     const theme = themes[themeName], colors = Object.entries(theme).map(([name, color]) => `--${name}:${color}`).join(";");
@@ -435,6 +330,8 @@ self.rdlabCharts2 ??= (() => {
     new MutationObserver(() => requestAnimationFrame(refreshAll)).observe(node, { attributes: true });
   }
 
+  let webgl;
+
   // mount replaces the picture in root by the figure, whenever root has a width.
   // locate gives a library by name, as a URL or in base64. allowed says whether the figure may be drawn.
   async function mount(root, packed, locate, allowed = () => true) {
@@ -449,7 +346,7 @@ self.rdlabCharts2 ??= (() => {
     let echarts, shown;
     if (figure.Scripts.includes("echarts")) echarts = await library("echarts", locate);
     if (figure.Scripts.includes("echarts-gl")) {
-      if (!(libraries.webgl ??= !!document.createElement("canvas").getContext("webgl"))) return keepPicture("A still picture. To turn it, use a browser with WebGL.");
+      if (!(webgl ??= !!document.createElement("canvas").getContext("webgl"))) return keepPicture("A still picture. To turn it, use a browser with WebGL.");
       await library("echarts-gl", locate, echarts);
     }
     const refresh = () => {
