@@ -19,6 +19,7 @@ type builder struct {
 	tables      map[string]*syntax.Statement
 	written     map[expr.Symbol]bool       // derivatives in the text, even if a zero factor removes them
 	tests       map[expr.Expr]*syntax.Term // the conditions in formulas, as written
+	balances    map[*syntax.Term]bool      // the left sides of the equations with no time derivative
 
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
@@ -49,6 +50,7 @@ func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 		ranges:      map[string]*syntax.Statement{},
 		tables:      map[string]*syntax.Statement{},
 		tests:       map[expr.Expr]*syntax.Term{},
+		balances:    map[*syntax.Term]bool{},
 		written:     map[expr.Symbol]bool{},
 		symbols:     map[expr.Expr][]expr.Symbol{},
 	}
@@ -110,15 +112,9 @@ func (b *builder) findSpecies() {
 		if b.Index(name) >= 0 || !conditioned[name] && (defined[name] || !mentioned[name]) {
 			continue
 		}
-		if isReserved(name) {
-			t.Failf("%s is a coordinate; give the species another name", name)
-		}
-		if len(b.Species) == maxSpecies {
-			t.Failf("there are more than %d species, which is the limit", maxSpecies)
-		}
-		b.Species = append(b.Species, Species{Name: name})
-		b.places = append(b.places, places{equation: t.Position})
+		b.addSpecies(Species{Name: name}, t.Position)
 	}
+	b.findAlgebraicSpecies()
 	if len(b.Species) == 0 {
 		var at syntax.Position
 		if len(b.statements) > 0 {
@@ -126,6 +122,16 @@ func (b *builder) findSpecies() {
 		}
 		at.Failf("there is no equation with an initial state; write them as in u_t = u_xx and u(x,0) = sin(x)")
 	}
+}
+
+func (b *builder) addSpecies(s Species, at syntax.Position) {
+	if isReserved(s.Name) {
+		at.Failf("%s is a coordinate; give the species another name", s.Name)
+	}
+	if len(b.Species) == maxSpecies {
+		at.Failf("there are more than %d species, which is the limit", maxSpecies)
+	}
+	b.Species, b.places = append(b.Species, s), append(b.places, places{equation: at})
 }
 
 // declare records the names, and returns the equations and conditions.
@@ -161,7 +167,7 @@ func (b *builder) declare() (laws []syntax.Statement) {
 			s.Failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
 		case defines && species && params == nil && symbol.Order[expr.Z.Axis()] > 0 && !mentionsRate(s):
 			s.Failf("%s is a derivative of the species %s in three dimensions; give this value another name", name, symbol.Name)
-		case !defines, species, len(params) > 1 && !b.isFunction(name):
+		case !defines, species, b.balances[s.Terms[0]], len(params) > 1 && !b.isFunction(name):
 			laws = append(laws, s)
 		case name == "x" || name == "t":
 			s.Failf("%s is a coordinate; give it a range, as in %s in [0, 1]", name, name)

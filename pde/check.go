@@ -108,8 +108,12 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 		}
 	}
 	u := expr.Var(s.Symbol())
-	require(at.exact, "the equation of "+s.Name, u.Total(expr.T), s.Rate, everywhere, scale/b.Time.Length())
-	if at.initial != at.exact && !b.Steady() {
+	change := u.Total(expr.T)
+	if s.Algebraic {
+		change = zero
+	}
+	require(at.exact, "the equation of "+s.Name, change, s.Rate, everywhere, scale/b.Time.Length())
+	if at.initial != at.exact && !b.Steady() && !s.Algebraic {
 		require(at.initial, "this initial state", u, s.Initial, b.start(), scale)
 	}
 	for k, axis := range b.Space {
@@ -134,7 +138,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
 	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
 	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > visibleJump*scale }
-	if axis.Periodic && !b.Steady() && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
+	if axis.Periodic && !b.Steady() && !s.Algebraic && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
@@ -149,7 +153,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 			continue
 		}
 		requireFinite(b.places[i].boundary[k][side], "this boundary value", b.coordinates()[len(b.coordinates())-1:], points, b.sampleLimits(c.Value, points))
-		if c.Kind == Dirichlet && !b.Steady() && differ(start(side), b.pin(c.Value, b.start())) {
+		if c.Kind == Dirichlet && !b.Steady() && !s.Algebraic && differ(start(side), b.pin(c.Value, b.start())) {
 			b.Notes = append(b.Notes, fmt.Sprintf("the initial state and %s disagree at t = %g; the boundary value holds after that, and accuracy is lower near the corner",
 				b.label(s.Name, site{axis, side}), b.Time.Min))
 		}

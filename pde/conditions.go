@@ -28,7 +28,7 @@ func (b *builder) complete() {
 			at.equation.Failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
 		}
 		rates[i] = s.Rate.Expand()
-		if b.Steady() {
+		if b.Steady() || s.Algebraic {
 			b.startFromGuess(i)
 		}
 		if s.Initial.Given() {

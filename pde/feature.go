@@ -16,3 +16,10 @@ func (p *Problem) Refuse(solver string, except ...Feature) error {
 	}
 	return nil
 }
+
+// addFeature registers f, once.
+func (p *Problem) addFeature(f Feature) {
+	if !slices.Contains(p.features, f) {
+		p.features = append(p.features, f)
+	}
+}

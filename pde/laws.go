@@ -35,7 +35,7 @@ func (b *builder) state(statements []syntax.Statement) {
 		}
 		laws[*in.site] = append(laws[*in.site], law{Position: s.Position, residual: left.Sub(right)})
 	}
-	for _, l := range b.solve(laws[everywhere], func(s expr.Symbol) bool { return s.Order[expr.Time] > 0 }, "time derivative",
+	for _, l := range b.solve(b.stateBalances(laws[everywhere]), isRate, "time derivative",
 		"an equation needs one, as in u_t = ..., a condition needs its place, as in u(0,t) = ..., and a solution starts with `exact`") {
 		i := b.Index(l.unknown.Name)
 		b.Species[i].Rate, b.places[i].equation = l.value, l.Position

@@ -66,6 +66,9 @@ type Species struct {
 	// Rate is the right side of u_t = Rate. It holds space derivatives up to
 	// second order, as symbols and as unexpanded derivatives.
 	Rate expr.Expr
+	// Algebraic marks a species with no time derivative. Its equation is 0 = Rate, and
+	// Initial is only where the search for its first state starts.
+	Algebraic bool
 	// Initial is the state at Time.Min, in space and the family's parameters.
 	Initial expr.Expr
 	// Guess is where the search for a steady state starts, if the text says. In a
