@@ -65,7 +65,7 @@ func (s *scene) fields(surface bool) *Chart {
 func (s *scene) drawFields(c *Chart, frames pde.Points, surface bool) *Chart {
 	h, v := s.free[0], s.free[1]
 	aspect := 0.0
-	if h.Name == expr.X.Name && v.Name == expr.Y.Name {
+	if h.Symbol() == expr.X && v.Symbol() == expr.Y {
 		aspect = min(max(v.Length()/h.Length(), 0.2), 2)
 	}
 	nx, ny := resolution(surface, aspect > 0, len(c.fig.Sliders), frameCount(frames))

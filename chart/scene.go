@@ -176,7 +176,7 @@ func axis(a pde.Axis) figure.Axis {
 }
 
 func isParameter(a pde.Axis) bool {
-	return a.Name != expr.X.Name && a.Name != expr.Y.Name && a.Name != expr.T.Name
+	return a.Symbol().Kind == expr.Parameter
 }
 
 func spread(a pde.Axis, n int) []float64 {

@@ -141,7 +141,7 @@ func (p panel) line(name string, c curve) chart.Series {
 		if s.IsField() {
 			return species[p.Problem.Index(s.Name)]
 		}
-		return points.Column(s)
+		return p.Problem.Columns(points)(s)
 	}))
 }
 

@@ -204,7 +204,7 @@ func (m *model) read(e *experiment, s pde.Solution, inputs []float64) ([]float64
 			case expr.Field:
 				return own.of(species[e.problem.Index(symbol.Name)])
 			case expr.Coordinate:
-				return own.of(e.points.Column(symbol))
+				return own.of(e.problem.Columns(e.points)(symbol))
 			}
 			return []float64{inputs[slices.Index(names, symbol.Name)]}
 		}

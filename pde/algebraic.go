@@ -111,7 +111,7 @@ func (b *builder) isPositive(e expr.Expr) bool {
 	for _, v := range expr.Fields(e) {
 		points[v.Name] = Linspace(0.1, 0.9, probes)
 	}
-	for _, v := range sample(e, points) {
+	for _, v := range b.sample(e, points) {
 		positive += cmp.Compare(v, 0)
 	}
 	return positive > 0

@@ -3,6 +3,7 @@ package pde
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
@@ -24,6 +25,12 @@ type builder struct {
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
 	operations, depth int
+
+	placed []*placedLaw
+	parts  []part
+	// asWritten leaves every derivative of a formula unexpanded, and stops at the equations.
+	asWritten bool
+	verbatim  []Species // with such equations, once they are needed
 }
 
 // places holds where a species' equation and conditions are stated.
@@ -45,7 +52,7 @@ func build(statements []syntax.Statement, parent *Problem) *Problem {
 func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 	return &builder{
 		parent:      parent,
-		Problem:     &Problem{statements: statements, used: map[string]bool{}},
+		Problem:     &Problem{statements: statements, used: map[string]bool{}, ranged: rangedNames(statements)},
 		definitions: map[string]*definition{},
 		ranges:      map[string]*syntax.Statement{},
 		tables:      map[string]*syntax.Statement{},
@@ -62,13 +69,19 @@ func (b *builder) formulate() {
 	b.findSpace()
 	laws := b.declare()
 	b.domain()
+	b.geometry()
 	b.settings()
 	b.state(laws)
+	if b.asWritten {
+		return
+	}
 	b.fillData()
 	b.exactSolutions()
 	b.guesses()
 	b.parameters()
 	b.complete()
+	b.overlayParts()
+	b.requirePlacesUsed()
 	b.fillRoundedZeros()
 }
 
@@ -87,7 +100,7 @@ func (b *builder) findSpecies() {
 	for _, s := range b.statements {
 		for i, side := range s.Terms {
 			side.Walk(func(t *syntax.Term) {
-				base, suffix := syntax.SplitSuffix(t.Text)
+				base, suffix := b.split(t.Text)
 				if suffix == "t" || suffix == "tt" {
 					rates = append(rates, t)
 				}
@@ -165,8 +178,8 @@ func (b *builder) declare() (laws []syntax.Statement) {
 		case s.Kind != syntax.Equality:
 		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && symbol.SpaceOrder() == 0:
 			s.Failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
-		case defines && species && params == nil && symbol.Order[expr.Z.Axis()] > 0 && !mentionsRate(s):
-			s.Failf("%s is a derivative of the species %s in three dimensions; give this value another name", name, symbol.Name)
+		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && strings.Trim(name[len(symbol.Name):], "_xy") != "" && s.Terms[1].Kind == syntax.Number && b.used[name] && !mentionsRate(s):
+			s.Failf("%s is a derivative of the species %s; give this value another name", name, symbol.Name)
 		case !defines, species, b.balances[s.Terms[0]], len(params) > 1 && !b.isFunction(name):
 			laws = append(laws, s)
 		case name == "x" || name == "t":
@@ -237,7 +250,7 @@ func (b *builder) exactSolutions() {
 		case s.Kind == syntax.Table && !slices.Contains(b.Measured(), s.Name):
 			s.Failf("the data of %s is never used; write %s(x,0) = data", s.Name, s.Name)
 		case s.Kind == syntax.Exact:
-			b.Species[i].Exact, b.places[i].exact = b.resolve(s.Terms[0], scope{}), s.Position
+			b.Species[i].Exact, b.places[i].exact = b.scalar(s.Terms[0], scope{}), s.Position
 		}
 	}
 	// One exact solution may be written in terms of others, as in exact v = 1 - u.

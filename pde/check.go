@@ -102,7 +102,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 			difference = b.pin(difference, on)
 			axes = slices.DeleteFunc(axes, func(a Axis) bool { return a == on.axis })
 		}
-		if j, by := mismatch(difference, points, rounding*scale); j >= 0 {
+		if j, by := b.mismatch(difference, points, rounding*scale); j >= 0 {
 			at.Failf("the exact solution does not satisfy %s: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
 				what, by, describePoint(axes, points, j))
 		}
@@ -137,7 +137,7 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
 	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
-	differ := func(e, f expr.Expr) bool { return numeric.Largest(sample(e.Sub(f), points)) > visibleJump*scale }
+	differ := func(e, f expr.Expr) bool { return numeric.Largest(b.sample(e.Sub(f), points)) > visibleJump*scale }
 	if axis.Periodic && !b.Steady() && !s.Algebraic && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
@@ -147,7 +147,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		}
 		if len(expr.Fields(c.Value)) > 0 {
 			slope, _ := b.inState(c.Value, func(s Species) expr.Expr { return s.Initial })
-			if slices.ContainsFunc(sample(b.pin(slope, site{axis, side}), points), func(v float64) bool { return math.IsInf(v, 0) }) {
+			if slices.ContainsFunc(b.sample(b.pin(slope, site{axis, side}), points), func(v float64) bool { return math.IsInf(v, 0) }) {
 				b.places[i].boundary[k][side].Failf("in the initial state this condition needs an infinite slope, as a flux does where the diffusivity is zero; start from a small positive value, such as 1e-3")
 			}
 			continue
@@ -196,9 +196,9 @@ func (p *Problem) inState(e expr.Expr, state func(Species) expr.Expr) (_ expr.Ex
 
 // mismatch returns the point where e is farthest from 0, among those where it
 // is above both floor and its own rounding error; or -1.
-func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64) {
+func (p *Problem) mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64) {
 	const looks = 32 // rounding errors are costly to bound
-	values := sample(e, points)
+	values := p.sample(e, points)
 	var suspects []int
 	for j, v := range values {
 		values[j] = math.Abs(v)
@@ -208,7 +208,7 @@ func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64)
 	}
 	slices.SortFunc(suspects, func(i, j int) int { return cmp.Compare(values[j], values[i]) })
 	for k := 0; k < len(suspects); k += 1 + len(suspects)/looks {
-		if j := suspects[k]; values[j] > roundingError(e, points, j) {
+		if j := suspects[k]; values[j] > p.roundingError(e, points, j) {
 			return j, values[j]
 		}
 	}
@@ -217,7 +217,7 @@ func mismatch(e expr.Expr, points Points, floor float64) (worst int, by float64)
 
 // roundingError bounds, to first order, the change in e at point j if every
 // operation is slightly off.
-func roundingError(e expr.Expr, points Points, j int) float64 {
-	_, bound := e.Rounded(func(s expr.Symbol) float64 { return points[s.Name][j] }, typedError)
+func (p *Problem) roundingError(e expr.Expr, points Points, j int) float64 {
+	_, bound := e.Rounded(func(s expr.Symbol) float64 { return p.valueAt(points, s, j) }, typedError)
 	return bound
 }

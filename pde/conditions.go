@@ -67,15 +67,19 @@ func (b *builder) label(name string, at site) string {
 func (b *builder) completeSide(rates []expr.Expr, i, k, side int) {
 	s, axis := &b.Species[i], b.Space[k]
 	c, at := &s.Boundary[k][side], site{axis, side}
+	if at.isCentre() {
+		b.completeCentre(rates, i, k)
+		return
+	}
 	slope := s.Symbol().Along(axis.Symbol())
 	need, reason := b.need(rates, i, k, side)
 	switch {
 	case c.Kind == Free && need == required && s.Exact.Given():
-		*c = Condition{Dirichlet, b.pin(s.Exact, at)}
+		*c = Condition{Kind: Dirichlet, Value: b.pin(s.Exact, at)}
 		b.places[i].boundary[k][side] = b.places[i].exact
 	case c.Kind == Free && need == required:
-		b.places[i].equation.Failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0 for no flux, or periodic %s",
-			s.Name, reason, b.label(s.Name, at), b.label(slope.String(), at), axis.Name)
+		b.places[i].equation.Failf("%s %s, so it needs a boundary condition there; add %s = ..., or %s = 0, or no flux, or periodic %s",
+			s.Name, reason, b.label(s.Name, at), b.label(b.Spell(slope), at), axis.Name)
 	case c.Kind == Free, need != refused:
 	case b.written[slope.Along(axis.Symbol())]:
 		*c = Condition{}
@@ -148,8 +152,8 @@ func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed b
 		return s.Initial
 	})
 	points := b.scatter(checkPoints)
-	size := numeric.Largest(sample(inward, points))
-	for _, v := range sample(b.pin(inward, site{axis, side}), points) {
+	size := numeric.Largest(b.sample(inward, points))
+	for _, v := range b.sample(b.pin(inward, site{axis, side}), points) {
 		inflow, outflow = inflow || v > typedError*size, outflow || v < -typedError*size
 	}
 	return inflow, outflow, fixed
@@ -163,8 +167,8 @@ func (b *builder) requireBoundedStart(i int) {
 	if _, regular := substituteRegular(e, expr.T, b.Time.Min); regular {
 		return
 	}
-	size := func(t float64) float64 { return numeric.Largest(sample(e.At(expr.T, t), b.spacePoints())) }
-	if size(b.JustAfterStart()) > 2*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(sample(e, b.scatter(checkPoints))) {
+	size := func(t float64) float64 { return numeric.Largest(b.sample(e.At(expr.T, t), b.spacePoints())) }
+	if size(b.JustAfterStart()) > 2*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(b.sample(e, b.scatter(checkPoints))) {
 		b.places[i].exact.Failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
 	}
 }

@@ -45,7 +45,7 @@ func TestWhenZIsACoordinate(t *testing.T) {
 
 func TestConditionsAlongZ(t *testing.T) {
 	p := parsed(t, "u_t = dz((1 + z)*u_z); u(x,y,z,0) = 0; u(x,y,0,t) = x*t + z; u_z(x,y,1,t) = -z*u(x,y,1,t)"+cube)
-	want := [expr.MaxAxes][2]Condition{2: {{Dirichlet, expr.Var(expr.X).Mul(expr.Var(expr.T))}, {Slope, expr.Var(expr.NewField("u")).Neg()}}}
+	want := [expr.MaxAxes][2]Condition{2: {{Kind: Dirichlet, Value: expr.Var(expr.X).Mul(expr.Var(expr.T))}, {Kind: Slope, Value: expr.Var(expr.NewField("u")).Neg()}}}
 	if got := p.Species[0].Boundary; got != want {
 		t.Errorf("conditions %v, want %v", got, want)
 	}

@@ -18,7 +18,9 @@ func formula(t testing.TB, text string) expr.Expr {
 	return parsed(t, "u_t = "+text+"\nu(x,0) = 0"+unit).Species[0].Rate
 }
 
-func valueAt(e expr.Expr, x float64) float64 { return sample(e, Points{"x": {x}, "t": {0.3}})[0] }
+func valueAt(e expr.Expr, x float64) float64 {
+	return new(Problem).sample(e, Points{"x": {x}, "t": {0.3}})[0]
+}
 
 func TestFunctionsKeepRelativeAccuracy(t *testing.T) {
 	for name, want := range map[string]func(float64) float64{
@@ -106,13 +108,13 @@ func TestNoise(t *testing.T) {
 		requireRoundTrip(t, q)
 		n := min(151, perAxis(151*151, len(p.Space)))
 		points := Must(p.snapshot(0, func(a Axis) []float64 { return Linspace(a.Min, a.Max, n) }))
-		u := sample(p.Species[0].Initial, points)
+		u := new(Problem).sample(p.Species[0].Initial, points)
 		mean, deviation := stat.MeanStdDev(u, nil)
 		closeTo(t, "mean", mean, 0, 0.05)
 		closeTo(t, "RMS", deviation, 1, 0.1)
 		closeTo(t, "jump at the periodic side", u[n-1], u[0], 1e-11)
-		closeTo(t, "correlation with the other species", stat.Correlation(u, sample(p.Species[1].Initial, points), nil), 0, 0.35)
-		closeTo(t, "correlation with another seed", stat.Correlation(u, sample(q.Species[0].Initial, points), nil), 0, 0.35)
+		closeTo(t, "correlation with the other species", stat.Correlation(u, new(Problem).sample(p.Species[1].Initial, points), nil), 0, 0.35)
+		closeTo(t, "correlation with another seed", stat.Correlation(u, new(Problem).sample(q.Species[0].Initial, points), nil), 0, 0.35)
 	}
 }
 
@@ -135,12 +137,12 @@ func TestData(t *testing.T) {
 	}
 
 	plane := parsed(t, "u_t = -u; u(x,y,0) = data; y in [0, 1]; data u = [0, 0, 0], [1, 0, 1], [0, 1, 2], [1, 1, 7]"+unit)
-	closeTo(t, "bilinear", sample(plane.Species[0].Initial, Points{"x": {0.5}, "y": {0.25}, "t": {0}})[0], 1.5, 1e-14)
+	closeTo(t, "bilinear", new(Problem).sample(plane.Species[0].Initial, Points{"x": {0.5}, "y": {0.25}, "t": {0}})[0], 1.5, 1e-14)
 }
 
 func TestSmoothDataKeepsOnlyLongWaves(t *testing.T) {
 	xs := Linspace(0, 1, 401)
-	values := sample(formula(t, "1 + cos(2*pi*x) + cos(40*pi*x)"), Points{"x": xs, "t": xs})
+	values := new(Problem).sample(formula(t, "1 + cos(2*pi*x) + cos(40*pi*x)"), Points{"x": xs, "t": xs})
 	for _, sides := range []string{"", "periodic x"} {
 		p := Must(parsed(t, "u_t = -u; u(x,0) = 2*data;"+sides+unit).WithData("u", Points{"x": xs}, values))
 		smooth := Must(p.SmoothData(8))

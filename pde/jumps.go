@@ -50,7 +50,7 @@ func (p *Problem) breaks(e expr.Expr, k, lines int) Points {
 	for j := range lines {
 		box := make(expr.Box, len(symbols))
 		for n, s := range symbols {
-			box[n] = expr.Between(inside.value(s, j), inside.value(s, j))
+			box[n] = expr.Between(p.valueAt(inside, s, j), p.valueAt(inside, s, j))
 		}
 		box[place(axis)] = expr.Between(axis.Min+margin*axis.Length(), axis.Max-margin*axis.Length())
 		if j == 0 { // aim the first line at the breaks, which may surround a small patch
@@ -68,7 +68,7 @@ func (p *Problem) breaks(e expr.Expr, k, lines int) Points {
 		for _, piece := range joinTouching(pieces) {
 			at := map[string]float64{}
 			for n, s := range symbols {
-				at[s.Name] = box[n].Middle()
+				at[p.Spell(s.Base())] = box[n].Middle()
 			}
 			at[axis.Name] = piece.Middle()
 			for name, v := range at {
@@ -83,11 +83,11 @@ func (p *Problem) breaks(e expr.Expr, k, lines int) Points {
 const breakGap = 1000 * breakResolution
 
 // beside returns e at the points, moved along an axis by a share of its length.
-func beside(e expr.Expr, points Points, a Axis, share float64) []float64 {
+func (p *Problem) beside(e expr.Expr, points Points, a Axis, share float64) []float64 {
 	moved := maps.Clone(points)
 	moved[a.Name] = slices.Clone(points[a.Name])
 	floats.AddConst(share*a.Length(), moved[a.Name])
-	return sample(e, moved)
+	return p.sample(e, moved)
 }
 
 // jumps reports at which of the breaks e jumps along an axis. A jump, unlike a
@@ -95,11 +95,11 @@ func beside(e expr.Expr, points Points, a Axis, share float64) []float64 {
 func (p *Problem) jumps(e expr.Expr, breaks Points, a Axis) []bool {
 	const wider, kept = 10, 0.9 // the share of a change that a gap so much narrower keeps
 	across := func(gap float64) []float64 {
-		change := beside(e, breaks, a, gap)
-		floats.Sub(change, beside(e, breaks, a, -gap))
+		change := p.beside(e, breaks, a, gap)
+		floats.Sub(change, p.beside(e, breaks, a, -gap))
 		return change
 	}
-	size := max(numeric.Largest(sample(e, p.scatter(checkPoints))), numeric.Largest(sample(e, breaks)))
+	size := max(numeric.Largest(p.sample(e, p.scatter(checkPoints))), numeric.Largest(p.sample(e, breaks)))
 	narrow, wide, jumps := across(breakGap), across(wider*breakGap), make([]bool, breaks.Len())
 	for j := range jumps {
 		jumps[j] = math.Abs(narrow[j]) > max(kept*math.Abs(wide[j]), visibleJump*size)
@@ -153,8 +153,8 @@ func (b *builder) checkInterfaces(i int) {
 			someFluxJumps[j] = someFluxJumps[j] || jumped
 		}
 	}
-	least := degenerate * numeric.Largest(sample(diffusivity, b.scatter(checkPoints)))
-	left, right := beside(diffusivity, breaks, axis, -breakGap), beside(diffusivity, breaks, axis, breakGap)
+	least := degenerate * numeric.Largest(b.sample(diffusivity, b.scatter(checkPoints)))
+	left, right := b.beside(diffusivity, breaks, axis, -breakGap), b.beside(diffusivity, breaks, axis, breakGap)
 	for j := range breaks.Len() {
 		if min(left[j], right[j]) > least && (valueJumps[j] || totalJumps[j] && someFluxJumps[j]) {
 			b.places[i].exact.Failf("the exact solution does not satisfy the equation of %s at %s, where it or its flux jumps; correct it, or remove `exact`",

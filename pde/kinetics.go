@@ -70,7 +70,7 @@ func Reactions(p *Problem) ([]expr.Expr, error) {
 func (p *Problem) initialScales() []float64 {
 	scales := make([]float64, len(p.Species))
 	for i, s := range p.Species {
-		scales[i] = numeric.Largest(sample(s.Initial, p.spacePoints()))
+		scales[i] = numeric.Largest(p.sample(s.Initial, p.spacePoints()))
 	}
 	for i := range scales {
 		scales[i] = cmp.Or(scales[i], slices.Max(scales), 1)

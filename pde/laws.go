@@ -22,14 +22,12 @@ func (b *builder) state(statements []syntax.Statement) {
 	laws := map[site][]law{}
 	for _, s := range statements {
 		in := scope{site: new(site)}
-		left := b.resolve(s.Terms[0], in)
+		left := b.scalar(s.Terms[0], in)
 		if species := expr.Fields(left); *in.site == b.start() && len(species) == 1 {
 			in.species = species[0].Name
 		}
-		right := b.resolve(s.Terms[1], in)
-		if *in.site != everywhere {
-			left, right = b.pin(left.Expand(), *in.site), b.pin(right.Expand(), *in.site)
-		}
+		right := b.scalar(s.Terms[1], in)
+		left, right = b.onSide(s.Position, left, *in.site), b.onSide(s.Position, right, *in.site)
 		if *in.site != b.start() {
 			b.noteFrozenNoise(s)
 		}
@@ -40,6 +38,10 @@ func (b *builder) state(statements []syntax.Statement) {
 		i := b.Index(l.unknown.Name)
 		b.Species[i].Rate, b.places[i].equation = l.value, l.Position
 	}
+	if b.asWritten {
+		return
+	}
+	b.spreadLaws(laws)
 	for _, l := range b.solve(laws[b.start()], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)
 		l.forbid(func(expr.Symbol) bool { return true }, "write the initial state in terms of the coordinates")
@@ -65,7 +67,7 @@ func (b *builder) stateSide(k, side int, laws []law) {
 		symbols := expr.Fields(l.residual)
 		if i := slices.IndexFunc(symbols, func(s expr.Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
 			s := symbols[i]
-			l.Failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, s)
+			l.Failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, b.Spell(s))
 		}
 		if slices.ContainsFunc(symbols, isSlope) {
 			slopes = append(slopes, l)
@@ -80,7 +82,7 @@ func (b *builder) stateSide(k, side int, laws []law) {
 		if c.Kind != Free {
 			l.Failf("%s already has a condition on this side, on line %d; remove one of the two", l.unknown.Name, b.places[i].boundary[k][side].Line)
 		}
-		*c, b.places[i].boundary[k][side] = Condition{Slope, l.value}, l.Position
+		*c, b.places[i].boundary[k][side] = Condition{Kind: Slope, Value: l.value}, l.Position
 		if undifferentiated(l.unknown) {
 			c.Kind = Dirichlet
 			l.forbid(func(expr.Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
@@ -104,14 +106,14 @@ func (b *builder) solve(laws []law, unknown func(expr.Symbol) bool, what, remedy
 	unknowns := func(e expr.Expr) []expr.Symbol {
 		return slices.DeleteFunc(expr.Fields(e), func(s expr.Symbol) bool { return !unknown(s) })
 	}
-	counts := map[syntax.Position]int{}
+	counts := map[expr.Expr]int{}
 	for _, l := range laws {
-		counts[l.Position] = len(unknowns(l.residual))
-		if counts[l.Position] == 0 {
+		counts[l.residual] = len(unknowns(l.residual))
+		if counts[l.residual] == 0 {
 			l.Failf("this statement fixes no %s, or its factor is zero; %s", what, remedy)
 		}
 	}
-	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.Position] - counts[m.Position] })
+	slices.SortStableFunc(laws, func(l, m law) int { return counts[l.residual] - counts[m.residual] })
 	solved := map[expr.Symbol]expr.Expr{}
 	for i := range laws {
 		l := &laws[i]
@@ -128,7 +130,7 @@ func (b *builder) solve(laws []law, unknown func(expr.Symbol) bool, what, remedy
 		l.unknown = free[0]
 		solved[l.unknown] = l.isolate(residual)
 		b.spend(l.Position, expr.Size(residual)/2)
-		if counts[l.Position] > 1 {
+		if counts[l.residual] > 1 {
 			for _, s := range slices.Collect(maps.Keys(solved)) {
 				solved[s] = solved[s].Substitute(map[expr.Symbol]expr.Expr{l.unknown: solved[l.unknown]})
 			}

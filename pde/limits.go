@@ -27,7 +27,7 @@ func (p *Problem) sampleLimits(e expr.Expr, points Points) []float64 {
 	for _, a := range p.Axes() {
 		ranges[a.Symbol()] = expr.Between(a.Min, a.Max)
 	}
-	return e.EvalLimits(points.Len(), points.columnOrZero, ranges)
+	return e.EvalLimits(points.Len(), p.columnsOrZero(points), ranges)
 }
 
 // pin moves a formula to a site. One that has no value there, such as sin(x*t)/x
@@ -80,12 +80,12 @@ func (p *Problem) limitAt(e expr.Expr, at site) expr.Expr {
 	for _, field := range expr.Fields(e) {
 		points[field.Name] = Linspace(1/math.Phi, 1, probes) // any state
 	}
-	size := numeric.Largest(sample(e, points))
-	points[s.Name] = slices.Repeat([]float64{end}, probes)
-	want := sample(e, points)
+	size := numeric.Largest(p.sample(e, points))
+	points[at.axis.Name] = slices.Repeat([]float64{end}, probes)
+	want := p.sample(e, points)
 	for j, v := range want {
 		if !numeric.Finite(v) {
-			want[j] = e.Limit(func(s expr.Symbol) float64 { return points.value(s, j) }, s, inward/64)
+			want[j] = e.Limit(func(s expr.Symbol) float64 { return p.valueAt(points, s, j) }, s, inward/64)
 		}
 		if !numeric.Finite(want[j]) {
 			return expr.Num(v)
@@ -98,7 +98,7 @@ func (p *Problem) limitAt(e expr.Expr, at site) expr.Expr {
 	best, least := expr.Num(math.NaN()), usable*size
 	try := func(f expr.Expr) {
 		worst := 0.0
-		for j, v := range sample(f, points) {
+		for j, v := range p.sample(f, points) {
 			worst = max(worst, math.Abs(v-want[j]))
 		}
 		if worst <= least {
@@ -134,11 +134,11 @@ func (b *builder) fillRoundedZeros() {
 			half.Min += a.Length() / 2
 			for _, at := range []site{{a, lower}, {a, upper}, {half, lower}} {
 				vanishes := func(d expr.Expr) bool { return d.At(a.Symbol(), at.value()).Is(0) }
-				if !slices.ContainsFunc(denominators, vanishes) || !math.IsInf(sample(e.At(a.Symbol(), at.value()), b.scatter(1))[0], 0) {
+				if !slices.ContainsFunc(denominators, vanishes) || !math.IsInf(b.sample(e.At(a.Symbol(), at.value()), b.scatter(1))[0], 0) {
 					continue
 				}
 				limit := b.limitAt(e, at)
-				if numeric.AllFinite(sample(limit, b.scatter(1))) {
+				if numeric.AllFinite(b.sample(limit, b.scatter(1))) {
 					filled = at.choose(limit, filled)
 				}
 			}

@@ -61,7 +61,7 @@ func TestSymbolicAgreesWithValuesWrittenOut(t *testing.T) {
 		return []expr.Expr{s.Rate, s.Initial, s.Boundary[0][0].Value, s.Boundary[0][1].Value}
 	}
 	for i, want := range formulas(Must(p.WithParams(values...)).Species[0]) {
-		closeTo(t, want.String(), sample(formulas(s.Species[0])[i], state)[0], sample(want, state)[0], 1e-12)
+		closeTo(t, want.String(), new(Problem).sample(formulas(s.Species[0])[i], state)[0], new(Problem).sample(want, state)[0], 1e-12)
 	}
 	for _, name := range []string{"L", "w", "m", "x", "nothing"} {
 		_, err := p.Symbolic(name)

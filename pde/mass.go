@@ -12,8 +12,8 @@ import (
 	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
-// Mass returns the integral of a species ("" for the first) over the domain at
-// time t, by composite Gauss-Legendre quadrature. The panels follow the jumps and
+// Mass returns the integral of a species ("" for the first) over the domain, in its
+// geometry, at time t, by composite Gauss-Legendre quadrature. The panels follow the jumps and
 // kinks of the initial state at the start, and of an exact solution later. For a
 // steady problem t is ignored.
 func Mass(s Solution, species string, t float64) (float64, error) {
@@ -37,7 +37,8 @@ func Mass(s Solution, species string, t float64) (float64, error) {
 			for _, v := range b[1:] {
 				values = append(values, []float64{v.Lo})
 			}
-			return s.Eval(Mesh(p.Axes(), append(values, []float64{t})...))[i]
+			points := Mesh(p.Axes(), append(values, []float64{t})...)
+			return floats.MulTo(make([]float64, len(xs)), s.Eval(points)[i], p.sample(p.Volume(), points))
 		},
 	}
 	return q.integrate(boxOf(space), len(space)-1), nil

@@ -91,7 +91,7 @@ func (b *builder) switchesAtPoints(test expr.Expr) bool {
 	// A gap that is constant in pieces, as that of floor(x) == 2 is, vanishes on whole regions.
 	points := b.scatter(checkPoints)
 	return bound.Lo <= 0 && bound.Hi >= 0 && slices.ContainsFunc(axes, func(a Axis) bool {
-		return !slices.Contains(sample(gap.Diff(a.Symbol()), points), 0)
+		return !slices.Contains(b.sample(gap.Diff(a.Symbol()), points), 0)
 	})
 }
 

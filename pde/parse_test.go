@@ -209,7 +209,7 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = u_xx + delta(x)" + sealed, "narrow peak"},
 	{"u_t = u_xx; x in [0, inf]; t in [0, 1]; u(x,0) = 0", "must be finite"},
 	{"u_t = -u; x in [0, 1]; t in [0, 1]; u(0,x) = 1", "position comes first"},
-	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "always x, y, z and t"},
+	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "c_r(0,t) = 0"},
 	{"u_t = lap(D*u); D = if(x < 0.37, 1, 5)" + sealed, "jumps at x = 0.37"},
 	{"u_t = u_xx + u*lap(abs(x - 0.5))" + sealed, "jumps at x = 0.5"},
 	{"u_t = u_xx + dx(floor(2*x))*u_x" + sealed, "jumps at x = 0.5"},
@@ -231,7 +231,7 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = u_xx + u_yy" + sealed, "second dimension"},
 	{"u_t = u_xx + u_zz" + sealed, "u_zz needs a third dimension"},
 	{"u_t = u_xx + dz(u)" + sealed, "dz needs a third dimension"},
-	{"u_t = u_zz; z in [0, 1]; u(x,z,0) = 0" + unit, "write y for z"},
+	{"u_t = u_zz; z in [0, 1]; u(x,z,0) = 0" + unit, "u_z(x,0,t) = 0"},
 	{"u_t = u_zz; u(x,y,0) = 0" + cube, "takes the arguments (x,y,z,t)"},
 	{"u_t = u_zz; u(x,y,z,0) = 0; u(x,y,0,t) = 0" + cube, "add u(x,y,1,t) = ..., or u_z(x,y,1,t) = 0"},
 	{"u_t = -u_z*u; u_z = 2; u(x,y,z,0) = 0" + cube, "another name"},
@@ -337,7 +337,7 @@ func TestSet(t *testing.T) {
 	q := p.MustSet("d=3", "t=0:2", " L = 2*pi ", "cells=64", "tol 1e-3", "u_x(0,t) = q", "q=-1")
 	requireRoundTrip(t, q)
 	if d, _ := q.Param("D"); d != 6 || q.Time.Max != 2 || q.Space[0].Max != 2*math.Pi || q.Cells != 64 || q.Tol != 1e-3 ||
-		q.Species[0].Boundary[0][0] != (Condition{Slope, expr.Num(-1)}) {
+		q.Species[0].Boundary[0][0] != (Condition{Kind: Slope, Value: expr.Num(-1)}) {
 		t.Errorf("got\n%v", q)
 	}
 	family := p.MustSet("d=1e2:1e4")

@@ -16,7 +16,7 @@ import (
 // out, except the parameters in Family and Free. Treat it as read-only.
 type Problem struct {
 	Species []Species
-	Space   []Axis   // x, then y and z if there are such
+	Space   []Axis   // in formulas they are x, y and z, whatever their names
 	Time    Axis     // of a steady problem, a unit range that is not among its Axes
 	Family  []Axis   // parameters that are inputs of the solution
 	Params  []Param  // the other named numbers
@@ -28,6 +28,8 @@ type Problem struct {
 
 	statements []syntax.Statement
 	used       map[string]bool // the names that occur in formulas
+	ranged     []string        // the names that have a range
+	names      []string        // of the coordinates of space
 	features   []Feature
 	measured   []measurement
 	noises     []randomField
@@ -41,6 +43,8 @@ type Axis struct {
 	Periodic bool
 
 	parameter bool // marks the z of a family, which is otherwise a coordinate
+	number    int  // of a coordinate, from 1, if its name does not tell it
+	curvature int  // 1 for the radius of a cylinder, and 2 for that of a sphere
 }
 
 // Length returns the extent of the axis.
@@ -48,6 +52,9 @@ func (a Axis) Length() float64 { return a.Max - a.Min }
 
 // Symbol returns the symbol that stands for the axis in formulas.
 func (a Axis) Symbol() expr.Symbol {
+	if a.number > 0 {
+		return expr.Axis(a.number - 1)
+	}
 	if isReserved(a.Name) || a.Name == expr.Z.Name && !a.parameter {
 		return expr.Symbol{Name: a.Name, Kind: expr.Coordinate}
 	}
@@ -95,6 +102,8 @@ func (s Species) conditions() (all []Condition) {
 type Condition struct {
 	Kind  ConditionKind
 	Value expr.Expr
+	// Held, if given, is 1 on the part of the side where the species is HeldValue instead, and 0 elsewhere.
+	Held, HeldValue expr.Expr
 }
 
 // A ConditionKind says what a Condition fixes.

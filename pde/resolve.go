@@ -75,7 +75,9 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 	if d := b.definitions[t.Text]; d != nil {
 		return b.defined(t.Text, d)
 	}
-	_, function := expr.LookupFunction(t.Text)
+	if e := b.outwardSlope(t); e.Given() {
+		return e
+	}
 	switch {
 	case b.ranges[t.Text] != nil:
 		return expr.Var(b.namedAxis(t.Text).Symbol())
@@ -91,12 +93,10 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 		t.Failf("numbers and domains must be finite; for an unbounded domain, put the end far from where the solution changes")
 	case t.Text == "e":
 		t.Failf("e is not defined; give it a value, or write exp(1)")
-	case function, t.Text == "noise", t.Text == "lap":
+	case isFunctionName(t.Text) && t.Text != "delta":
 		t.Failf("%s is a function; write %s(...), with any power after the bracket", t.Text, t.Text)
 	}
-	if base, suffix := syntax.SplitSuffix(t.Text); b.Index(base) >= 0 && strings.Contains(suffix, "z") {
-		b.requireAxis(t.Position, t.Text, expr.Z)
-	}
+	b.refuseAbsentAxis(t)
 	for _, s := range b.Species {
 		switch before, found := strings.CutSuffix(t.Text, s.Name); {
 		case found && before == "Delta":
@@ -124,37 +124,15 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 	return expr.Expr{}
 }
 
-// speciesSymbol reads name as a species with an optional derivative suffix.
-func (b *builder) speciesSymbol(name string) (expr.Symbol, bool) {
-	if b.Index(name) >= 0 {
-		return expr.NewField(name), true
-	}
-	base, suffix := syntax.SplitSuffix(name)
-	if suffix == "" || b.Index(base) < 0 {
-		return expr.Symbol{}, false
-	}
-	s := expr.NewField(base)
-	for k := range s.Order {
-		s.Order[k] = uint8(min(strings.Count(suffix, expr.Axis(k).Name), math.MaxInt8))
-	}
-	// Without a third axis, v_z is an ordinary name.
-	return s, s.Order[expr.Z.Axis()] == 0 || slices.Contains(b.space, expr.Z)
-}
-
 // derivative returns s as a formula, if it is of an order that can be solved.
 func (b *builder) derivative(at syntax.Position, s expr.Symbol) expr.Expr {
-	for _, c := range s.Directions() {
-		if c != expr.T {
-			b.requireAxis(at, s, c)
-		}
-	}
 	switch {
 	case s.Order[expr.Time] > 1:
-		at.Failf("%s is of second order in time; use two species, as in %s_t = v and v_t = ...", s, s.Name)
+		at.Failf("%s is of second order in time; use two species, as in %s_t = v and v_t = ...", b.Spell(s), s.Name)
 	case s.Order[expr.Time] > 0 && s.SpaceOrder() > 0:
-		at.Failf("%s mixes space and time derivatives, which is not supported", s)
+		at.Failf("%s mixes space and time derivatives, which is not supported", b.Spell(s))
 	case s.SpaceOrder() > 2:
-		at.Failf("%s is above second order in space, which is the limit", s)
+		at.Failf("%s is above second order in space, which is the limit", b.Spell(s))
 	}
 	b.written[s] = true
 	return expr.Var(s)
@@ -187,15 +165,18 @@ func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 	return e
 }
 
-var partials = map[string]expr.Symbol{"dx": expr.X, "dy": expr.Y, "dz": expr.Z}
-
 func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	if s, ok := b.speciesSymbol(t.Text); ok && !in.arguments[t.Text].Given() {
 		b.locate(t, in)
 		return b.derivative(t.Position, s)
 	}
+	if e := b.outwardSlope(t); e.Given() {
+		b.locate(t, in)
+		return e
+	}
 	d := b.definitions[t.Text]
 	f, builtin := expr.LookupFunction(t.Text)
+	coordinate, partial := b.partial(t.Text)
 	switch {
 	case d != nil && d.params != nil:
 		inner := scope{arguments: map[string]expr.Expr{}}
@@ -209,14 +190,10 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 			b.tests[args[0]] = t.Args[0]
 		}
 		return f.Of(args...)
-	case partials[t.Text] != expr.Symbol{}:
-		return b.along(t, partials[t.Text], b.arguments(t, 1, in)[0])
-	case t.Text == "lap":
-		a, sum := b.arguments(t, 1, in)[0], zero
-		for _, c := range b.space {
-			sum = sum.Add(b.along(t, c, b.along(t, c, a)))
-		}
-		return sum
+	case partial:
+		return b.along(t, coordinate, b.arguments(t, 1, in)[0])
+	case vectorFunctions[t.Text] > 0 && (d == nil || t.Text == "lap"):
+		return b.vectorCall(t, in)
 	case t.Text == "noise":
 		return b.noise(t, in)
 	case d != nil && len(t.Args) > 1: // a named flux at a side, as in J(0,t) = 0
@@ -224,7 +201,9 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 		return b.defined(t.Text, d)
 	case b.known(t.Text, in), t.Text == "pi":
 		failAtBracket(t)
-	case len(t.Args) > 1 && syntax.Suggestion(t.Text, expr.FunctionNames()) == "":
+	}
+	b.refuseAbsentAxis(t)
+	if len(t.Args) > 1 && syntax.Suggestion(t.Text, expr.FunctionNames()) == "" {
 		base, _ := syntax.SplitSuffix(t.Text)
 		t.Failf("%s is neither a function nor a species; a species needs an equation, as in %s_t = ...", t.Text, base)
 	}
@@ -260,7 +239,9 @@ func (b *builder) arguments(t *syntax.Term, arity int, in scope) []expr.Expr {
 
 // along returns the space derivative of e. Of a flux, it is left unexpanded.
 func (b *builder) along(t *syntax.Term, coordinate expr.Symbol, e expr.Expr) expr.Expr {
-	b.requireAxis(t.Position, t.Text, coordinate)
+	if b.asWritten {
+		return expr.D(e, coordinate)
+	}
 	expr.Fold(func(inner expr.Expr, _ []struct{}) struct{} { // only the outermost flux stays whole
 		if inner.Op() == expr.Derivative {
 			b.refuseJump(t.Position, inner.Args()[0].Expand(), inner.Symbol().Axis())

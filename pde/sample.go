@@ -48,23 +48,25 @@ func (p *Problem) spacePoints() Points {
 }
 
 // sample evaluates a formula in the coordinates. Missing data counts as 0.
-func sample(e expr.Expr, points Points) []float64 {
+func (p *Problem) sample(e expr.Expr, points Points) []float64 {
 	if v, constant := e.Number(); constant {
 		return slices.Repeat([]float64{v}, points.Len())
 	}
-	return e.Eval(points.Len(), points.columnOrZero)
+	return e.Eval(points.Len(), p.columnsOrZero(points))
 }
 
-func (p Points) columnOrZero(s expr.Symbol) []float64 {
-	if column, ok := p[s.Name]; ok {
-		return column
+func (p *Problem) columnsOrZero(points Points) func(expr.Symbol) []float64 {
+	return func(s expr.Symbol) []float64 {
+		if column := p.Columns(points)(s); column != nil {
+			return column
+		}
+		return []float64{0}
 	}
-	return []float64{0}
 }
 
-// value returns s at point j.
-func (p Points) value(s expr.Symbol, j int) float64 {
-	column := p.columnOrZero(s)
+// valueAt returns s at point j.
+func (p *Problem) valueAt(points Points, s expr.Symbol, j int) float64 {
+	column := p.columnsOrZero(points)(s)
 	return column[min(j, len(column)-1)]
 }
 

@@ -114,10 +114,18 @@ func (p *Problem) subject(s syntax.Statement) string {
 	switch s.Kind {
 	case syntax.Equality:
 		left := *s.Terms[0]
-		if base, suffix := syntax.SplitSuffix(left.Text); left.Kind == syntax.Call && suffix != "t" && p.Index(base) >= 0 {
+		if base, suffix := p.split(left.Text); left.Kind == syntax.Call && suffix != "t" && p.Index(base) >= 0 {
 			left.Text = base // a slope may replace a value
 		}
 		return left.String()
+	case syntax.Placed:
+		left := *s.Terms[0]
+		left.Text, _ = p.split(left.Text)
+		return left.String() + " on " + s.Terms[2].String()
+	case syntax.NoFlux:
+		return s.String()
+	case syntax.Geometry:
+		return "the geometry"
 	case syntax.Periodic:
 		return "periodic " + s.Name
 	case syntax.Exact:

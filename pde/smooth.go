@@ -56,7 +56,9 @@ func project(f expr.Expr, space []Axis, modes int) expr.Expr {
 		}
 	}
 	points := Mesh(space, midpoints...)
-	at := func(e expr.Expr) []float64 { return e.Eval(len(points[expr.X.Name]), points.Column) }
+	at := func(e expr.Expr) []float64 {
+		return e.Eval(len(points[space[0].Name]), func(s expr.Symbol) []float64 { return points[space[s.Axis()].Name] })
+	}
 	values, series := at(f), zero
 	for _, shape := range basis {
 		wave := at(shape)

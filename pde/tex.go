@@ -19,6 +19,12 @@ func (p *Problem) TeX() string {
 			if slices.ContainsFunc(p.Space, func(a Axis) bool { return a.Name == s.Name && a.Periodic }) {
 				domain[len(domain)-1] += `\ \text{(periodic)}`
 			}
+		case syntax.Placed:
+			conditions = append(conditions, s.Terms[0].TeX()+` &= `+s.Terms[1].TeX()+`\quad \text{on}\ `+s.Terms[2].TeX())
+		case syntax.NoFlux:
+			conditions = append(conditions, `&\quad \text{no flux}`)
+		case syntax.Geometry:
+			domain = append(domain, `\text{`+s.Word+`}\ `+syntax.TeXName(s.Name))
 		case syntax.Exact:
 			solutions = append(solutions, `\text{exact}\ `+syntax.TeXName(s.Name)+` &= `+s.Terms[0].TeX())
 		case syntax.Guess:
@@ -27,7 +33,7 @@ func (p *Problem) TeX() string {
 			line := s.Terms[0].TeX() + ` &= ` + s.Terms[1].TeX()
 			var rate, species bool
 			look := func(t *syntax.Term) {
-				base, suffix := syntax.SplitSuffix(t.Text)
+				base, suffix := p.split(t.Text)
 				rate = rate || suffix == "t" && p.Index(base) >= 0
 				species = species || t.Kind == syntax.Call && (p.Index(base) >= 0 || p.Index(t.Text) >= 0)
 			}

@@ -2,6 +2,7 @@ package pde
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/syntax"
@@ -66,16 +67,16 @@ func (b *builder) findAlgebraicSpecies() {
 
 // looksLikeLaw tells u_xx = -1, lap(u) = -1 and T(L) = 37 from the definitions D_x = 1 and f(u) = u^2.
 func (c census) looksLikeLaw(name string, params []string) bool {
-	base, suffix := syntax.SplitSuffix(name)
+	base, suffix := c.split(name)
 	switch {
 	case c.Index(name) >= 0 || c.Index(base) >= 0:
 		return true
 	case params == nil:
 		return suffix != "" && !c.isNamed(base) && c.mentions(func(t *syntax.Term) bool {
-			other, _ := syntax.SplitSuffix(t.Text)
+			other, _ := c.split(t.Text)
 			return other == base && !c.isNamed(t.Text)
 		})
-	case isDifferential(name):
+	case c.isDifferential(name):
 		return c.Index(params[0]) < 0 && c.isField(params[0])
 	}
 	// A function's parameters are new names or coordinates, and a condition names its side.
@@ -94,8 +95,8 @@ func (c census) isNamed(name string) bool {
 func (c census) isField(name string) bool {
 	return slices.ContainsFunc(c.statements, func(s syntax.Statement) bool {
 		head, params, _ := s.Head()
-		return (!slices.Contains(params, name) || isDifferential(head) && len(c.Species) == 0) && hasTerm(s, func(t *syntax.Term) bool {
-			base, _ := syntax.SplitSuffix(t.Text)
+		return (!slices.Contains(params, name) || c.isDifferential(head) && len(c.Species) == 0) && hasTerm(s, func(t *syntax.Term) bool {
+			base, _ := c.split(t.Text)
 			return base == name && (t.Kind == syntax.Name || t.Kind == syntax.Call && t.Args != nil && t.Args[0].Kind == syntax.Number)
 		})
 	})
@@ -114,12 +115,14 @@ func hasTerm(s syntax.Statement, match func(*syntax.Term) bool) (found bool) {
 }
 
 // isDifferential reports whether name is that of a built-in operator that differentiates in space.
-func isDifferential(name string) bool { return partials[name] != expr.Symbol{} || name == "lap" }
+func (c census) isDifferential(name string) bool {
+	along, ok := strings.CutPrefix(name, "d")
+	return vectorFunctions[name] == 1 || ok && along != expr.T.Name && (slices.Contains(c.ranged, along) || isReserved(along))
+}
 
 // isBuiltIn reports whether name has a meaning without a definition.
-func isBuiltIn(name string) bool {
-	_, function := expr.LookupFunction(name)
-	return function || isDifferential(name) || isReserved(name) || slices.Contains([]string{"pi", "e", "data", "noise"}, name)
+func (c census) isBuiltIn(name string) bool {
+	return isFunctionName(name) || c.isDifferential(name) || isReserved(name) || slices.Contains([]string{"pi", "e", "data"}, name)
 }
 
 // read notes the evidence in a law. If the law is an equation with no time derivative,
@@ -131,9 +134,9 @@ func (c census) read(s syntax.Statement) (names []string) {
 	walk = func(t *syntax.Term, bound []string, level evidence) {
 		name, suffix := t.Text, ""
 		if c.bodies[name] == nil && c.Index(name) < 0 {
-			name, suffix = syntax.SplitSuffix(name)
+			name, suffix = c.split(name)
 		}
-		if suffix != "" || isDifferential(name) {
+		if suffix != "" || c.isDifferential(name) {
 			level = differentiated
 		}
 		switch d := c.bodies[name]; {
@@ -146,7 +149,7 @@ func (c census) read(s syntax.Statement) (names []string) {
 				entered[name] = true
 				walk(d.Terms[1], params, level)
 			}
-		case d != nil, isBuiltIn(name) && c.evidence[name] < hasConditions && suffix == "":
+		case d != nil, c.isBuiltIn(name) && c.evidence[name] < hasConditions && suffix == "":
 		case t.Kind == syntax.Call:
 			place, c.evidence[name] = true, hasConditions
 		case c.Index(name) >= 0:

@@ -118,7 +118,7 @@ func columns(task fit.Task) pinnlib.Data {
 	data := pinnlib.Data{Points: pde.Points{}, Values: make([][]float64, len(p.Species))}
 	for n, o := range task.Observations {
 		for _, a := range p.Axes() {
-			data.Points[a.Name] = append(data.Points[a.Name], map[string]float64{"x": o.X, "y": o.Y, "t": o.T}[a.Name])
+			data.Points[a.Name] = append(data.Points[a.Name], map[string]float64{"x": o.X, "y": o.Y, "t": o.T}[a.Symbol().Name])
 		}
 		i := p.Index(o.Species)
 		if data.Values[i] == nil {

@@ -27,11 +27,29 @@ func PlainName(name string) string {
 	return b.String()
 }
 
-// SplitSuffix splits u_xx into u and xx. Other names have no suffix.
-func SplitSuffix(name string) (base, suffix string) {
+// SplitSuffix splits u_xx into u and xx. A suffix is made of x, y, z, t and any
+// other names of axes that are given. Other names have none.
+func SplitSuffix(name string, axes ...string) (base, suffix string) {
 	i := strings.LastIndex(name, "_")
-	if i <= 0 || i == len(name)-1 || strings.Trim(name[i+1:], "xyzt") != "" {
+	if i <= 0 || Letters(name[i+1:], append([]string{"x", "y", "z", "t"}, axes...)) == nil {
 		return name, ""
 	}
 	return name[:i], name[i+1:]
+}
+
+// Letters cuts a suffix into names of axes, the longest first. It returns nil if that fails.
+func Letters(suffix string, axes []string) (letters []string) {
+	for suffix != "" {
+		longest := ""
+		for _, a := range axes {
+			if len(a) > len(longest) && strings.HasPrefix(suffix, a) {
+				longest = a
+			}
+		}
+		if longest == "" {
+			return nil
+		}
+		letters, suffix = append(letters, longest), suffix[len(longest):]
+	}
+	return letters
 }

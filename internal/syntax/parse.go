@@ -93,6 +93,10 @@ func (p *parser) statement() []Statement {
 		return []Statement{p.interval(s)}
 	case first.text == "periodic" && second.kind != operatorToken:
 		return p.periodic()
+	case first.text == "no" && second.isWord("flux"):
+		return []Statement{p.noFlux(s)}
+	case (first.text == Spherical || first.text == Cylindrical) && second.kind != operatorToken:
+		return []Statement{p.geometry()}
 	case first.text == "exact" && second.kind == nameToken:
 		p.next++
 		return []Statement{p.exact()}
@@ -109,7 +113,7 @@ func (p *parser) statement() []Statement {
 		s.Kind, s.Terms = Setting, []*Term{p.formula(orLevel)}
 		return []Statement{s}
 	}
-	return p.equalities()
+	return p.placed(p.equalities())
 }
 
 // sharesRange reports whether two or three names come next with one range, as in x, y in [0, 1].
@@ -120,6 +124,13 @@ func (p *parser) sharesRange() bool {
 		}
 	}
 	return false
+}
+
+// startsSharedRange reports whether names with one range come after the next token.
+func (p *parser) startsSharedRange() bool {
+	ahead := *p
+	ahead.next++
+	return ahead.sharesRange()
 }
 
 // equalities reads a = b, or a = b = c as a = c and b = c.
@@ -170,7 +181,7 @@ func (p *parser) periodic() []Statement {
 		// A name that starts the next statement, as in z = x - t, is not in the list.
 		after := p.peek(2)
 		listed := after.kind == endToken || after.is(",") || after.is("and")
-		if !more || !listed || !slices.Contains([]string{"x", "y", "z"}, p.peek(1).text) {
+		if !more || !listed || p.peek(1).kind != nameToken || after.is(",") && p.startsSharedRange() {
 			return statements
 		}
 	}
@@ -186,8 +197,10 @@ func (p *parser) exact() Statement {
 		names = append(names, a.Text)
 	}
 	p.expect("=", "=, as in exact u = ...")
-	inZ := slices.Equal(names, []string{"x", "y", "z", "t"})
-	return Statement{Position: left.Position, Kind: Exact, Name: left.Text, Terms: []*Term{p.formula(orLevel)}, InZ: inZ}
+	if !slices.ContainsFunc(names, func(name string) bool { return name != "x" && name != "y" && name != "t" }) {
+		names = nil
+	}
+	return Statement{Position: left.Position, Kind: Exact, Name: left.Text, Terms: []*Term{p.formula(orLevel)}, Params: names}
 }
 
 func (p *parser) table() Statement {
@@ -227,6 +240,9 @@ func (p *parser) formula(level int) *Term {
 	var middle *Term // b, just after a < b
 	for {
 		op := p.peek(0)
+		if op.isWord("on") {
+			return left
+		}
 		if op.kind == nameToken || op.kind == numberToken || op.is("(") || op.is("[") || op.is("√") {
 			p.missingProduct()
 		}

@@ -16,10 +16,13 @@ func (s Statement) String() string {
 	case Periodic:
 		return "periodic " + s.Name
 	case Exact:
-		if s.InZ {
-			return "exact " + s.Name + "(x, y, z, t) = " + s.Terms[0].String()
-		}
-		return "exact " + s.Name + " = " + s.Terms[0].String()
+		return "exact " + s.signature() + " = " + s.Terms[0].String()
+	case Placed:
+		return s.Terms[0].String() + " = " + s.Terms[1].String() + " on " + s.Terms[2].String()
+	case NoFlux:
+		return "no flux"
+	case Geometry:
+		return s.Word + " " + s.Name
 	case Guess:
 		return "guess " + s.Terms[0].String() + " = " + s.Terms[1].String()
 	case Setting:
@@ -36,6 +39,14 @@ func (s Statement) String() string {
 		return "data " + s.Name + " = " + strings.Join(rows, ", ")
 	}
 	return s.Terms[0].String() + " = " + s.Terms[1].String()
+}
+
+// signature returns the name with any parameters.
+func (s Statement) signature() string {
+	if s.Params == nil {
+		return s.Name
+	}
+	return s.Name + "(" + strings.Join(s.Params, ", ") + ")"
 }
 
 // formatNumber gives the shortest text that reads back as v.

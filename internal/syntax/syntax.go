@@ -55,6 +55,9 @@ const (
 	Equality StatementKind = iota // Terms[0] = Terms[1]: an equation, condition or definition
 	Range                         // Name in [Terms[0], Terms[1]]
 	Periodic                      // periodic Name
+	Placed                        // Terms[0] = Terms[1] on Terms[2]
+	NoFlux                        // no flux
+	Geometry                      // Word Name, as in spherical r
 	Exact                         // exact Name = Terms[0]
 	Setting                       // Name Terms[0]
 	Table                         // data Name = Rows
@@ -68,7 +71,9 @@ type Statement struct {
 	Name  string
 	Terms []*Term
 	Rows  [][]float64
-	InZ   bool // an Exact is written u(x,y,z,t), which makes z a coordinate
+	Word  string // of a Geometry
+	// Params are the arguments of an Exact, if they name a coordinate other than x, y and t.
+	Params []string
 }
 
 // Head returns the name that an equality would define, with its parameters if

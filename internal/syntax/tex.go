@@ -16,7 +16,7 @@ func TeXName(name string) string {
 	if subscript == "" {
 		return texWord(base)
 	}
-	if strings.Trim(subscript, "xyzt0123456789,") != "" {
+	if strings.Trim(subscript, "xyztr0123456789,") != "" {
 		subscript = texWord(subscript)
 	}
 	return texWord(base) + "_{" + subscript + "}"
@@ -100,7 +100,8 @@ func texNumber(v float64, level int) string {
 	return text
 }
 
-var texDerivatives = map[string]string{"lap": `\nabla^2 `, "dx": `\partial_x `, "dy": `\partial_y `, "dz": `\partial_z `}
+var texDerivatives = map[string]string{"lap": `\nabla^2 `, "laplace": `\nabla^2 `, "laplacian": `\nabla^2 `, "grad": `\nabla `, "div": `\nabla \cdot `,
+	"dr": `\partial_r `, "dx": `\partial_x `, "dy": `\partial_y `, "dz": `\partial_z `}
 
 func (t *Term) texCall(level int) string {
 	args := make([]string, len(t.Args))
@@ -111,6 +112,8 @@ func (t *Term) texCall(level int) string {
 	switch {
 	case t.Text == "sqrt":
 		return `\sqrt{` + list + `}`
+	case t.Text == "dot" && len(args) == 2:
+		return `\left(` + t.Args[0].tex(productLevel) + ` \cdot ` + t.Args[1].tex(productLevel) + `\right)`
 	case t.Text == "abs":
 		return `\left|` + list + `\right|`
 	case t.Text == "if" && len(args) == 3:

@@ -1,0 +1,145 @@
+package pde
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+)
+
+// MixedSide is the feature of a problem that gives a species its value on a part
+// of a side, and its slope on the rest.
+const MixedSide Feature = "a side with a value on one part and a slope on another"
+
+// A part is a condition on some of a side of axis k.
+type part struct {
+	law
+	where   expr.Expr
+	k, side int
+}
+
+// pickedLaws returns the conditions whose place takes in all of a side of axis k.
+// It sets aside those on a part of it, for [builder.overlayParts].
+func (b *builder) pickedLaws(k, side int) (whole []law) {
+	at := site{b.Space[k], side}
+	var parts []part
+	for _, l := range b.placed {
+		if !l.where.Given() {
+			continue
+		}
+		where := b.placeOnSide(l.where, at)
+		somewhere, throughout := b.holds(where)
+		if !somewhere {
+			continue
+		}
+		l.used = true
+		here := law{Position: l.Position, residual: b.onSide(l.Position, l.residual, at)}
+		if throughout {
+			whole = append(whole, here)
+		} else {
+			parts = append(parts, part{here, where, k, side})
+		}
+	}
+	for n, p := range parts {
+		covered := p.where
+		for _, earlier := range parts[:n] {
+			if b.owner(earlier) != b.owner(p) {
+				continue
+			}
+			if overlap, _ := b.holds(p.where.Mul(earlier.where)); overlap {
+				p.Failf("this place overlaps that of the condition on line %d; make one of them smaller", earlier.Line)
+			}
+			covered = covered.Max(earlier.where)
+		}
+		_, completes := b.holds(covered)
+		if completes && !slices.Contains(b.owners(whole, k), b.owner(p)) { // The other parts will lie over this one.
+			whole = append(whole, p.law)
+		} else {
+			b.parts = append(b.parts, p)
+		}
+	}
+	return whole
+}
+
+func (b *builder) owner(p part) int { return b.owners([]law{p.law}, p.k)[0] }
+
+// placeOnSide returns 1 where a place lies on a side, and 0 elsewhere on it. Numbers that
+// differ by rounding are equal, and single points of the side do not count.
+func (b *builder) placeOnSide(where expr.Expr, at site) expr.Expr {
+	return truthOf(expr.Rewriter(func(e expr.Expr, rewrite func(expr.Expr) expr.Expr) expr.Expr {
+		if e == expr.Var(at.axis.Symbol()) {
+			return expr.Num(at.value())
+		}
+		if op := e.Op(); op != expr.Equal && op != expr.Less && op != expr.LessEqual {
+			return expr.Expr{}
+		}
+		gap := e.Args()[0].Sub(e.Args()[1])
+		step := gap.Diff(at.axis.Symbol()).Mul(expr.Num(samePlace * at.axis.Length()))
+		v, constant := rewrite(gap).Number()
+		if slack, _ := rewrite(step).Number(); constant && math.Abs(v) <= math.Abs(slack) {
+			return expr.Apply(e.Op(), zero, zero)
+		}
+		if test := expr.Apply(expr.Equal, rewrite(gap), zero); e.Op() == expr.Equal && !constant && b.switchesAtPoints(test) {
+			return zero
+		}
+		return expr.Expr{}
+	})(where))
+}
+
+// holds reports whether a formula that is 0 or 1 is 1 in some region, and throughout.
+func (b *builder) holds(where expr.Expr) (somewhere, throughout bool) {
+	const effort = 1 << 15
+	for _, q := range b.Free {
+		where = where.At(expr.Symbol{Name: q.Name}, q.Value)
+	}
+	// The centres of the boxes of a survey are round numbers, where two places may touch.
+	survey, points := expr.Enclose(where, symbolsOf(b.Axes())...).Survey(boxOf(b.Axes()), effort), b.scatter(checkPoints)
+	for _, s := range survey.Samples {
+		for k, a := range b.Axes() {
+			points[a.Name] = append(points[a.Name], s.At[k]+samePlace*math.Sqrt(primes[k])*(a.Min+a.Length()/math.Phi-s.At[k]))
+		}
+	}
+	values := b.sample(where, points)
+	return numeric.Largest(values) > 0, !slices.Contains(values, 0)
+}
+
+// overlayParts lays the conditions on parts of the sides over those on the whole.
+func (b *builder) overlayParts() {
+	for _, p := range b.parts {
+		i := b.owner(p)
+		if i < 0 {
+			continue
+		}
+		s := &b.Species[i]
+		c, value, slope := &s.Boundary[p.k][p.side], s.Symbol(), s.Symbol().Along(expr.Axis(p.k))
+		if c.Kind != Dirichlet && c.Kind != Slope {
+			p.Failf("%s has no value or slope on the rest of this side, so it takes none on a part", s.Name)
+		}
+		p.unknown = value
+		if slices.Contains(expr.Fields(p.residual), slope) {
+			p.unknown = slope
+		}
+		p.value = p.isolate(p.residual)
+		p.forbid(func(v expr.Symbol) bool { return p.unknown == value || !undifferentiated(v) }, "on a part of a side, give a value in terms of the coordinates, or a slope in terms of values")
+		over := func(there, elsewhere expr.Expr) expr.Expr {
+			return expr.Apply(expr.If, p.where, there, cmp.Or(elsewhere, there))
+		}
+		switch {
+		case p.unknown == value && c.Kind == Dirichlet:
+			c.Value = over(p.value, c.Value)
+		case p.unknown == value:
+			c.Held, c.HeldValue = over(one, cmp.Or(c.Held, zero)), over(p.value, c.HeldValue)
+		case c.Kind == Dirichlet:
+			*c = Condition{Kind: Slope, Value: p.value, Held: over(zero, one), HeldValue: c.Value}
+		case c.Held.Given():
+			c.Value, c.Held = over(p.value, c.Value), over(zero, c.Held)
+		default:
+			c.Value = over(p.value, c.Value)
+		}
+		if c.Held.Given() {
+			b.addFeature(MixedSide)
+		}
+	}
+}
