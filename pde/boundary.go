@@ -61,7 +61,7 @@ func (b *builder) onSide(at syntax.Position, e expr.Expr, on site) expr.Expr {
 	if on == everywhere {
 		return e
 	}
-	return b.pin(e.Expand().Substitute(with), on)
+	return b.pin(b.onOwnSide(e.Expand().Substitute(with), on), on)
 }
 
 // placedLaws resolves the conditions that are written with `on`.
@@ -81,7 +81,7 @@ func (b *builder) placedLaws() (laws []*placedLaw) {
 				place.Failf("the place of a condition cannot depend on %s; put an if(...) in the condition instead", fields[0].Name)
 			}
 			if !isPiecewise(l.where) {
-				place.Failf("%v picks no part of the boundary; write a comparison, as in on %s == 0, or on boundary", place, b.names[0])
+				place.Failf("%v picks no part of the boundary; write a comparison, as in on %s == 0, or on boundary", place, b.coordinates()[0].Name)
 			}
 		}
 		laws = append(laws, l)

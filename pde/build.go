@@ -24,6 +24,7 @@ type builder struct {
 
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
+	lumpedRates       map[expr.Symbol]expr.Expr   // by their Global symbols
 	operations, depth int
 
 	placed []*placedLaw
@@ -67,6 +68,7 @@ func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 func (b *builder) formulate() {
 	b.findSpecies()
 	b.findSpace()
+	b.findLumped()
 	laws := b.declare()
 	b.domain()
 	b.geometry()
@@ -79,9 +81,12 @@ func (b *builder) formulate() {
 	b.exactSolutions()
 	b.guesses()
 	b.parameters()
+	b.shown()
+	b.closeLumped()
 	b.complete()
 	b.overlayParts()
 	b.requirePlacesUsed()
+	b.keepFunctionals()
 	b.fillRoundedZeros()
 }
 
@@ -256,12 +261,12 @@ func (b *builder) exactSolutions() {
 	// One exact solution may be written in terms of others, as in exact v = 1 - u.
 	for round := range len(b.Species) + 1 {
 		for i, s := range b.Species {
-			if !s.Exact.Given() || len(expr.Fields(s.Exact)) == 0 {
+			if !s.Exact.Given() || len(expr.State(s.Exact)) == 0 {
 				continue
 			}
 			e, ok := b.onExact(s.Exact)
 			if !ok || round == len(b.Species) || expr.Size(e) > syntax.MaxOperations {
-				b.places[i].exact.Failf("the exact solution depends on %s; write it in terms of x and t", expr.Fields(s.Exact)[0])
+				b.places[i].exact.Failf("the exact solution depends on %s; write it in terms of x and t", expr.State(s.Exact)[0])
 			}
 			b.Species[i].Exact = e
 		}

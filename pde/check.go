@@ -94,6 +94,9 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 	// require compares two formulas on a site, where the size of either is about scale.
 	require := func(at syntax.Position, what string, left, right expr.Expr, on site, scale float64) {
 		difference, ok := b.onExact(left.Sub(right))
+		if ok && b.movingEnd(on).Position.Given() {
+			difference, ok = b.onExact(b.pin(difference, on))
+		}
 		if !ok {
 			return
 		}
@@ -136,13 +139,15 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 // checkSides looks at the conditions of species i on the sides of axis k.
 func (b *builder) checkSides(i, k int, points Points, scale float64) {
 	s, axis := b.Species[i], b.Space[k]
-	start := func(side int) expr.Expr { return b.pin(s.Initial, site{axis, side}) }
+	start := func(side int) expr.Expr {
+		return b.withStartingFunctionals(b.pin(s.Initial, site{axis, side})).At(expr.T, b.Time.Min)
+	}
 	differ := func(e, f expr.Expr) bool { return numeric.Largest(b.sample(e.Sub(f), points)) > visibleJump*scale }
 	if axis.Periodic && !b.Steady() && !s.Algebraic && b.wrapJump(s.Initial, axis, points) > visibleJump*scale {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
-		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) {
+		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) || len(expr.State(c.Value)) > len(expr.Fields(c.Value)) {
 			continue
 		}
 		if len(expr.Fields(c.Value)) > 0 {
@@ -181,8 +186,11 @@ func (p *Problem) onExact(e expr.Expr) (_ expr.Expr, ok bool) {
 func (p *Problem) inState(e expr.Expr, state func(Species) expr.Expr) (_ expr.Expr, ok bool) {
 	e = e.Expand()
 	with := map[expr.Symbol]expr.Expr{}
-	for _, s := range expr.Fields(e) {
-		f := state(p.Species[p.Index(s.Name)])
+	for _, s := range expr.State(e) {
+		var f expr.Expr // of a functional, it is known only for an unknown of time alone
+		if i := p.Index(s.Name); i >= 0 {
+			f = state(p.Species[i])
+		}
 		if !f.Given() {
 			return e, false
 		}

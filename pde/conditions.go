@@ -40,6 +40,7 @@ func (b *builder) complete() {
 		b.requireBoundedStart(i)
 		s.Initial, at.initial = b.pin(s.Exact, b.start()), at.exact
 	}
+	b.settleStart()
 	for k, axis := range b.Space {
 		if axis.Periodic {
 			continue
@@ -117,6 +118,9 @@ func (b *builder) need(rates []expr.Expr, i, k, side int) (need, string) {
 			coupled = true
 		}
 	}
+	if at := (site{axis, side}); b.movingEnd(at).Position.Given() && !coupled && !b.Species[i].Lumped {
+		return b.needAtMovingEnd(rates[i], i, at)
+	}
 	if !uses(i, i, 1) && !coupled {
 		return refused, fmt.Sprintf("has no derivative along %s in its equation %s", axis.Name, where)
 	}
@@ -142,10 +146,11 @@ func (b *builder) symbolsOf(e expr.Expr) []expr.Symbol {
 func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed bool) {
 	axis := b.Space[k]
 	inward := rate.Diff(b.Species[i].Symbol().Along(axis.Symbol())).Mul(expr.Num(float64(2*side - 1)))
-	fixed = len(expr.Fields(inward)) == 0
+	fixed = len(expr.State(inward)) == 0
+	inward = b.withStartingFunctionals(inward)
 	inward, _ = b.inState(inward, func(s Species) expr.Expr {
 		if c := s.Boundary[k][side]; c.Kind == Dirichlet {
-			return c.Value
+			return b.withStartingFunctionals(c.Value)
 		} else if s.Exact.Given() {
 			return s.Exact
 		}

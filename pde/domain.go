@@ -15,7 +15,7 @@ func (b *builder) axis(name string) Axis {
 		b.places[0].equation.Failf("%s has no range; add one, as in %s in [0, 1]", name, name)
 	}
 	a := b.namedAxis(name)
-	a.Min, a.Max = b.number(s.Terms[0], "the start of a range"), b.number(s.Terms[1], "the end of a range")
+	a.Min, a.Max = b.end(name, lower), b.end(name, upper)
 	if !(a.Length() > leastRange*max(math.Abs(a.Min), math.Abs(a.Max))) || !numeric.Finite(a.Length()) {
 		s.Failf("the range of %s, from %g to %g, is empty or cannot be resolved; put the smaller end first", name, a.Min, a.Max)
 	}
@@ -26,10 +26,11 @@ func (b *builder) axis(name string) Axis {
 func (b *builder) domain() {
 	const howTo3D = "for three dimensions write the initial state as u(x,y,z,0) = ..., or the solution as exact u(x,y,z,t) = ..."
 	var space []Axis
+	b.Time = b.timeAxis() // A moving end needs it.
 	for _, name := range b.names {
 		space = append(space, b.axis(name))
 	}
-	b.Time, b.Space = b.timeAxis(), space
+	b.Space = space
 	for _, s := range b.statements {
 		switch k := slices.Index(axisNames(b.Space), s.Name); {
 		case s.Kind == syntax.Periodic && k < 0:

@@ -44,7 +44,7 @@ func Export(path string, s Solution, n int) error {
 func exportAxes(p *Problem, n int) ([][]float64, error) {
 	const intervals, cells = 100, 1e6 // by default: on one axis, and in all
 	n = cmp.Or(n, 1+min(intervals, perAxis(cells, len(p.coordinates()))))
-	total := float64(len(p.Species)) * math.Pow(float64(n), float64(len(p.coordinates()))) * p.members()
+	total := float64(len(p.Outputs())) * math.Pow(float64(n), float64(len(p.coordinates()))) * p.members()
 	if n < 2 || total > maxExportValues {
 		return nil, InputErrorf("cannot export %d points an axis: there must be at least 2, and at most %d values in all", n, maxExportValues)
 	}
@@ -59,9 +59,7 @@ func writeCSV(w io.Writer, s Solution, n int) error {
 	if err != nil {
 		return err
 	}
-	for _, species := range p.Species {
-		header = append(header, species.Name)
-	}
+	header = append(header, p.Outputs()...)
 	labels := make([][]string, len(axes))
 	for k := range axes {
 		for _, v := range coordinates[k] {
@@ -105,7 +103,7 @@ func writeNPZ(w io.Writer, s Solution, n int) error {
 		}
 	}
 	for i, values := range s.Eval(Mesh(p.Axes(), coordinates...)) {
-		if err := writeArray(archive, p.Species[i].Name, values, lengths...); err != nil {
+		if err := writeArray(archive, p.Outputs()[i], values, lengths...); err != nil {
 			return err
 		}
 	}

@@ -42,7 +42,7 @@ func (p *Problem) breaks(e expr.Expr, k, lines int) Points {
 		}
 	}
 	enclosure, inside, found := expr.Enclose(e, symbols...), p.scatter(lines), Points{}
-	for _, field := range expr.Fields(e) {
+	for _, field := range expr.State(e) {
 		inside[field.Name] = slices.Repeat([]float64{1 / math.Phi}, lines)
 	}
 	place := func(a Axis) int { return slices.Index(symbols, a.Symbol()) }
@@ -128,10 +128,11 @@ func (b *builder) refuseJump(at syntax.Position, e expr.Expr, k int) {
 // diffusion demands that the solution and its flux be continuous.
 func (b *builder) checkInterfaces(i int) {
 	const degenerate = 1e-3 // of the largest diffusivity; less allows a sharp edge
-	s, axis := b.Species[i], b.Space[0]
-	if len(b.Space) > 1 || !isPiecewise(s.Exact, s.Rate) {
+	s := b.Species[i]
+	if len(b.Space) != 1 || !isPiecewise(s.Exact, s.Rate) {
 		return
 	}
+	axis := b.Space[0]
 	if _, known := b.onExact(s.Rate); !known {
 		return
 	}

@@ -21,13 +21,17 @@ type law struct {
 func (b *builder) state(statements []syntax.Statement) {
 	laws := map[site][]law{}
 	for _, s := range statements {
-		in := scope{site: new(site)}
+		in := scope{site: new(site), equation: b.isEquation(s)}
 		left := b.scalar(s.Terms[0], in)
 		if species := expr.Fields(left); *in.site == b.start() && len(species) == 1 {
 			in.species = species[0].Name
 		}
 		right := b.scalar(s.Terms[1], in)
 		left, right = b.onSide(s.Position, left, *in.site), b.onSide(s.Position, right, *in.site)
+		if *in.site == everywhere {
+			left, right = b.ownRates(left, s), b.ownRates(right, s)
+			b.requirePlace(s, left.Sub(right))
+		}
 		if *in.site != b.start() {
 			b.noteFrozenNoise(s)
 		}
@@ -41,6 +45,7 @@ func (b *builder) state(statements []syntax.Statement) {
 	if b.asWritten {
 		return
 	}
+	b.findLumpedRates()
 	b.spreadLaws(laws)
 	for _, l := range b.solve(laws[b.start()], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)

@@ -33,6 +33,9 @@ func (p *Problem) sampleLimits(e expr.Expr, points Points) []float64 {
 // pin moves a formula to a site. One that has no value there, such as sin(x*t)/x
 // at x = 0, becomes its limit from inside the domain.
 func (p *Problem) pin(e expr.Expr, at site) expr.Expr {
+	if end := p.movingEnd(at).Position; end.Given() {
+		return e.Substitute(map[expr.Symbol]expr.Expr{at.axis.Symbol(): end})
+	}
 	if pinned, regular := substituteRegular(e, at.axis.Symbol(), at.value()); regular {
 		return pinned
 	}
@@ -77,7 +80,7 @@ func (p *Problem) limitAt(e expr.Expr, at site) expr.Expr {
 	)
 	s, end, inward := at.axis.Symbol(), at.value(), at.opposite().value()-at.value()
 	points := p.scatter(probes)
-	for _, field := range expr.Fields(e) {
+	for _, field := range expr.State(e) {
 		points[field.Name] = Linspace(1/math.Phi, 1, probes) // any state
 	}
 	size := numeric.Largest(p.sample(e, points))

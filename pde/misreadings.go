@@ -64,7 +64,7 @@ func (b *builder) notePointTests() {
 
 // switchesAtPoints reports whether a condition holds, or fails, only on a set without volume.
 func (b *builder) switchesAtPoints(test expr.Expr) bool {
-	if len(expr.Fields(test)) > 0 {
+	if len(expr.State(test)) > 0 {
 		return false
 	}
 	args, gap := test.Args(), test

@@ -15,8 +15,9 @@ func (b *builder) flux(i, k int) expr.Expr {
 	if b.verbatim == nil { // In the rates, dx(u) can no longer be told from the source u_x.
 		w := newBuilder(b.statements, b.parent)
 		w.Free, w.plain, w.asWritten = b.Free, b.plain, true
+		w.Functionals = b.Functionals
 		w.formulate()
-		b.verbatim = w.Species
+		b.verbatim, b.Functionals = w.Species, w.Functionals
 	}
 	return expr.Fold(func(e expr.Expr, inner []expr.Expr) expr.Expr {
 		switch op, args := e.Op(), e.Args(); {
@@ -53,6 +54,9 @@ func order(e expr.Expr) (highest int) {
 func (b *builder) noFluxLaws(at syntax.Position, k, side int) (laws []law) {
 	for i, s := range b.Species {
 		slope, flux := s.Symbol().Along(expr.Axis(k)), b.flux(i, k)
+		if v := b.Ends[k][side].Velocity; v.Given() && !s.Algebraic { // The flux is that across the moving end.
+			flux = flux.Add(v.Mul(expr.Var(s.Symbol())))
+		}
 		l := law{Position: at, residual: b.pin(flux, site{b.Space[k], side})}
 		fields := expr.Fields(flux)
 		if slices.Contains(fields, slope) {

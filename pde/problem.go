@@ -26,6 +26,10 @@ type Problem struct {
 	Notes   []string // legal oddities, such as conditions that disagree at a corner
 	Seed    uint64   // of noise()
 
+	Functionals []Functional
+	Shown       []Shown
+	Ends        [expr.MaxAxes][2]End // by axis and side; zero where the end is fixed
+
 	statements []syntax.Statement
 	used       map[string]bool // the names that occur in formulas
 	ranged     []string        // the names that have a range
@@ -70,6 +74,9 @@ type Param struct {
 // A Species is one unknown with its equation and conditions.
 type Species struct {
 	Name string
+	// Lumped marks an unknown of time alone. It is a field in the rates of such
+	// unknowns, and elsewhere the symbol of a [Functional].
+	Lumped bool
 	// Rate is the right side of u_t = Rate. It holds space derivatives up to
 	// second order, as symbols and as unexpanded derivatives.
 	Rate expr.Expr

@@ -25,6 +25,7 @@ type scope struct {
 	arguments map[string]expr.Expr // of the enclosing function
 	site      *site                // collects the statement's site; nil in a definition
 	species   string               // whose measurements `data` stands for
+	equation  bool                 // the statement holds throughout the domain, so a value on a side is a point value
 }
 
 // resolve turns a term into a formula, with names and functions written out.
@@ -70,6 +71,9 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 		return e
 	}
 	if s, ok := b.speciesSymbol(t.Text); ok {
+		if b.isLumped(s.Name) {
+			return b.lumped(t, s, in)
+		}
 		return b.derivative(t.Position, s)
 	}
 	if d := b.definitions[t.Text]; d != nil {
@@ -167,8 +171,13 @@ func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 
 func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	if s, ok := b.speciesSymbol(t.Text); ok && !in.arguments[t.Text].Given() {
-		b.locate(t, in)
-		return b.derivative(t.Position, s)
+		if b.isLumped(s.Name) {
+			return b.lumped(t, s, in)
+		}
+		return b.callAt(t, in, b.derivative(t.Position, s))
+	}
+	if e := b.overDomain(t, in); e.Given() {
+		return e
 	}
 	if e := b.outwardSlope(t); e.Given() {
 		b.locate(t, in)
@@ -197,8 +206,7 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	case t.Text == "noise":
 		return b.noise(t, in)
 	case d != nil && len(t.Args) > 1: // a named flux at a side, as in J(0,t) = 0
-		b.locate(t, in)
-		return b.defined(t.Text, d)
+		return b.callAt(t, in, b.defined(t.Text, d))
 	case b.known(t.Text, in), t.Text == "pi":
 		failAtBracket(t)
 	}

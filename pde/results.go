@@ -28,6 +28,7 @@ func (p *Problem) Point(coordinates ...float64) (Points, error) {
 	}
 	point := Points{}
 	for k, a := range axes {
+		a = p.reach(a)
 		if err := a.require(coordinates[k]); err != nil {
 			return nil, err
 		}
@@ -76,12 +77,9 @@ func (p *Problem) find(species string) (int, error) {
 	if species == "" {
 		return 0, nil
 	}
-	if i := p.Index(PlainName(species)); i >= 0 {
+	names := p.Outputs()
+	if i := slices.Index(names, PlainName(species)); i >= 0 {
 		return i, nil
-	}
-	var names []string
-	for _, s := range p.Species {
-		names = append(names, s.Name)
 	}
 	return 0, InputErrorf("there is no species %s; the problem has %s", species, strings.Join(names, ", "))
 }

@@ -132,6 +132,8 @@ func (p *Problem) subject(s syntax.Statement) string {
 		return "exact " + s.Name
 	case syntax.Guess:
 		return "guess " + s.Name
+	case syntax.Show:
+		return "show " + s.Name
 	case syntax.Table:
 		return "data " + s.Name
 	}

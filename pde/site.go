@@ -1,8 +1,6 @@
 package pde
 
 import (
-	"math"
-	"slices"
 	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
@@ -66,7 +64,8 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 			continue
 		}
 		v, constant := e.Number()
-		side := slices.IndexFunc([]float64{axis.Min, axis.Max}, func(end float64) bool { return math.Abs(v-end) <= samePlace*axis.Length() })
+		side := b.sideAt(axis, e)
+		constant = constant || side >= 0
 		switch {
 		case !constant && i == 0 && e == expr.Var(expr.T), !constant && axis == b.Time && e == expr.Var(expr.X):
 			t.Args[i].Failf("position comes first and time last, as in %s(x,0) and %s(0,t)", t.Text, t.Text)
@@ -83,8 +82,8 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 	}
 	switch {
 	case here == everywhere:
-	case in.site == nil:
-		t.Failf("%v may appear only in an initial or boundary condition", t)
+	case in.site == nil, in.equation:
+		t.Failf("%v may appear only in an initial or boundary condition; elsewhere a value is taken at one point, at the time t", t)
 	case in.site.axis == here.axis && *in.site != here:
 		t.Failf("a condition cannot link the two sides; for that write periodic %s", here.axis.Name)
 	case *in.site != everywhere && *in.site != here:

@@ -16,7 +16,7 @@ import (
 type Solution interface {
 	// Problem returns what was solved.
 	Problem() *Problem
-	// Eval returns the values at the points, one slice for each species.
+	// Eval returns the values at the points, one slice for each of [Problem.Outputs].
 	Eval(Points) [][]float64
 	// Report says how the solution was made and how far to trust it.
 	Report() Report
@@ -35,7 +35,7 @@ func ValueErrors(s Solution, points Points) [][]float64 {
 	if e, ok := s.(ErrorEstimator); ok {
 		return e.EvalErrors(points)
 	}
-	errs := make([][]float64, len(s.Problem().Species))
+	errs := make([][]float64, len(s.Problem().Outputs()))
 	for i := range errs {
 		errs[i] = slices.Repeat([]float64{math.NaN()}, points.Len())
 	}

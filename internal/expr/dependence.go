@@ -28,7 +28,7 @@ func (known Dependences) Of(e Expr) Dependence {
 	case e.Op().IsPiecewise():
 		d = OnSwitch
 	case e.Op() != Variable:
-	case s.Kind == Field:
+	case s.Kind == Field, s.Kind == Global, s.Kind == Convolved:
 		d = OnState
 	case s.Kind == Parameter:
 		d = OnParameter

@@ -12,7 +12,7 @@ func (e Expr) Diff(s Symbol) Expr {
 // along X, u becomes u_x.
 func (e Expr) Total(along Symbol) Expr {
 	return e.Vary(func(v Symbol) Expr {
-		if v.IsField() {
+		if v.IsField() || v.Kind == Convolved || v.Kind == Global && along == T {
 			return Var(v.Along(along))
 		}
 		return Num(numeric.Indicator(v == along))

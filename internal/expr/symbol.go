@@ -16,6 +16,8 @@ const (
 	Parameter  Kind = iota // a number that no derivative along an axis acts on
 	Coordinate             // the position along an axis
 	Field                  // an unknown function of the coordinates, or a derivative of one
+	Global                 // one value for all space that follows from the state, as an integral does
+	Convolved              // a function of the coordinates that follows from the whole state, or a derivative of one
 )
 
 // A Symbol is a variable of a formula.

@@ -113,6 +113,11 @@ func Fields(exprs ...Expr) []Symbol {
 	return slices.DeleteFunc(Symbols(exprs...), func(s Symbol) bool { return !s.IsField() })
 }
 
+// State returns the symbols of exprs that change with the state: fields, and what follows from them.
+func State(exprs ...Expr) []Symbol {
+	return slices.DeleteFunc(Symbols(exprs...), func(s Symbol) bool { return s.Kind == Parameter || s.Kind == Coordinate })
+}
+
 // Size counts the distinct subexpressions of exprs.
 func Size(exprs ...Expr) (n int) {
 	Fold(func(Expr, []struct{}) struct{} { n++; return struct{}{} }, exprs...)

@@ -103,6 +103,9 @@ func (p *parser) statement() []Statement {
 	case first.text == "guess" && second.kind == nameToken:
 		p.next++
 		return []Statement{p.guess()}
+	case first.text == "show" && second.kind == nameToken:
+		p.next += 2
+		return []Statement{{Position: second.Position, Kind: Show, Name: second.text}}
 	case first.text == "exact" && second.is("="):
 		second.Failf("name the species, as in exact u = ...")
 	case first.text == "data" && second.kind == nameToken:

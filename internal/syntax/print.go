@@ -25,6 +25,8 @@ func (s Statement) String() string {
 		return s.Word + " " + s.Name
 	case Guess:
 		return "guess " + s.Terms[0].String() + " = " + s.Terms[1].String()
+	case Show:
+		return "show " + s.Name
 	case Setting:
 		return s.Name + " " + s.Terms[0].String()
 	case Table:

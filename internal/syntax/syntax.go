@@ -62,6 +62,7 @@ const (
 	Setting                       // Name Terms[0]
 	Table                         // data Name = Rows
 	Guess                         // guess Terms[0] = Terms[1], for the species Name
+	Show                          // show Name
 )
 
 // A Statement is immutable, so problems derived from one another share them.

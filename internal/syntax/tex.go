@@ -124,6 +124,12 @@ func (t *Term) texCall(level int) string {
 			return `\left(` + text + `\right)`
 		}
 		return text
+	case t.Text == "integral" && len(args) == 1:
+		return `\int_\Omega\left(` + list + `\right)`
+	case t.Text == "mean" && len(args) == 1:
+		return `\left\langle ` + list + `\right\rangle`
+	case t.Text == "convolve" && len(args) == 2:
+		return `\left(` + t.Args[0].tex(powerLevel) + ` * ` + t.Args[1].tex(powerLevel) + `\right)`
 	case isFunction(t.Text), t.Text == "noise":
 		return `\operatorname{` + t.Text + `}\left(` + list + `\right)`
 	}
