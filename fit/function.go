@@ -21,47 +21,44 @@ const (
 	// knots is the number of evenly spaced values that make up an unknown function.
 	// They can follow about three waves.
 	knots = 12
-	// basisWidth is that of a multiquadric's bend, in knot spacings. It interpolates
-	// one wave to 0.4%; wider ones gain little and are ill-conditioned.
-	basisWidth = 3
+	// clustering maps the knots close to Chebyshev points, at which a polynomial does
+	// not ring. It then interpolates one wave to 0.2%, and a kink to 2%.
+	clustering = 1.5
 	// rangeSamples is the number of points on each axis at which a solution's range is found.
 	rangeSamples = 21
 )
 
-// A function is an unknown function of one argument: a straight line plus a
-// multiquadric, √(d² + width²), at each knot. Unlike a spline it has no break for
-// the solver to step round. Past the last knots it becomes straight.
+// A function is an unknown function of one argument. With z running from -1 to 1 over
+// the knots, its curve is a multiple of z plus a polynomial in tanh(clustering*z).
+// Unlike a spline that has no break for the solver to step round, and unlike a
+// polynomial in z it becomes straight past the last knots.
 type function struct {
-	low, spacing float64   // of the knots
-	positive     bool      // the curve is the logarithm of the function over its size
-	size         float64   // of the guess
-	names        []string  // of the coefficients in the problem text
-	guess        []float64 // the curve at the knots
-	penalty      float64   // the weight of its roughness in the cost
+	low, high float64   // of the knots
+	positive  bool      // the curve is the logarithm of the function over its size
+	size      float64   // of the guess
+	names     []string  // of the coefficients in the problem text
+	guess     []float64 // the curve at the knots
+	penalty   float64   // the weight of its roughness in the cost
 }
 
-// basis returns the terms of the curve at s, counted in knots from the first.
-func basis(s float64) []float64 {
-	terms := make([]float64, knots, knots+2)
-	for k := range terms {
-		terms[k] = math.Hypot(s-float64(k), basisWidth)
+// basis returns the terms of the curve at z: the powers, and then z itself.
+func basis(z float64) (terms []float64) {
+	for power := range knots - 1 {
+		terms = append(terms, math.Pow(math.Tanh(clustering*z), float64(power)))
 	}
-	return append(terms, 1, s)
+	return append(terms, z)
 }
 
-// interpolation is the matrix that takes the values at the knots to the
-// coefficients. The multiquadrics' are orthogonal to straight lines, so that a line
-// is reproduced exactly.
+// interpolation is the matrix that takes the values at the knots to the coefficients.
 var interpolation = sync.OnceValue(func() mat.Matrix {
-	system := mat.NewDense(knots+2, knots+2, nil)
-	for k := range knots {
-		system.SetRow(k, basis(float64(k)))
-		system.SetCol(k, basis(float64(k)))
+	system := mat.NewDense(knots, knots, nil)
+	for k, z := range pde.Linspace(-1, 1, knots) {
+		system.SetRow(k, basis(z))
 	}
 	if err := system.Inverse(system); err != nil {
 		panic(err)
 	}
-	return system.Slice(0, knots+2, 0, knots)
+	return system
 })
 
 func coefficients(values []float64) []float64 {
@@ -73,7 +70,7 @@ func coefficients(values []float64) []float64 {
 // weights returns the factors of the knots' values in the curve at an argument.
 func (f *function) weights(argument float64) []float64 {
 	var w mat.VecDense
-	w.MulVec(interpolation().T(), mat.NewVecDense(knots+2, basis((argument-f.low)/f.spacing)))
+	w.MulVec(interpolation().T(), mat.NewVecDense(knots, basis(2*(argument-f.low)/(f.high-f.low)-1)))
 	return w.RawVector().Data
 }
 
@@ -87,11 +84,12 @@ func (f *function) value(curve float64) float64 {
 
 // statements returns the problem text of the function, at its guess.
 func (f *function) statements(head, argument string) []string {
-	s := fmt.Sprintf("(%s - (%v))/%v", argument, f.low, f.spacing)
-	formula := fmt.Sprintf("%s + %s*%s", f.names[knots], f.names[knots+1], s)
-	for k, name := range f.names[:knots] {
-		formula += fmt.Sprintf(" + %s*sqrt((%s - %d)^2 + %d)", name, s, k, basisWidth*basisWidth)
+	z := fmt.Sprintf("((%s - (%v))/%v)", argument, (f.low+f.high)/2, (f.high-f.low)/2)
+	formula := f.names[knots-2]
+	for _, name := range slices.Backward(f.names[:knots-2]) { // Horner's rule
+		formula = fmt.Sprintf("%s + tanh(%v*%s)*(%s)", name, clustering, z, formula)
 	}
+	formula += fmt.Sprintf(" + %s*%s", f.names[knots-1], z)
 	if f.positive {
 		formula = fmt.Sprintf("%v*exp(%s)", f.size, formula)
 	}
@@ -157,7 +155,7 @@ func (m *model) defineFunctions(solutions []pde.Solution) error {
 		if !(high > low) {
 			return pde.InputErrorf("%s stays at %g with the starting guesses, so %s(%[1]s) has no range; start from other guesses", t.argument, low, t.Name)
 		}
-		f := &function{low: low, spacing: (high - low) / (knots - 1), positive: t.Min == 0 || isDiffusivity(p, head)}
+		f := &function{low: low, high: high, positive: t.Min == 0 || isDiffusivity(p, head)}
 		f.guess = d.Formula.Eval(knots, func(expr.Symbol) []float64 { return pde.Linspace(low, high, knots) })
 		if err := f.linkGuess(p); err != nil {
 			return pde.InputErrorf("the first guess of %s must be %v for %s from %.3g to %.3g", t.Name, err, t.argument, low, high)
@@ -183,7 +181,7 @@ func coefficientNames(p *pde.Problem, function string) (names []string) {
 	for strings.Contains(p.String(), prefix) {
 		prefix += "c"
 	}
-	for k := range knots + 2 {
+	for k := range knots {
 		names = append(names, fmt.Sprint(prefix, k))
 	}
 	return names
@@ -281,16 +279,13 @@ func (e *experiment) initialArguments(s pde.Solution, argument string) []float64
 	return argumentAt(s, argument, points)
 }
 
-// high returns the argument at the last knot.
-func (f *function) high() float64 { return f.low + (knots-1)*f.spacing }
-
 // misplaced returns a function whose knots are off by more than two at either end of
 // the range that its argument has in these solutions, or else nil.
 func (m *model) misplaced(solutions []pde.Solution) *target {
 	for i, t := range m.targets {
 		if f := t.function; f != nil {
 			low, high := m.knotRange(t.argument, solutions)
-			if max(math.Abs(low-f.low), math.Abs(high-f.high())) > 2*f.spacing {
+			if max(math.Abs(low-f.low), math.Abs(high-f.high)) > 2*(f.high-f.low)/(knots-1) {
 				return &m.targets[i]
 			}
 		}

@@ -222,7 +222,7 @@ func (m *model) reach(r *Result, t target) (low, high float64) {
 		s := r.Experiments[i].Solution
 		values = slices.Concat(values, argumentAt(s, t.argument, e.points), e.initialArguments(s, t.argument))
 	}
-	first, last := t.function.low, t.function.high()
+	first, last := t.function.low, t.function.high
 	low, high = max(slices.Min(values), first), min(slices.Max(values), last)
 	if !(low < high) {
 		return first, last
