@@ -217,6 +217,25 @@ func TestUnknownFunctions(t *testing.T) {
 	}
 }
 
+func TestBandsCoverAFunction(t *testing.T) {
+	const runs = 8
+	truth := pde.MustParse("u_t = 0.5*u_xx + s(x); s(x) = sin(x); u(x,0) = 0" + sealed)
+	exact := pde.Must(Simulate(fdm.MustSolve(truth), 0, 1, pde.Linspace(0, 10, 15), pde.Linspace(0.2, 2, 10)))
+	for _, correlation := range []float64{0, 0.8} {
+		var scores []float64 // in half-widths of the band
+		for seed := range uint64(runs) {
+			f := MustFit(truth.MustSet("s(x) = 0.1"), autoregressive(exact, 0.1, correlation, seed), "s(x)").Function("s")
+			for n, x := range f.At {
+				scores = append(scores, math.Abs(f.Value[n]-math.Sin(x))/(f.High[n]-f.Value[n]))
+			}
+		}
+		slices.Sort(scores)
+		inside, _ := slices.BinarySearch(scores, 1)
+		t.Logf("correlation %g: the bands cover %.1f%% of the truth", correlation, 100*float64(inside)/float64(len(scores)))
+		closeTo(t, "the 95th percentile of the errors", scores[len(scores)*95/100], 1, 0.3)
+	}
+}
+
 // The guess takes u five times too high, and only its image F is measured.
 func TestKnotsFollowASpeciesThatIsNotMeasured(t *testing.T) {
 	truth := pde.MustParse("u_t = G(u); G(u) = u*(1 - u); F = 2*u; x in [0, 1]; t in [0, 4]; u(x,0) = 0.05 + x/4")

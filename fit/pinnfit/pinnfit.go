@@ -20,6 +20,20 @@ import (
 	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
+const (
+	// boundMargin is the part of its range that keeps a start off a bound, from which
+	// training cannot move it.
+	boundMargin = 1e-5
+	// searchFactor limits a parameter without bounds, as a ratio to its guess.
+	searchFactor = 100
+	// harmlessChange is the RMS change at the measurements, relative to their size,
+	// that smoothing an initial state may cause. It is below the noise of such data.
+	harmlessChange = 0.02
+)
+
+// smoothingModes are tried in turn. A small network follows no more than the last.
+var smoothingModes = []int{8, 12, 16, 24}
+
 // MustFit is [fit.MustFit] with a network.
 func MustFit(p *pde.Problem, data fit.Data, params ...string) *fit.Result {
 	ctx, stop := display.Interruptible()
@@ -35,8 +49,7 @@ func Estimator(options pinnlib.Options) fit.Estimator {
 		var start []pde.Param
 		for _, q := range task.Params {
 			low, high := bounds(q, task.Problem)
-			// Training cannot move a parameter that starts on a bound.
-			margin := 1e-5 * (high - low)
+			margin := boundMargin * (high - low)
 			ranges = append(ranges, fmt.Sprintf("%s=%g:%g", q.Name, low, high))
 			start = append(start, pde.Param{Name: q.Name, Value: min(max(q.Start, low+margin), high-margin)})
 		}
@@ -67,12 +80,11 @@ func Estimator(options pinnlib.Options) fit.Estimator {
 // by the time of the other measurements. A network follows such waves poorly,
 // and would lower its loss by choosing less diffusion.
 func smoothed(ctx context.Context, p *pde.Problem, measured pde.Points) (*pde.Problem, error) {
-	const harmless = 0.02 // RMS change at the measurements, relative to their size
 	if p.Measured() == nil {
 		return p, nil
 	}
 	predict := func(p *pde.Problem) ([][]float64, error) {
-		s, err := fdm.Solve(display.Quiet(ctx), p, fdm.Options{Tol: harmless / 10, Budget: time.Second})
+		s, err := fdm.Solve(display.Quiet(ctx), p, fdm.Options{Tol: harmlessChange / 10, Budget: time.Second})
 		if s == nil {
 			return nil, err
 		}
@@ -82,13 +94,14 @@ func smoothed(ctx context.Context, p *pde.Problem, measured pde.Points) (*pde.Pr
 	if err != nil {
 		return nil, fmt.Errorf("at the starting guess: %w", err)
 	}
-	for _, modes := range []int{8, 12, 16, 24} {
+	for _, modes := range smoothingModes {
 		q, err := p.SmoothData(modes)
 		if err != nil {
 			continue
 		}
-		if got, _ := predict(q); slices.EqualFunc(got, want, func(a, b []float64) bool {
-			return floats.Distance(a, b, 2) <= harmless*floats.Norm(b, 2)
+		got, _ := predict(q) // a failure gives no values, which match nothing
+		if slices.EqualFunc(got, want, func(a, b []float64) bool {
+			return floats.Distance(a, b, 2) <= harmlessChange*floats.Norm(b, 2)
 		}) {
 			return q, nil
 		}
@@ -98,10 +111,9 @@ func smoothed(ctx context.Context, p *pde.Problem, measured pde.Points) (*pde.Pr
 
 // bounds returns a finite range for a parameter.
 func bounds(q fit.Param, p *pde.Problem) (low, high float64) {
-	const reach = 100
-	low, high = min(q.Start/reach, q.Start*reach), max(q.Start/reach, q.Start*reach)
+	low, high = min(q.Start/searchFactor, q.Start*searchFactor), max(q.Start/searchFactor, q.Start*searchFactor)
 	if q.Start == 0 {
-		low, high = -reach/p.Time.Length(), reach/p.Time.Length()
+		low, high = -searchFactor/p.Time.Length(), searchFactor/p.Time.Length()
 	}
 	if !math.IsInf(q.Min, 0) {
 		low = q.Min

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"testing"
+	"time"
 
 	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/fit"
@@ -24,6 +25,19 @@ func TestScratchAssayAgreesWithLeastSquares(t *testing.T) {
 		if got := r.Param(name).Value; !(math.Abs(got-want.value) <= 2*want.stderr) {
 			t.Errorf("%s = %g, want %g within twice %g", name, got, want.value, want.stderr)
 		}
+	}
+}
+
+// A small network meets this equation most easily at a lower speed, which must not pull the estimate.
+func TestPlumeKeepsItsSpeed(t *testing.T) {
+	p := pde.Must(pde.ParseFile(testenv.Shared(t, "data", "lab", "plume.pde")))
+	data := fit.MustRead(testenv.Shared(t, "data", "lab", "plume.csv"), p)
+	r, err := fit.Fit(t.Context(), p, data, fit.Options{Params: []string{"Sx"}, Budget: time.Hour, Estimator: Estimator(pinnlib.Options{Hidden: []int{12, 12, 12}})})
+	if r == nil {
+		t.Fatal(err)
+	}
+	if e := r.Param("Sx"); !(math.Abs(e.Value-2) < 0.06 && e.Low < 2 && 2 < e.High) {
+		t.Errorf("got %+v", e)
 	}
 }
 
