@@ -26,14 +26,20 @@ func (l linearisation) correlated(observable int, independent *mat.SymDense) *no
 	}
 	nuisance := len(l.observations) <= maxLaterPerInitial*len(l.probes) && !slices.ContainsFunc(l.probes, func(p probe) bool { return p.point < 0 })
 	var records []noise.Record
+	var sources []source
 	for experiment := range l.experiments {
 		if r := l.record(experiment, observable, nuisance); r.Residuals != nil {
-			records = append(records, r)
+			records, sources = append(records, r), append(sources, source{experiment, observable})
 		}
 	}
 	e := noise.Correlated(records)
 	if e != nil && l.probes != nil && !nuisance && l.size(e.Covariance) < l.size(independent) {
 		return nil
+	}
+	for n := 0; e != nil && n < len(records); n++ {
+		if records[n].Watched != nil {
+			l.joint[sources[n]] = e.Joint[n]
+		}
 	}
 	return e
 }
@@ -87,8 +93,24 @@ func (l linearisation) record(experiment, observable int, nuisance bool) noise.R
 			extend(r.Design, func(int) float64 { return 0 })
 			extend(r.Influence, func(j int) float64 { return -l.moves[c][j] })
 			extend(r.Local, func(int) float64 { return 0 })
-			r.Local[local][len(r.Residuals)-1] = 1
+			point := len(r.Residuals) - 1
+			r.Local[local][point], r.Watched = 1, append(r.Watched, point)
 		}
 	}
 	return r
+}
+
+// addCorrelatedStart adds var(Sε₀) + 2 cov(Jδz, Sε₀) to the variance of each weighted
+// prediction, for the probes of one initial state.
+func (l linearisation) addCorrelatedStart(variances []float64, probes []probe, joint *mat.SymDense) {
+	e, k := l.experiments[probes[0].experiment], len(l.o.values)
+	slopes := mat.NewVecDense(k+len(probes), nil)
+	for n := e.from; n < e.to; n++ {
+		copy(slopes.RawVector().Data, l.o.jacobian.RawRowView(n))
+		for c, p := range probes {
+			slopes.SetVec(k+c, l.weight(n)*p.effect[n-e.from])
+		}
+		row := l.o.jacobian.RowView(n)
+		variances[n] += mat.Inner(slopes, joint, slopes) - mat.Inner(row, joint.SliceSym(0, k), row)
+	}
 }

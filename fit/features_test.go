@@ -124,25 +124,43 @@ func autoregressive(data Data, deviation, correlation float64, seed uint64) Data
 }
 
 func TestIntervalsCoverTheTruthUnderCorrelatedNoise(t *testing.T) {
-	const runs = 80
-	exact := pde.Must(Simulate(fdm.MustSolve(logistic), 0, 1, []float64{0, 2, 5}, pde.Linspace(0.05, 2, 40)))
-	var covered, banded float64
-	for seed := range uint64(runs) {
-		r := MustFit(logistic, autoregressive(exact, 0.005, 0.9, seed), "D", "r")
-		for _, e := range r.Params {
-			if want, _ := logistic.Param(e.Name); e.Low <= want && want <= e.High {
-				covered += 1.0 / (2 * runs)
-			}
+	const runs = 60
+	truth := fdm.MustSolve(logistic)
+	// swapped exchanges x and t, so that the noise is correlated in space.
+	swapped := func(data Data) Data {
+		data.Observations = slices.Clone(data.Observations)
+		for n, o := range data.Observations {
+			data.Observations[n].X, data.Observations[n].T = o.T, o.X
 		}
-		for n, a := range r.Residuals {
-			if want := exact.Observations[n].Value; a.Low <= want && want <= a.High {
-				banded += 1 / float64(runs*len(r.Residuals))
-			}
-		}
+		return data
 	}
-	t.Logf("%.1f%% of intervals and %.1f%% of bands cover the truth", 100*covered, 100*banded)
-	closeTo(t, "coverage of intervals", covered, 0.94, 0.043)
-	closeTo(t, "coverage of bands", banded, 0.94, 0.043)
+	sensors := pde.Must(Simulate(truth, 0, 1, []float64{0, 2, 5}, pde.Linspace(0.05, 2, 40)))
+	profiles := swapped(pde.Must(Simulate(truth, 0, 1, pde.Linspace(0, 10, 21), pde.Linspace(0, 2, 7))))
+	for name, c := range map[string]struct {
+		p    *pde.Problem
+		data func(seed uint64) Data
+	}{
+		"in time":                         {logistic, func(seed uint64) Data { return autoregressive(sensors, 0.005, 0.9, seed) }},
+		"in space, with a measured start": {logistic.MustSet("u(x,0) = data"), func(seed uint64) Data { return swapped(autoregressive(profiles, 0.01, 0.8, seed)) }},
+	} {
+		var covered, banded float64
+		for seed := range uint64(runs) {
+			r := MustFit(c.p, c.data(seed), "D", "r")
+			for _, e := range r.Params {
+				if want, _ := logistic.Param(e.Name); e.Low <= want && want <= e.High {
+					covered += 1.0 / (2 * runs)
+				}
+			}
+			for _, a := range r.Residuals {
+				if want := pde.At(truth, a.X, a.T); a.Low <= want && want <= a.High {
+					banded += 1 / float64(runs*len(r.Residuals))
+				}
+			}
+		}
+		t.Logf("%s: %.1f%% of intervals and %.1f%% of bands cover the truth", name, 100*covered, 100*banded)
+		closeTo(t, "coverage of intervals", covered, 0.94, 0.043)
+		closeTo(t, "coverage of bands", banded, 0.94, 0.043)
+	}
 }
 
 // With u = t/k², the profile's interval is the image of the linear one for the slope.

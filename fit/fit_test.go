@@ -124,7 +124,8 @@ func TestIntervalsCoverTheTruth(t *testing.T) {
 		data := pde.Must(Simulate(truth, 0.03, seed, pde.Linspace(0, 10, 21), pde.Linspace(0, 2, 5)))
 		for _, e := range pde.Must(Fit(t.Context(), p, data, Options{Params: []string{"D", "r"}})).Params {
 			want, _ := logistic.Param(e.Name)
-			if scores = append(scores, (e.Value-want)/e.StdErr); e.Low <= want && want <= e.High {
+			scores = append(scores, (e.Value-want)/e.StdErr)
+			if e.Low <= want && want <= e.High {
 				covered++
 			}
 		}

@@ -23,15 +23,18 @@ const (
 	probeLatitude = 40
 )
 
+// A source is one measured initial state.
+type source struct{ experiment, observable int }
+
 // A probe is a shift of an experiment's measured initial state, with its effect.
 // The outer products of the shifts sum to the covariance of the state for unit
 // noise: exactly, with a probe for each point, or else on average, with each point
 // in one probe under a random sign.
 type probe struct {
-	experiment, observable int
-	point                  int       // the one that is shifted, or -1 if there are several
-	shifts                 []float64 // of each point of the initial state
-	effect                 []float64 // on the experiment's predictions
+	source
+	point  int       // the one that is shifted, or -1 if there are several
+	shifts []float64 // of each point of the initial state
+	effect []float64 // on the experiment's predictions
 }
 
 func (m *model) newProbes(experiment int) (probes []probe) {
@@ -40,7 +43,7 @@ func (m *model) newProbes(experiment int) (probes []probe) {
 		count := own.to - own.from
 		group := make([]probe, min(count, maxProbes))
 		for g := range group {
-			group[g] = probe{experiment: experiment, observable: initial[own.from].observable, point: own.from + g, shifts: make([]float64, len(initial))}
+			group[g] = probe{source: source{experiment, initial[own.from].observable}, point: own.from + g, shifts: make([]float64, len(initial))}
 		}
 		for n, k := range initial[own.from:own.to] {
 			p, shift := &group[n%len(group)], 1/math.Sqrt(k.information)

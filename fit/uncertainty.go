@@ -100,12 +100,15 @@ type linearisation struct {
 	influence *mat.Dense // JA
 	probes    []probe
 	moves     [][]float64 // AJᵀS for each probe
+	// joint holds, where noise is correlated, the covariance of an initial state's
+	// experiment's part in the estimates, followed by the noise of that state.
+	joint map[source]*mat.SymDense
 }
 
 // assess finds the uncertainty of an optimum.
 func (m *model) assess(o *optimum, probes []probe) {
 	o.inverse, o.unidentified = m.invert(o)
-	l := linearisation{model: m, o: o, influence: &mat.Dense{}, probes: probes}
+	l := linearisation{model: m, o: o, influence: &mat.Dense{}, probes: probes, joint: map[source]*mat.SymDense{}}
 	l.influence.Mul(o.jacobian, o.inverse)
 	for _, p := range probes {
 		move, e := make([]float64, len(o.values)), m.experiments[p.experiment]
@@ -271,11 +274,19 @@ func (l linearisation) predictionVariances() {
 		later[n] = floats.Dot(product.RawRowView(n), l.o.jacobian.RawRowView(n))
 	}
 	for c, p := range l.probes {
+		if l.joint[p.source] != nil {
+			continue
+		}
 		variance := math.Pow(l.o.noise[p.observable], 2)
 		l.effects(c, func(n int, effect, absorbed float64) {
 			later[n] -= variance * absorbed * absorbed
 			initial[n] += variance * math.Pow(effect-absorbed, 2)
 		})
+	}
+	for own := range runs(l.probes, func(a, b probe) bool { return a.source == b.source }) {
+		if joint := l.joint[l.probes[own.from].source]; joint != nil {
+			l.addCorrelatedStart(later, l.probes[own.from:own.to], joint)
+		}
 	}
 	for n := range later {
 		later[n] = (max(later[n], 0) + initial[n]) / math.Pow(l.weight(n), 2)

@@ -141,19 +141,29 @@ func (r *regression) deviance(kernels []kernel) float64 {
 	return r.freedom*math.Log(s.squares) + s.logDet
 }
 
-// covariance returns that of the estimates, σ² GᵀCG for the influence G.
+// variance returns that of the noise at one point.
+func (r *regression) variance(kernels []kernel) float64 { return r.solve(kernels).squares / r.freedom }
+
+// covariance returns that of the estimates.
 func (r *regression) covariance(kernels []kernel) *mat.SymDense {
-	variance := r.solve(kernels).squares / r.freedom
-	covariance := mat.NewSymDense(len(r.blocks[0].influence), nil)
+	variance := r.variance(kernels)
+	sum := mat.NewSymDense(len(r.blocks[0].influence), nil)
 	for _, b := range r.blocks {
-		filters, columns := b.filters(kernels), cloned(b.influence)
-		for j, column := range columns {
-			for _, f := range filters {
-				f.transpose(column)
-			}
-			for i, earlier := range columns[:j+1] {
-				covariance.SetSym(i, j, covariance.At(i, j)+variance*floats.Dot(earlier, column))
-			}
+		sum.AddSym(sum, b.covariance(kernels, variance, b.influence))
+	}
+	return sum
+}
+
+// covariance returns σ² GᵀCG, that of the sums of the noise with the columns of G as weights.
+func (b block) covariance(kernels []kernel, variance float64, weights [][]float64) *mat.SymDense {
+	covariance := mat.NewSymDense(len(weights), nil)
+	filters, columns := b.filters(kernels), cloned(weights)
+	for j, column := range columns {
+		for _, f := range filters {
+			f.transpose(column)
+		}
+		for i, earlier := range columns[:j+1] {
+			covariance.SetSym(i, j, variance*floats.Dot(earlier, column))
 		}
 	}
 	return covariance

@@ -51,6 +51,7 @@ type Record struct {
 	Design      [][]float64 // derivatives by the parameters that all records share
 	Local       [][]float64 // derivatives by this record's nuisance parameters
 	Influence   [][]float64 // how far unit noise at a point moves each estimate
+	Watched     []int       // points whose noise the caller also needs
 }
 
 // An Estimate is the effect of correlated noise.
@@ -58,6 +59,9 @@ type Estimate struct {
 	Covariance *mat.SymDense
 	Freedom    []float64 // of each variance
 	Neighbours []float64 // the correlation at the usual spacing, on each axis
+	// Joint holds for each record the covariance of its part in the estimates,
+	// followed by the noise at its Watched points.
+	Joint []*mat.SymDense
 }
 
 // Correlated returns the effect of the noise on the estimates, or nil if the
@@ -81,6 +85,15 @@ func Correlated(records []Record) *Estimate {
 	e.Freedom = s.satterthwaite()
 	for axis, k := range kernels {
 		e.Neighbours = append(e.Neighbours, k.at(s.scales[axis].spacing))
+	}
+	variance := s.variance(kernels)
+	for n, record := range records {
+		weights := slices.Clone(record.Influence)
+		for _, point := range record.Watched {
+			weights = append(weights, make([]float64, len(record.Residuals)))
+			weights[len(weights)-1][point] = 1
+		}
+		e.Joint = append(e.Joint, s.blocks[n].covariance(kernels, variance, weights))
 	}
 	return e
 }

@@ -193,7 +193,8 @@ func (t *table) measurement(r row, s series, place []float64) (m Measurement, er
 	}
 	if s.sd != none {
 		var ok bool
-		if m.SD, ok = parseNumber(r.fields[s.sd], t.decimal); !ok || m.SD <= 0 {
+		m.SD, ok = parseNumber(r.fields[s.sd], t.decimal)
+		if !ok || m.SD <= 0 {
 			return m, t.faultf(r.line, s.sd, "%.40q is not a positive standard deviation; correct it, or fit without weights by %s", r.fields[s.sd], columnsOption("sd=none"))
 		}
 	}
