@@ -121,3 +121,4 @@ func tryCases(t *testing.T, pattern string) {
 
 func TestCases(t *testing.T)  { tryCases(t, "testdata/cases/*.pde") }
 func TestCorpus(t *testing.T) { tryCases(t, filepath.Join(testenv.Shared(t, "corpus"), "*.pde")) }
+func TestWider(t *testing.T)  { tryCases(t, "testdata/wider/*.pde") }

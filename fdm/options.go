@@ -91,7 +91,7 @@ const (
 
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
-	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.Radial)); err != nil {
+	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial)); err != nil {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
@@ -112,6 +112,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	err := p.CheckPoints(o.At)
 	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
 	case err != nil:
+	case p.Steady() && (o.Scheme != Auto || len(o.Times) > 0):
+		err = pde.InputErrorf("a steady problem has no steps in time; leave out the scheme, dt and times, or give t a range")
 	case o.Tol != 0 && !(o.Tol >= MinTol && o.Tol < 1):
 		err = pde.InputErrorf("the tolerance must be at least %g and less than 1, not %g", MinTol, o.Tol)
 	case o.StepTol != 0 && !(o.StepTol >= MinTol && o.StepTol < 1):

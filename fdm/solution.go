@@ -72,9 +72,9 @@ func (s *Solution) Order() int { return s.order }
 // Stages returns how often the last run evaluated the right side on the whole grid.
 func (s *Solution) Stages() int { return s.stages }
 
-// Times returns those at which states are stored as computed, in order. A family has none.
+// Times returns those at which states are stored as computed, in order. A family has none, nor has a steady state.
 func (s *Solution) Times() []float64 {
-	if s.family != nil {
+	if s.family != nil || s.problem.Steady() {
 		return nil
 	}
 	return slices.Compact(slices.Clone(s.history.Times))
@@ -133,11 +133,11 @@ func (s *Solution) EvalErrors(points pde.Points) (errs [][]float64) {
 func (s *Solution) initialPoints(points pde.Points) (numbers []int) {
 	for _, a := range s.problem.Axes() {
 		if len(points[a.Name]) != points.Len() {
-			panic(fmt.Sprintf("fdm: the points have %d values of %s for %d of t", len(points[a.Name]), a.Name, points.Len()))
+			panic(fmt.Sprintf("fdm: the points have %d values of %s for %d points", len(points[a.Name]), a.Name, points.Len()))
 		}
 	}
 	for i, t := range points.Column(expr.T) {
-		if t <= s.problem.Time.Min {
+		if t <= s.problem.Time.Min && !s.problem.Steady() {
 			numbers = append(numbers, i)
 		}
 	}

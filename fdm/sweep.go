@@ -111,8 +111,9 @@ func (s *sweep) miss(knot float64, member *Solution) (worst float64) {
 	for k, d := range onGrid {
 		scale := refine.Scale(floats.Min(values[k]), floats.Max(values[k]), s.tol) + run.Tiny
 		s.scales[k] = max(s.scales[k], scale)
-		for i, t := range points.Column(expr.T) {
-			d[i] *= numeric.Indicator(t > q.Time.Min) / scale
+		floats.Scale(1/scale, d)
+		for _, i := range member.initialPoints(points) {
+			d[i] = 0
 		}
 		worst = max(worst, floats.Norm(d, 2)/math.Sqrt(float64(len(d))))
 		if at := s.job.options.At; at.Len() > 0 {

@@ -27,6 +27,9 @@ func (b *builder) complete() {
 		if !s.Rate.Given() {
 			at.equation.Failf("%s has no equation of its own; add %s_t = ...", s.Name, s.Name)
 		}
+		if b.Steady() && s.Algebraic {
+			b.flowFromCondition(i)
+		}
 		rates[i] = s.Rate.Expand()
 		if b.Steady() || s.Algebraic {
 			b.startFromGuess(i)

@@ -2,6 +2,7 @@ package pde
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -15,6 +16,58 @@ const NoTime Feature = "a steady problem, in which t has no range"
 
 // Steady reports whether the problem has no time.
 func (p *Problem) Steady() bool { return slices.Contains(p.features, NoTime) }
+
+// HasRates reports whether any equation has a time derivative, so that a steady state is stable or not.
+func (p *Problem) HasRates() bool {
+	return slices.ContainsFunc(p.Species, func(s Species) bool { return !s.Algebraic })
+}
+
+// WithoutTime returns the problem of the steady states of p. An initial state becomes
+// the guess, unless there is one, and an exact solution of the evolution is dropped.
+func (p *Problem) WithoutTime() (*Problem, error) {
+	if p.Steady() {
+		return p, nil
+	}
+	var statements []syntax.Statement
+	for _, s := range p.statements {
+		switch i := p.startedBy(s); {
+		case s.Kind == syntax.Range && s.Name == p.Time.Name:
+		case s.Kind == syntax.Exact:
+			statements = p.withGuess(statements, s, s.Name)
+		case i >= 0:
+			statements = p.withGuess(statements, s, p.Species[i].Name)
+		default:
+			statements = append(statements, s)
+		}
+	}
+	q, err := p.rebuild(statements)
+	if e, ok := errors.AsType[*TextError](err); ok {
+		return nil, InputErrorf("a steady state needs equations and conditions that do not depend on t, and a start written as u(x,0) = ... or guess u = ...; line %d fails without t: %s", e.Line, e.Message)
+	}
+	return q, err
+}
+
+// startedBy returns the place of the species whose initial state a statement gives, as in u(x,0) = ..., or -1.
+func (p *Problem) startedBy(s syntax.Statement) int {
+	if s.Kind != syntax.Equality {
+		return -1
+	}
+	args := s.Terms[0].Args
+	if len(args) != len(p.coordinates()) || args[len(args)-1].Text == p.Time.Name {
+		return -1
+	}
+	return p.Index(s.Terms[0].Text)
+}
+
+// withGuess appends the right side of s, at the initial time, as the guess of a species that has none.
+func (p *Problem) withGuess(statements []syntax.Statement, s syntax.Statement, species string) []syntax.Statement {
+	guessed := func(s syntax.Statement) bool { return s.Kind == syntax.Guess && s.Name == species }
+	if slices.ContainsFunc(statements, guessed) || slices.ContainsFunc(p.statements, guessed) {
+		return statements
+	}
+	start := s.Terms[len(s.Terms)-1].Replaced(p.Time.Name, syntax.Numeral(p.Time.Min))
+	return append(statements, syntax.Statement{Position: s.Position, Kind: syntax.Guess, Name: species, Terms: []*syntax.Term{{Kind: syntax.Name, Text: species}, start}})
+}
 
 // requireTime refuses a time outside the range. A steady state holds at all times.
 func (p *Problem) requireTime(t float64) error {
@@ -90,6 +143,28 @@ func (b *builder) startFromGuess(i int) {
 	s.Initial = cmp.Or(b.joinSides(*s), zero)
 	if s.Initial.Is(0) && slices.ContainsFunc(b.Species, func(other Species) bool { return !regularAtZero(other.Rate, *s) }) {
 		s.Initial = one
+	}
+}
+
+// flowFromCondition signs an equation of first order so that it flows in where it has its
+// condition. With no time derivative, u_x = u may be followed from either end.
+func (b *builder) flowFromCondition(i int) {
+	s := &b.Species[i]
+	rate := s.Rate.Expand()
+	if slices.ContainsFunc(expr.Fields(rate), func(v expr.Symbol) bool { return v.Name == s.Name && v.SpaceOrder() > 1 }) {
+		return
+	}
+	for k := range b.Space {
+		for side, c := range s.Boundary[k] {
+			inflow, outflow, _ := b.flow(rate, i, k, side)
+			if c.Kind == Free || inflow == outflow {
+				continue
+			}
+			if outflow {
+				s.Rate = s.Rate.Neg()
+			}
+			return
+		}
 	}
 }
 

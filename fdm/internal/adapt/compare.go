@@ -5,6 +5,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/refine"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
@@ -59,13 +60,16 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 	squares, nodeSquares, sampled := make([][checkPoints]float64, species), make([]float64, species), make([]run.Extent, species)
 	scratch := [2][]float64{make([]float64, len(coarse.States[0])), make([]float64, len(fine.States[0]))}
 	for n, t := range j.checkTimes() {
+		if fine.Steady() && n > 0 {
+			break
+		}
 		states := [2][]float64{coarse.At(scratch[0], t), fine.At(scratch[1], t)}
 		for s, e := range fine.Extents {
 			unit := e.Magnitude() + run.Tiny // Squares are taken in this unit, so that they neither overflow nor vanish.
 			difference, values := onUniform.difference(states, s)
 			sampled[s] = widen(sampled[s], values, n == 0)
 			squares[s][n] = onUniform.squares(difference, unit) / float64(len(values))
-			if n > 0 && n%nodesEvery == 0 {
+			if n > 0 && n%nodesEvery == 0 || fine.Steady() {
 				difference, _ = onNodes.difference(states, s)
 				vector.Mul(difference, difference, volumes)
 				nodeSquares[s] += onNodes.squares(difference, unit) / ((checkPoints - 1) / nodesEvery)
@@ -85,6 +89,12 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 		factor, mean := (e.Magnitude()+run.Tiny)/c.scales[s], 0.0
 		for n := 1; n < checkPoints; n++ {
 			c.byTime[n], mean = max(c.byTime[n], factor*math.Sqrt(squares[s][n])), mean+squares[s][n]/(checkPoints-1)
+		}
+		if fine.Steady() {
+			mean, nodeSquares[s] = squares[s][0], nodeSquares[s]*((checkPoints-1)/nodesEvery)
+			if math.Sqrt(max(mean, nodeSquares[s])) < noiseMargin*numeric.Epsilon { // Two uniform states differ only by rounding.
+				continue
+			}
 		}
 		c.distance = max(c.distance, factor*math.Sqrt(max(mean, nodeSquares[s])))
 	}

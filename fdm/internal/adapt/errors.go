@@ -119,6 +119,9 @@ func (e *Errors) neighbourhood(result *grid.History, points pde.Points) []pde.Po
 
 // nearbyTimes returns copies of the points at other times since the equations last jumped.
 func nearbyTimes(result *grid.History, points pde.Points) (near []pde.Points) {
+	if len(result.Times) == 1 {
+		return []pde.Points{points}
+	}
 	jumps := []float64{result.Times[0]}
 	for n, t := range result.Times[1:] {
 		if t == result.Times[n] {
@@ -173,7 +176,7 @@ func (j *Job) pointError(result *grid.History, e *Errors) (worst float64) {
 			if math.IsNaN(v) {
 				v = refine.Unknown * e.Scales[s]
 			}
-			if j.At.Column(expr.T)[i] > result.Times[0] {
+			if j.Model.Problem.Steady() || j.At.Column(expr.T)[i] > result.Times[0] {
 				worst = max(worst, min(v/e.Scales[s], refine.Unknown))
 			}
 		}

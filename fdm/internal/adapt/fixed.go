@@ -50,7 +50,8 @@ func (j *Job) Check(r *run.Result) Outcome {
 func (j *Job) variant(r *run.Result, factor float64) *run.Result {
 	const stepOrder = 4 // The steps' tolerance goes as this power of the spacing.
 	p := r.Plan.Refined(factor)
-	p.Expected, p.Averaged, p.Tol = r.Extents, true, max(p.Tol*math.Pow(factor, -stepOrder), MinTol)
+	r.Inform(&p)
+	p.Averaged, p.Tol = true, max(p.Tol*math.Pow(factor, -stepOrder), MinTol)
 	if p.Spacings[0].Cells < j.FewestCells || p.Cells()*float64(len(r.Extents)) > float64(j.MostValues) {
 		return nil
 	}

@@ -47,6 +47,9 @@ const (
 func (j *Job) Refine(p run.Plan) (Outcome, error) {
 	const firstTol, firstMargin = 1e-4, 300 // The first run is cheap, and about half way to the tolerance.
 	p.Spacings, p.Tol = j.firstSpacings(), min(firstTol, math.Sqrt(j.Tol)/firstMargin)
+	if j.Model.Problem.Steady() { // There are no steps to tighten.
+		p.Tol, p.Floor = MinTol, deepFloor
+	}
 	r := &refinement{Job: j, plan: p, sequence: sequence{job: j}, stepShare: 1, probedAt: math.Inf(1)}
 	for {
 		result, err := r.runNext()
@@ -161,7 +164,7 @@ func (r *refinement) stepErrorOf(result *run.Result) float64 {
 // planNext plans the run after the last, or returns why there is to be none.
 func (r *refinement) planNext() (remedy string) {
 	s := &r.sequence
-	r.plan.Expected = s.last().Extents
+	s.last().Inform(&r.plan)
 	switch {
 	case r.stagnant():
 		return rounding
@@ -221,7 +224,7 @@ func (r *refinement) regraded() bool {
 	if spacings == nil {
 		return false
 	}
-	if len(spacings) > 1 && !r.FixedOrder { // The wide stencils cost a sparse factorisation more than they gain.
+	if len(spacings) > 1 && !r.FixedOrder && !s.last().Steady() { // The wide stencils cost a sparse factorisation more than they gain.
 		r.plan.Order = min(r.plan.Order, gradedPlaneOrder)
 	}
 	r.plan.Spacings, r.plan.Tol, r.sequence = spacings, max(r.plan.Tol, s.previous().Plan.Tol), sequence{job: r.Job}
@@ -249,7 +252,7 @@ func (r *refinement) probeSteps() {
 		leastFloor  = 1e-150
 	)
 	s := &r.sequence
-	if len(s.differences) == 0 {
+	if len(s.differences) == 0 || s.last().Steady() {
 		return
 	}
 	distance, before := s.differences.Last(), s.previous()
@@ -336,7 +339,7 @@ func (r *refinement) giveUp(remedy string) (Outcome, error) {
 	case n > 0 && best.Result == nil:
 		return Outcome{}, fmt.Errorf("%w; the grids that the budget allows may also be too coarse", r.failures[n-1])
 	case best.Result == nil:
-		return Outcome{}, fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten the range of t", r.Budget)
+		return Outcome{}, fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten any range of t", r.Budget)
 	case n > 0:
 		if best.Estimate > converged {
 			best = unchecked(best.Result, best.Remedy)

@@ -40,8 +40,11 @@ const (
 func differenceOrder(r *run.Result) int { return r.Plan.Order }
 
 // someStates returns the numbers of a few of the states that pass a test, evenly
-// spread and with the last.
+// spread and with the last. A steady state passes every test.
 func someStates(r *run.Result, most int, passes func(n int) bool) (numbers []int) {
+	if r.Steady() {
+		return []int{0}
+	}
 	for n := range r.States {
 		if passes(n) {
 			numbers = append(numbers, n)

@@ -140,14 +140,17 @@ func (m *Mesh) Sample(field []float64) []float64 {
 // Values returns those at the points, one slice for each species.
 func (h *History) Values(points pde.Points) [][]float64 {
 	const share = 1 << 16 // points in one core's turn
-	values := make([][]float64, h.Species())
+	values, times := make([][]float64, h.Species()), points.Column(expr.T)
+	if len(h.States) == 1 { // A steady state needs no times.
+		times = make([]float64, points.Len())
+	}
 	for k := range values {
 		values[k] = make([]float64, points.Len())
 	}
 	var turns sync.WaitGroup
 	for from := 0; from < points.Len(); from += share {
 		to := min(from+share, points.Len())
-		part, out := pde.Points{expr.T.Name: points.Column(expr.T)[from:to]}, slices.Clone(values)
+		part, out := pde.Points{expr.T.Name: times[from:to]}, slices.Clone(values)
 		for _, a := range h.Grid.Axes {
 			part[a.Name] = points[a.Name][from:to]
 		}

@@ -37,6 +37,8 @@ type Plan struct {
 	Times         []float64 // sorted, that are to be stored
 	// Expected is what an earlier run found of each species, or nil.
 	Expected []Extent
+	// Start, if not nil, is the steady state of an earlier run, from which a search begins.
+	Start    *grid.History
 	Deadline time.Time // or zero
 	// Trial, if not zero, is a time by which the run must have made a start, or end with ErrStalled.
 	Trial    time.Time
@@ -112,6 +114,17 @@ type Work struct {
 	Steps   int
 	Stages  int // evaluations of the right side
 	Seconds float64
+}
+
+// Steady reports whether the result is one state, which holds at all times.
+func (r *Result) Steady() bool { return len(r.States) == 1 }
+
+// Inform gives a later plan what the run has found.
+func (r *Result) Inform(p *Plan) {
+	p.Expected = r.Extents
+	if r.Steady() {
+		p.Start = &r.History
+	}
 }
 
 // Used notes that a stepper took part.

@@ -2,7 +2,6 @@ package stencil
 
 import (
 	"math"
-	"slices"
 	"sort"
 
 	"github.com/rdlab-go/rdlab/internal/ode"
@@ -129,12 +128,7 @@ func (s *simulation) inspect() (longest float64, err error) {
 	}
 	a.update(it.U)
 	if w := s.system.windows; w != nil {
-		for _, c := range w.straddles(it.T) {
-			straddled := &s.result.Straddled[c.axis]
-			if x := s.grid.Axes[c.axis].At(float64(s.grid.NodeAt(c.place)[c.axis]) + 0.5); !slices.Contains(*straddled, x) {
-				*straddled = append(*straddled, x)
-			}
-		}
+		w.noteStraddles(it.T, s.result)
 	}
 	// A step of order 5 errs by about (rate h / 2)^6 in each e-fold.
 	return 2 * math.Pow(s.plan.Tol, 1.0/6) / rate, nil

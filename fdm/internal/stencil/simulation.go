@@ -43,10 +43,7 @@ func (s *Solver) begin(ctx context.Context, plan run.Plan, phases []*model.Phase
 	sim.accuracy = newAccuracy(s.grid, &sim.plan, u, plan.Dt == 0 && s.model.CanRegrow())
 	sim.recorder = plan.NewRecorder(sim.problem, s.grid, sim.accuracy.scale)
 	sim.integration = ode.Integration{U: u, Control: ode.Control{Norm: sim.accuracy.norm, Poll: sim.poll}}
-	sim.result = &run.Result{History: grid.History{Grid: s.grid, Width: plan.Order + 2}, Plan: plan}
-	if plan.Linear {
-		sim.result.Width = 2
-	}
+	sim.result = &run.Result{History: s.newHistory(), Plan: plan}
 	sim.enter(phases[0])
 	return sim, nil
 }

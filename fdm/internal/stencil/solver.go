@@ -44,6 +44,9 @@ func New(m *model.Model, p run.Plan) *Solver {
 // Run solves the problem. The first run guesses the range of each species, which
 // its errors are measured against, and is repeated if that was far too large.
 func (s *Solver) Run(ctx context.Context) (*run.Result, error) {
+	if s.model.Problem.Steady() {
+		return s.settle(ctx)
+	}
 	plan, seconds := s.plan, 0.0
 	for {
 		sim, err := s.begin(ctx, plan, s.model.Phases)
@@ -60,6 +63,14 @@ func (s *Solver) Run(ctx context.Context) (*run.Result, error) {
 		}
 		plan.Expected, seconds = r.Extents, r.Seconds
 	}
+}
+
+// newHistory returns an empty one, which interpolates as the plan says.
+func (s *Solver) newHistory() grid.History {
+	if s.plan.Linear {
+		return grid.History{Grid: s.grid, Width: 2}
+	}
+	return grid.History{Grid: s.grid, Width: s.plan.Order + 2}
 }
 
 // initialState samples the initial state, or averages it where it jumps and will diffuse.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
@@ -141,6 +142,16 @@ func (v *watch) spanned(from, to float64) (first expr.Interval, spans bool) {
 		}
 	}
 	return first, spans
+}
+
+// noteStraddles adds the positions of the straddling cells to a result.
+func (w *windowGuard) noteStraddles(t float64, r *run.Result) {
+	for _, c := range w.straddles(t) {
+		straddled := &r.Straddled[c.axis]
+		if x := r.Grid.Axes[c.axis].At(float64(r.Grid.NodeAt(c.place)[c.axis]) + 0.5); !slices.Contains(*straddled, x) {
+			*straddled = append(*straddled, x)
+		}
+	}
 }
 
 // straddles returns the cells that by time t have spanned a window for too long. The

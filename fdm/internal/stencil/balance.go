@@ -1,0 +1,174 @@
+package stencil
+
+import (
+	"slices"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/steady"
+)
+
+// A Balance is the [steady.System] of a steady problem on a grid. Its unknowns are the
+// values at the nodes, numbered as the rows of the Jacobian are.
+type Balance struct {
+	solver *Solver
+	*phaseSystem
+	// compact colours the Jacobian at order 2, which is like that of any order and far cheaper to factor.
+	compact      *colouring
+	layout       *steady.Layout
+	state, rates []float64
+	linearised   []float64 // the state
+	barriers     *observer
+	signs        []float64 // of each barrier in the guess; 0 if it has both or none
+}
+
+// Balance returns the steady system, which follows the model's parameters after [Balance.Update].
+func (s *Solver) Balance() *Balance {
+	b := &Balance{solver: s, phaseSystem: s.systemOf(s.model.Phases[0])}
+	b.state, b.rates, b.linearised = b.newState(), b.newState(), b.newState()
+	b.barriers = b.newObserver(s.model.Barriers()...)
+	return b
+}
+
+// Update adopts the present values of the model's parameters.
+func (b *Balance) Update() {
+	b.solver.systemOf(b.solver.model.Phases[0])
+	b.compact = nil
+}
+
+// Layout implements [steady.System].
+func (b *Balance) Layout() *steady.Layout {
+	if b.layout != nil {
+		return b.layout
+	}
+	g, species := b.grid, b.equations.laws.Species
+	l := &steady.Layout{Axes: len(g.Axes), Species: len(species)}
+	free, shares := slices.Repeat([]float64{1}, len(b.state)), make([][]float64, len(g.Axes))
+	// If no species has a time derivative, all are given one: their equations are signed to relax.
+	evolves := b.solver.model.Problem.HasRates()
+	b.ClearFixed(free)
+	for k := range g.Axes {
+		a := &g.Axes[k]
+		for n, x := range a.Positions() {
+			onSide := !a.Periodic && (n == 0 || n == a.Cells)
+			shares[k] = append(shares[k], a.Width(x)/a.Length()/(1+numeric.Indicator(onSide)))
+		}
+	}
+	for _, at := range b.coloured().place {
+		i, node, position, volume := at/g.Size, g.NodeAt(at%g.Size), [3]int32{}, 1.0
+		for k := range g.Axes {
+			position[k], volume = int32(node[k]), volume*shares[k][node[k]]
+		}
+		l.Kind, l.Position, l.Volume = append(l.Kind, int32(i)), append(l.Position, position), append(l.Volume, volume)
+		l.Fixed, l.Mass = append(l.Fixed, free[at] == 0), append(l.Mass, free[at]*numeric.Indicator(!evolves || !species[i].Algebraic))
+	}
+	b.layout = l
+	return l
+}
+
+func (b *Balance) scatter(state, x []float64) []float64 {
+	for row, at := range b.coloured().place {
+		state[at] = x[row]
+	}
+	return state
+}
+
+func (b *Balance) gather(x, state []float64) []float64 {
+	for row, at := range b.coloured().place {
+		x[row] = state[at]
+	}
+	return x
+}
+
+// Residual implements [steady.System].
+func (b *Balance) Residual(dst, x []float64) {
+	b.Combine(b.rates, 0, b.scatter(b.state, x), 1, 0)
+	b.gather(dst, b.rates)
+	b.gather(x, b.state)
+}
+
+// Linearise implements [steady.System].
+func (b *Balance) Linearise(x []float64) { b.scatter(b.linearised, x) }
+
+// Product implements [steady.System].
+func (b *Balance) Product(dst, v []float64) {
+	c, n := b.coloured(), len(b.state)
+	copy(c.in, b.linearised)
+	b.scatter(c.in[n:], v)
+	c.tangent.Combine(c.out, 0, c.in, 1, 0)
+	for i, v := range b.gather(dst, c.out[n:]) {
+		if !numeric.Finite(v) {
+			dst[i] = 0 // as in the entries
+		}
+	}
+}
+
+// Entries implements [steady.System].
+func (b *Balance) Entries(exact bool, add func(row, column int, v float64)) {
+	c, q := b.coloured(), b.equations
+	if !exact && q.order > 2 {
+		if b.compact == nil {
+			b.compact = newColouring(newSystem(newEquations(q.model, q.laws, q.grid, 2, q.averaged)))
+		}
+		c = b.compact
+	}
+	c.current = false
+	c.entries(0, b.linearised, add)
+}
+
+// barrierSigns returns 1 for each barrier that is never negative in a state, -1 for one that is never positive, and else 0.
+func (b *Balance) barrierSigns(x []float64) (signs []float64) {
+	b.barriers.update(0, b.scatter(b.state, x))
+	for i := range b.barriers.fields {
+		e := b.barriers.extremes(i)
+		signs = append(signs, numeric.Indicator(e.Lo >= 0)-numeric.Indicator(e.Hi <= 0))
+	}
+	return signs
+}
+
+// Confine makes the system admit only states on the same side of each barrier as x.
+func (b *Balance) Confine(x []float64) { b.signs = b.barrierSigns(x) }
+
+// Admits implements [steady.System].
+func (b *Balance) Admits(x []float64) bool {
+	for i, sign := range b.barrierSigns(x) {
+		if b.signs[i] != 0 && sign != b.signs[i] {
+			return false
+		}
+	}
+	return true
+}
+
+// Guess returns the problem's guess at the nodes.
+func (b *Balance) Guess() ([]float64, error) {
+	u, err := b.solver.initialState()
+	if err != nil {
+		return nil, err
+	}
+	b.Constrain(0, u)
+	return b.gather(make([]float64, len(b.coloured().place)), u), nil
+}
+
+// Interpolate returns the last state of a history on the same domain, at the nodes.
+func (b *Balance) Interpolate(h grid.History) []float64 {
+	g := b.grid
+	var positions [][]float64
+	for k, a := range g.Axes {
+		positions = append(positions, g.Axes[k].Positions()[:a.Nodes])
+	}
+	mesh := h.Mesh(positions)
+	for i := range b.fields {
+		values := mesh.Sample(h.Grid.Field(h.States[len(h.States)-1], i))
+		for j := range g.Rows {
+			copy(g.Row(g.Field(b.state, i), j), values[j*g.Axes[0].Nodes:])
+		}
+	}
+	return b.gather(make([]float64, len(b.coloured().place)), b.state)
+}
+
+// History returns the unknowns as a state that can be evaluated anywhere.
+func (b *Balance) History(x []float64) grid.History {
+	h := b.solver.newHistory()
+	h.Times, h.States = []float64{0}, [][]float64{b.scatter(b.newState(), x)}
+	return h
+}
