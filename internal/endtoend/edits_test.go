@@ -105,7 +105,8 @@ func TestLessonsSurviveEdits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for seed := range seeds {
+	const firstSeed = 2 // the two before it draw very large planes, which are slow
+	for seed := uint64(firstSeed); seed < firstSeed+seeds; seed++ {
 		for i, path := range slices.Sorted(maps.Keys(consequences)) {
 			t.Run(fmt.Sprintf("seed %d/%s", seed, filepath.Base(path)), func(t *testing.T) {
 				t.Parallel()
@@ -147,7 +148,7 @@ func TestEachOutcomeIsHandled(t *testing.T) {
 		"long spiral":     {"course/4-excitable-media", factors{"t": 2, "L": 0.5}, []int{3}, []string{"Up to t = 40, the point (5, 5)", "at t = 3"}},
 		"faster fuel":     {"course/5-turing-patterns", factors{"d": 2}, []int{0, 1}, []string{"With d = 40, waves grow"}},
 		"no pattern":      {"course/5-turing-patterns", factors{"d": 0.25, "t": 0.2}, []int{0, 1, 3}, []string{"With d = 5, no wave grows", "No ripple grows"}},
-		"larger ring":     {"course/5-turing-patterns", factors{"L": 2, "t": 0.5}, []int{0, 1, 3}, []string{"Expect about 15.5 peaks", "128 cells a side"}},
+		"larger ring":     {"course/5-turing-patterns", factors{"L": 1.5, "t": 0.1}, []int{0, 1, 3}, []string{"Expect about 11.6 peaks", "168 cells a side"}},
 		"tiny ring":       {"course/5-turing-patterns", factors{"L": 0.05}, []int{0, 1}, []string{"None of them fits on a ring of length 5"}},
 		"unstable beaker": {"course/5-turing-patterns", factors{"b": 0.5}, []int{0, 1}, []string{"not stable even when stirred"}},
 		"36 hours":        {"analysis/scratch-assay", factors{"t": 0.75}, []int{0, 1}, []string{"The true D is 1000"}},
@@ -182,7 +183,5 @@ func TestScratchAssayFitsAFileOfItsOwn(t *testing.T) {
 	sources[1] = strings.Replace(sources[1], "simulated(1) // or: ", "", 1)
 	p := printed{t, textOf(runCells(t, dir, sources[:2])...)}
 	p.near("\nD # _ _ _\n", 20, 800)
-	if strings.Contains(p.text, "true") || strings.Contains(p.text, "simulated") {
-		t.Error("a fit to a file speaks of the simulation")
-	}
+	p.lacks("true", "simulated")
 }

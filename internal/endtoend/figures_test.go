@@ -40,6 +40,7 @@ var figures = map[string]func(p printed){
 	},
 	"notebooks/course/4-excitable-media.ipynb": func(p printed) {
 		p.near("speed #,", 5e-4, 0.3536, 0, -0.3536)
+		p.lacks("cannot carry")
 		p.near("pulse moves at #", 0.003, 0.519)
 		p.near(" at t = #", 0.3, 6, 11.5, 16.8)
 	},
@@ -47,6 +48,7 @@ var figures = map[string]func(p printed){
 		p.says("u = 1, v = 0.9: stable")
 		p.near("k from # to #", 0.001, 0.272, 0.822)
 		p.near("about # peaks, visible at about t = #", 0.1, 7.7, 26)
+		p.lacks("cannot carry")
 		p.between("peaks", 7, 8, p.all(": # peaks", 5)...)
 	},
 	"notebooks/course/6-what-a-pinn-is.ipynb": func(p printed) {
@@ -141,6 +143,15 @@ func (p printed) between(what string, low, high float64, values ...float64) {
 	for _, v := range values {
 		if !(low <= v && v <= high) {
 			p.t.Errorf("%s: %g is not between %g and %g", what, v, low, high)
+		}
+	}
+}
+
+func (p printed) lacks(parts ...string) {
+	p.t.Helper()
+	for _, part := range parts {
+		if strings.Contains(p.text, part) {
+			p.t.Errorf("%q is in:\n%s", part, p.text)
 		}
 	}
 }
