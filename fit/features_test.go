@@ -303,3 +303,18 @@ func TestCrowdingGivesItsDiffusivity(t *testing.T) {
 		}
 	}
 }
+
+func TestARadiusIsACoordinate(t *testing.T) {
+	p := pde.MustParse("c_t = D*lap(c); D = 1; spherical r; r in [0, 1]; t in [0, 0.2]; c(r,0) = 1 - r^2; c(1,t) = 0")
+	table := "t,r,c\n"
+	for _, o := range measure(p.MustWith("D", 0.4), 6, 0).Observations {
+		table += fmt.Sprintf("%g,%g,%g\n", o.T, o.X, o.Value)
+	}
+	r := fitted(t, p, read(t, Format{}, table, p), "D")
+	closeTo(t, "D", r.Param("D").Value, 0.4, 1e-3)
+	if err := r.Chart().Err(); err != nil {
+		t.Error(err)
+	}
+	_, err := Read(strings.NewReader(table), p.MustSet("c_t = D*lap(c) - mean(c)"))
+	requireInputError(t, err, "a fit cannot take values at a point, or integrals")
+}
