@@ -100,7 +100,7 @@ func (s *Solution) Eval(points pde.Points) [][]float64 {
 		}
 	}
 	for k, species := range s.problem.Species {
-		for i, v := range species.Initial.EvalLimits(len(initial), start.Column, ranges) {
+		for i, v := range species.Initial.EvalLimits(len(initial), s.problem.Columns(start), ranges) {
 			values[k][initial[i]] = v
 		}
 	}
