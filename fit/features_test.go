@@ -83,6 +83,10 @@ func TestANamedExpressionIsFitted(t *testing.T) {
 	}
 	_, err := Fit(t.Context(), truth.MustSet("F = -f_x"), data, Options{Params: []string{"k"}})
 	requireInputError(t, err, "F holds a derivative")
+	_, err = Fit(t.Context(), truth.MustSet("F = integral(f)"), data, Options{Params: []string{"k"}})
+	requireInputError(t, err, "F holds an integral")
+	_, err = Read(strings.NewReader("t,F\n1,2\n"), truth.MustSet("F = f(3,t)"))
+	requireInputError(t, err, "or a value at a fixed point")
 }
 
 func TestExperimentsShareEstimates(t *testing.T) {

@@ -125,7 +125,7 @@ func observableNames(p *pde.Problem) (names []string) {
 		names = append(names, s.Name)
 	}
 	for _, d := range p.Definitions() {
-		if d.Arguments == nil && len(expr.Fields(d.Formula)) > 0 {
+		if d.Arguments == nil && (len(expr.Fields(d.Formula)) > 0 || nonlocal(d.Formula)) {
 			names = append(names, d.Name)
 		}
 	}
@@ -160,8 +160,8 @@ func (m *model) findObservables(p *pde.Problem, observations []Observation) erro
 		if values[name] == nil {
 			continue
 		}
-		if !pointwise(formulaOf(p, name)) {
-			return pde.InputErrorf("%s holds a derivative; only expressions of the species' values at the measured point can be fitted", name)
+		if err := checkPointwise(name, formulaOf(p, name)); err != nil {
+			return err
 		}
 		low, high := slices.Min(values[name]), slices.Max(values[name])
 		v := observable{name: name, magnitude: cmp.Or(max(high, -low), 1)}
@@ -178,9 +178,21 @@ func (m *model) findObservables(p *pde.Problem, observations []Observation) erro
 	return nil
 }
 
-// pointwise reports whether a formula holds no derivative of a species.
-func pointwise(formula expr.Expr) bool {
-	return !slices.ContainsFunc(expr.Fields(formula), func(s expr.Symbol) bool { return s != s.Base() })
+// nonlocal reports whether a formula needs the species elsewhere than at its own point.
+func nonlocal(formula expr.Expr) bool {
+	return slices.ContainsFunc(expr.Symbols(formula), func(s expr.Symbol) bool { return s.Kind == expr.Global || s.Kind == expr.Convolved })
+}
+
+// checkPointwise refuses an observable that does not follow from the species' values at a point.
+func checkPointwise(name string, formula expr.Expr) error {
+	const rule = "a fit takes only expressions of the species' values at the position of each measurement"
+	switch {
+	case nonlocal(formula):
+		return pde.InputErrorf("%s holds an integral, or a value at a fixed point; %s", name, rule)
+	case slices.ContainsFunc(expr.Fields(formula.Expand()), func(s expr.Symbol) bool { return s != s.Base() }):
+		return pde.InputErrorf("%s holds a derivative; %s", name, rule)
+	}
+	return nil
 }
 
 // weightsAreStated reports whether every measurement has a standard deviation.

@@ -55,6 +55,12 @@ func (f Format) Read(r io.Reader, p *pde.Problem) (Data, error) {
 		Observables: observableNames(p), Sole: soleObservable(p), Parameters: paramNames(p),
 		Columns: f.Columns, By: list(f.By), Pool: f.Pool, TimeUnit: f.TimeUnit, DateOrder: f.DateOrder,
 	}
+	request.Refusals = map[string]error{}
+	for _, d := range p.Definitions() {
+		if slices.Contains(request.Observables, d.Name) {
+			request.Refusals[d.Name] = checkPointwise(d.Name, d.Formula)
+		}
+	}
 	axes := domain(p)
 	for _, a := range axes {
 		request.Axes = append(request.Axes, a.Name)

@@ -157,6 +157,11 @@ func (l *layout) findAxis(axis int) []int {
 }
 
 func (l *layout) noColumn(axis int) error {
+	for _, name := range l.Observables {
+		if l.Refusals[name] != nil && (l.chosen[name] != nil || l.named(name, l.headings) != nil) {
+			return l.Refusals[name]
+		}
+	}
 	name := l.Axes[axis]
 	if l.chosen[name] != nil {
 		return pde.InputErrorf("no column %q for %s among %s", l.chosen[name][0], name, quoted(l.headings))

@@ -21,6 +21,9 @@ type Request struct {
 	Observables []string
 	Sole        string // what a column of any other name must hold, or "" if that is open
 	Parameters  []string
+	// Refusals says why an observable cannot be fitted. That explains a table of it
+	// better than its lack of a position does.
+	Refusals map[string]error
 
 	Columns             []string
 	By                  []string
