@@ -91,7 +91,7 @@ const (
 
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
-	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial)); err != nil {
+	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.MixedSide, pde.LargeTable, pde.PointMass)); err != nil {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)

@@ -44,7 +44,7 @@ func (o Options) plan(m *model.Model) run.Plan {
 
 // chooseOrder returns the highest that is safe and of use.
 func chooseOrder(m *model.Model, averaged bool) int {
-	if m.Degenerate() || m.HasInterfaces() {
+	if m.Degenerate() || m.HasInterfaces() || m.Junctions() != nil || m.NeedsNarrowMasses() {
 		return 2
 	}
 	m.UpwindWhereConvective()

@@ -61,6 +61,9 @@ func (b *builder) onSide(at syntax.Position, e expr.Expr, on site) expr.Expr {
 	if on == everywhere {
 		return e
 	}
+	if on != b.start() {
+		b.refusePointMass(at, e, "in a boundary condition")
+	}
 	return b.pin(b.onOwnSide(e.Expand().Substitute(with), on), on)
 }
 
@@ -79,6 +82,9 @@ func (b *builder) placedLaws() (laws []*placedLaw) {
 			l.where = b.scalar(place.Replaced(syntax.WholeBoundary, syntax.Numeral(1)), scope{}).Expand()
 			if fields := expr.Fields(l.where); len(fields) > 0 {
 				place.Failf("the place of a condition cannot depend on %s; put an if(...) in the condition instead", fields[0].Name)
+			}
+			if b.Free != nil && slices.ContainsFunc(expr.Symbols(l.where), func(v expr.Symbol) bool { return slices.Contains(b.freeNames(), v.Name) }) {
+				place.Failf("it decides where this condition holds")
 			}
 			if !isPiecewise(l.where) {
 				place.Failf("%v picks no part of the boundary; write a comparison, as in on %s == 0, or on boundary", place, b.coordinates()[0].Name)

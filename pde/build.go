@@ -53,7 +53,7 @@ func build(statements []syntax.Statement, parent *Problem) *Problem {
 func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 	return &builder{
 		parent:      parent,
-		Problem:     &Problem{statements: statements, used: map[string]bool{}, ranged: rangedNames(statements)},
+		Problem:     &Problem{statements: statements, used: map[string]bool{}, ranged: rangedNames(statements), folder: parent.folder},
 		definitions: map[string]*definition{},
 		ranges:      map[string]*syntax.Statement{},
 		tables:      map[string]*syntax.Statement{},
@@ -80,6 +80,7 @@ func (b *builder) formulate() {
 	b.fillData()
 	b.exactSolutions()
 	b.guesses()
+	b.settlePointMasses()
 	b.parameters()
 	b.shown()
 	b.closeLumped()
@@ -99,7 +100,10 @@ func (b *builder) findSpecies() {
 		if name, params, _ := s.Head(); params == nil {
 			defined[name] = true
 		}
-		defined[s.Name] = defined[s.Name] || s.Kind == syntax.Range
+		defined[s.Name] = defined[s.Name] || s.Kind == syntax.Range || definesFunction(s)
+		for _, name := range s.Params {
+			b.used[name] = b.used[name] || definesFunction(s)
+		}
 		conditioned[s.Name] = conditioned[s.Name] || s.Kind == syntax.Exact || s.Kind == syntax.Guess
 	}
 	for _, s := range b.statements {
@@ -171,6 +175,12 @@ func (b *builder) declare() (laws []syntax.Statement) {
 			}
 			claim(s, s.Name)
 			b.ranges[s.Name] = &s
+		case definesFunction(s):
+			if b.Index(s.Name) >= 0 {
+				s.Failf("%s is a species; give the table another name, as in data f(x) = ..., and write %s(x,0) = f(x)", s.Name, s.Name)
+			}
+			claim(s, s.Name)
+			b.definitions[s.Name] = &definition{Position: s.Position, params: s.Params, body: syntax.Numeral(0), table: &s}
 		case s.Kind == syntax.Table:
 			claim(s, "data "+s.Name)
 			b.tables[s.Name] = &s
@@ -250,6 +260,8 @@ func (b *builder) exactSolutions() {
 		i := b.Index(s.Name)
 		switch {
 		case s.Kind != syntax.Exact && s.Kind != syntax.Table:
+		case definesFunction(s):
+			b.tableOf(&s) // An unused table hides no mistake.
 		case i < 0:
 			s.Failf("%s is not a species; it needs an equation, as in %s_t = ...", s.Name, s.Name)
 		case s.Kind == syntax.Table && !slices.Contains(b.Measured(), s.Name):

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -11,16 +12,22 @@ import (
 	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
-// Parse reads problem text. A fault in it is reported as a [*TextError].
-func Parse(text string) (*Problem, error) {
+// Parse reads problem text, and any files that it names from the working
+// directory. A fault in it is reported as a [*TextError].
+func Parse(text string) (*Problem, error) { return parseIn("", text) }
+
+func parseIn(folder, text string) (*Problem, error) {
 	statements, err := syntax.Parse(text)
 	if err != nil {
 		return nil, err
 	}
-	return new(Problem).rebuild(statements)
+	if err := readFiles(statements, folder); err != nil {
+		return nil, err
+	}
+	return (&Problem{folder: folder}).rebuild(statements)
 }
 
-// ParseFile reads problem text from a file.
+// ParseFile reads problem text from a file, and any files that it names from beside it.
 func ParseFile(path string) (*Problem, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -31,7 +38,7 @@ func ParseFile(path string) (*Problem, error) {
 	if err != nil {
 		return nil, InputErrorf("%w", err)
 	}
-	p, err := Parse(string(text))
+	p, err := parseIn(filepath.Dir(path), string(text))
 	if e, ok := errors.AsType[*TextError](err); ok {
 		e.File = path
 	}

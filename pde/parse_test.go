@@ -206,7 +206,6 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = Du_xx; D = 1" + sealed, "for a product write D*u_xx"},
 	{"u_t = uxx" + sealed, "for the derivative write u_xx"},
 	{"u_t = u_xx + sin^2(x)" + sealed, "as in sin(x)^2"},
-	{"u_t = u_xx + delta(x)" + sealed, "narrow peak"},
 	{"u_t = u_xx; x in [0, inf]; t in [0, 1]; u(x,0) = 0", "must be finite"},
 	{"u_t = -u; x in [0, 1]; t in [0, 1]; u(0,x) = 1", "position comes first"},
 	{"c_t = c_rr; r in [0, 1]; t in [0, 1]; c(r,0) = 1", "c_r(0,t) = 0"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/syntax"
 )
 
 // MixedSide is the feature of a problem that gives a species its value on a part
@@ -91,9 +92,6 @@ func (b *builder) placeOnSide(where expr.Expr, at site) expr.Expr {
 // holds reports whether a formula that is 0 or 1 is 1 in some region, and throughout.
 func (b *builder) holds(where expr.Expr) (somewhere, throughout bool) {
 	const effort = 1 << 15
-	for _, q := range b.Free {
-		where = where.At(expr.Symbol{Name: q.Name}, q.Value)
-	}
 	// The centres of the boxes of a survey are round numbers, where two places may touch.
 	survey, points := expr.Enclose(where, symbolsOf(b.Axes())...).Survey(boxOf(b.Axes()), effort), b.scatter(checkPoints)
 	for _, s := range survey.Samples {
@@ -140,6 +138,18 @@ func (b *builder) overlayParts() {
 		}
 		if c.Held.Given() {
 			b.addFeature(MixedSide)
+			requireStill(p.Position, c.Held)
 		}
 	}
+}
+
+// requireStill refuses a junction between a value and a slope that moves, though it may come and go.
+func requireStill(at syntax.Position, held expr.Expr) {
+	known := expr.Dependences{}
+	expr.Visit(func(e expr.Expr) bool {
+		if e.Op().IsStep() && e.Op() != expr.Equal && known.Only(e, expr.OnSpace|expr.OnTime) {
+			at.Failf("the place where a value meets a slope cannot move; write one condition with a large factor there, as in u_n = if(x < t, 1e3*(1 - u), 0)")
+		}
+		return true
+	}, held)
 }

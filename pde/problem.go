@@ -34,6 +34,8 @@ type Problem struct {
 	used       map[string]bool // the names that occur in formulas
 	ranged     []string        // the names that have a range
 	names      []string        // of the coordinates of space
+	folder     string          // in which the text's files are found
+	functions  []tabulated
 	features   []Feature
 	measured   []measurement
 	noises     []randomField

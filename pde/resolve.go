@@ -16,8 +16,9 @@ type definition struct {
 	syntax.Position
 	params  []string
 	body    *syntax.Term
-	value   expr.Expr // once known
-	running bool      // being resolved, so meeting it again is a cycle
+	table   *syntax.Statement // gives the function in place of the body, or is nil
+	value   expr.Expr         // once known
+	running bool              // being resolved, so meeting it again is a cycle
 }
 
 // A scope is the context in which a term is resolved.
@@ -164,6 +165,9 @@ func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 	}
 	d.running = true
 	e := b.resolve(d.body, in)
+	if d.table != nil {
+		e = b.lookUp(d.table, in)
+	}
 	d.running = false
 	b.depth--
 	return e
@@ -205,6 +209,8 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 		return b.vectorCall(t, in)
 	case t.Text == "noise":
 		return b.noise(t, in)
+	case t.Text == "delta" && !b.known(t.Text, in):
+		return b.delta(t, in)
 	case d != nil && len(t.Args) > 1: // a named flux at a side, as in J(0,t) = 0
 		return b.callAt(t, in, b.defined(t.Text, d))
 	case b.known(t.Text, in), t.Text == "pi":
@@ -214,9 +220,6 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	if len(t.Args) > 1 && syntax.Suggestion(t.Text, expr.FunctionNames()) == "" {
 		base, _ := syntax.SplitSuffix(t.Text)
 		t.Failf("%s is neither a function nor a species; a species needs an equation, as in %s_t = ...", t.Text, base)
-	}
-	if t.Text == "delta" || strings.EqualFold(t.Text, "dirac") {
-		t.Failf("unknown function %s; for a point mass define a narrow peak, as in %s(z) = exp(-(z/w)^2)/(w*sqrt(pi)); w = 0.01", t.Text, t.Text)
 	}
 	t.Failf("unknown function %s%s; define it, as in %s(u) = u^2", t.Text, syntax.Suggestion(t.Text, expr.FunctionNames()), t.Text)
 	return expr.Expr{}
@@ -247,6 +250,7 @@ func (b *builder) arguments(t *syntax.Term, arity int, in scope) []expr.Expr {
 
 // along returns the space derivative of e. Of a flux, it is left unexpanded.
 func (b *builder) along(t *syntax.Term, coordinate expr.Symbol, e expr.Expr) expr.Expr {
+	b.refusePointMass(t.Position, e, "under a derivative")
 	if b.asWritten {
 		return expr.D(e, coordinate)
 	}

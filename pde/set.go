@@ -28,7 +28,7 @@ func (p *Problem) Set(changes ...string) (*Problem, error) {
 
 func parseChange(change string) ([]syntax.Statement, error) {
 	text := change
-	if name, value, ok := strings.Cut(change, "="); ok {
+	if name, value, ok := strings.Cut(change, "="); ok && !strings.Contains(value, `"`) {
 		if low, high, ok := strings.Cut(value, ":"); ok {
 			text = fmt.Sprintf("%s in [%s, %s]", name, low, high)
 		}
@@ -185,5 +185,8 @@ func (p *Problem) replace(changes ...syntax.Statement) (_ *Problem, err error) {
 			err = fmt.Errorf("with %s: %w", strings.Join(texts, ", "), err)
 		}
 	}()
+	if err := readFiles(statements, p.folder); err != nil {
+		return nil, err
+	}
 	return p.rebuild(statements)
 }

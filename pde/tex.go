@@ -21,6 +21,10 @@ func (p *Problem) TeX() string {
 			}
 		case syntax.Placed:
 			conditions = append(conditions, s.Terms[0].TeX()+` &= `+s.Terms[1].TeX()+`\quad \text{on}\ `+s.Terms[2].TeX())
+		case syntax.Table:
+			if definesFunction(s) {
+				formulas = append(formulas, syntax.TeXName(s.Name)+`(`+strings.Join(s.Params, ", ")+`) &\quad \text{tabulated}`)
+			}
 		case syntax.NoFlux:
 			conditions = append(conditions, `&\quad \text{no flux}`)
 		case syntax.Geometry:

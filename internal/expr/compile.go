@@ -98,7 +98,7 @@ func (c *compiler) scalar(e Expr) int {
 	v, constant := e.Number()
 	c.scalarOf[e], c.scalars = len(c.scalars), append(c.scalars, v)
 	if !constant {
-		c.scalarCode = append(c.scalarCode, instruction{op: e.Op(), dst: c.scalarOf[e], args: args})
+		c.scalarCode = append(c.scalarCode, instruction{op: e.Op(), value: e.function(), dst: c.scalarOf[e], args: args})
 	}
 	return c.scalarOf[e]
 }
@@ -130,7 +130,7 @@ func (c *compiler) emit(e Expr, dst int) {
 	case e.Op() == Mul && c.plainProduct(args[1]):
 		args = append(args[1].Args(), args[0])
 	}
-	code := instruction{op: e.Op(), dst: dst}
+	code := instruction{op: e.Op(), value: e.function(), dst: dst}
 	for _, a := range args {
 		code.args = append(code.args, c.slot(a))
 	}

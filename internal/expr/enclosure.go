@@ -30,10 +30,11 @@ type Enclosure struct {
 }
 
 type enclosed struct {
-	op    Op
-	args  [3]int // for a Variable, its place in a box
-	value Interval
-	round int // in which value was computed
+	op     Op
+	callee Opaque
+	args   [3]int // for a Variable, its place in a box
+	value  Interval
+	round  int // in which value was computed
 }
 
 // Enclose prepares e for boxes over the given variables, which must include all of its own.
@@ -41,7 +42,7 @@ func Enclose(e Expr, variables ...Symbol) *Enclosure {
 	c := &Enclosure{uses: make([]bool, len(variables)), box: make(Box, len(variables))}
 	Fold(func(e Expr, args []int) int {
 		v, _ := e.Number()
-		n := enclosed{op: e.Op(), value: Between(v, v)}
+		n := enclosed{op: e.Op(), callee: e.Callee(), value: Between(v, v)}
 		copy(n.args[:], args)
 		switch n.op {
 		case Derivative:
@@ -96,6 +97,8 @@ func (c *Enclosure) bound(i int) Interval {
 		v = c.bound(n.args[2])
 	case n.op == If:
 		v = either(c.bound(n.args[1]), c.bound(n.args[2]))
+	case n.op == Call:
+		v = n.callee.Bound([3]Interval{v, c.bound(n.args[1]), c.bound(n.args[2])})
 	case n.op == Mul && n.args[0] == n.args[1]:
 		v = boundPow(v, Between(2, 2))
 	case n.op.Arity() == 1:

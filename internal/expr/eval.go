@@ -43,12 +43,12 @@ func (e Expr) Rounded(value func(Symbol) float64, relative float64) (v, bound fl
 		for k, a := range args {
 			in[k] = a.value
 		}
-		v = e.Op().apply(in[0], in[1], in[2])
+		v = e.function()(in[0], in[1], in[2])
 		bound := relative * math.Abs(v)
 		for k, a := range args {
 			off := in
 			off[k] += a.bound
-			if change := math.Abs(e.Op().apply(off[0], off[1], off[2]) - v); numeric.Finite(change) {
+			if change := math.Abs(e.function()(off[0], off[1], off[2]) - v); numeric.Finite(change) {
 				bound += change
 			}
 		}

@@ -95,6 +95,8 @@ func (e Expr) WithArgs(args []Expr) Expr {
 		return e
 	case e.Op() == Derivative:
 		return D(args[0], e.Symbol())
+	case e.Op() == Call:
+		return CallOf(e.Callee(), args...)
 	}
 	return Apply(e.Op(), args...)
 }

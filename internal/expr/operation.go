@@ -17,6 +17,7 @@ const (
 	// Derivative is the total derivative along an axis. It is left unexpanded so
 	// that grids can conserve mass.
 	Derivative
+	Call // of an [Opaque]
 
 	Neg
 	Exp
@@ -76,6 +77,7 @@ func init() {
 
 	operations = [opCount]operation{
 		Constant: {name: "constant"}, Variable: {name: "variable"}, Derivative: {name: "d", arity: 1},
+		Call: {name: "a table", arity: 3, chain: chainOfCall, continuity: Kinked},
 
 		Neg:  smooth("-", func(a float64) float64 { return -a }, func(_, _, da Expr) Expr { return da.Neg() }, boundNeg),
 		Exp:  smooth("exp", math.Exp, func(e, _, da Expr) Expr { return e.Mul(da) }, increasing(math.Exp)),

@@ -62,6 +62,8 @@ func printOperation(e Expr, args []printed) printed {
 		return printed{args[0].at(level) + name + args[1].at(level+1), level}
 	case level > 0:
 		return printed{args[0].at(sumLevel) + " " + name + " " + args[1].at(level+1), level}
+	case op == Call:
+		name = e.Callee().String()
 	case op == Derivative:
 		name += e.Symbol().Name
 	}

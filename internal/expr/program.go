@@ -28,6 +28,7 @@ type Program struct {
 // offset and weights are scalars, and Mul has two or three factors.
 type instruction struct {
 	op      Op
+	value   func(a, b, c float64) float64
 	dst     int
 	args    []int
 	offset  int
@@ -47,7 +48,7 @@ func (p *Program) Set(uniform ...float64) {
 		for k, a := range c.args {
 			v[k] = p.scalars[a]
 		}
-		p.scalars[c.dst] = c.op.apply(v[0], v[1], v[2])
+		p.scalars[c.dst] = c.value(v[0], v[1], v[2])
 	}
 	for i := range p.code {
 		for k, w := range p.code[i].weights {
@@ -129,8 +130,12 @@ func (p *Program) execute(c *instruction, n int) {
 		for i, v := range first {
 			dst[i] = max(v, last[i])
 		}
+	case Call:
+		for i, b := range p.slots[c.args[1]][:n] {
+			dst[i] = c.value(first[i], b, last[i])
+		}
 	default:
-		value := operations[c.op].value
+		value := c.value
 		for i := range dst {
 			dst[i] = value(first[i], last[i], 0)
 		}

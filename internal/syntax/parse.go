@@ -209,8 +209,12 @@ func (p *parser) exact() Statement {
 func (p *parser) table() Statement {
 	const wanted = "points, as in data u = [0, 1.5], [1, 2.5]"
 	name := p.take()
-	s := Statement{Position: name.Position, Kind: Table, Name: name.text}
-	for p.expect("=", wanted); ; p.next++ {
+	s := Statement{Position: name.Position, Kind: Table, Name: name.text, Params: p.parameters()}
+	p.expect("=", wanted)
+	if p.peek(0).kind == textToken {
+		return p.file(s)
+	}
+	for ; ; p.next++ {
 		var row []float64
 		for p.expect("[", wanted); len(row) == 0 || p.accept(","); {
 			sign := 1.0

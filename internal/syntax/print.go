@@ -30,6 +30,9 @@ func (s Statement) String() string {
 	case Setting:
 		return s.Name + " " + s.Terms[0].String()
 	case Table:
+		if s.File != "" {
+			return "data " + s.signature() + " = " + s.source()
+		}
 		rows := make([]string, len(s.Rows))
 		for i, row := range s.Rows {
 			cells := make([]string, len(row))
@@ -38,7 +41,7 @@ func (s Statement) String() string {
 			}
 			rows[i] = "[" + strings.Join(cells, ", ") + "]"
 		}
-		return "data " + s.Name + " = " + strings.Join(rows, ", ")
+		return "data " + s.signature() + " = " + strings.Join(rows, ", ")
 	}
 	return s.Terms[0].String() + " = " + s.Terms[1].String()
 }

@@ -17,6 +17,7 @@ const (
 	numberToken
 	nameToken
 	operatorToken
+	textToken // in quotation marks
 )
 
 // A token's text is in plain spelling: ρ is rho, and ** is ^.
@@ -67,8 +68,7 @@ func scan(text string) []token {
 	var at Position
 	for line := range strings.SplitSeq(lineEnds.Replace(strings.TrimPrefix(text, "\ufeff")), "\n") {
 		at = Position{at.Line + 1, 1, line}
-		rest, _, _ := strings.Cut(line, "#")
-		for rest != "" {
+		for rest := line; rest != "" && rest[0] != '#'; {
 			n := s.next(at, rest)
 			at.Column += utf8.RuneCountInString(rest[:n])
 			rest = rest[n:]
@@ -114,6 +114,8 @@ func (s *scanner) next(at Position, rest string) int {
 		s.requireClosed()
 		s.add(at, endToken, "")
 		return size
+	case quotes[r] != "":
+		return s.quoted(at, rest)
 	case isDigit(rest, 0), r == '.' && isDigit(rest, 1):
 		return s.number(at, rest)
 	case strings.ContainsRune(superscripts, r):

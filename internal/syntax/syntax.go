@@ -60,7 +60,7 @@ const (
 	Geometry                      // Word Name, as in spherical r
 	Exact                         // exact Name = Terms[0]
 	Setting                       // Name Terms[0]
-	Table                         // data Name = Rows
+	Table                         // data Name = Rows, or data Name(Params) = Rows or File
 	Guess                         // guess Terms[0] = Terms[1], for the species Name
 	Show                          // show Name
 )
@@ -68,12 +68,13 @@ const (
 // A Statement is immutable, so problems derived from one another share them.
 type Statement struct {
 	Position
-	Kind  StatementKind
-	Name  string
-	Terms []*Term
-	Rows  [][]float64
-	Word  string // of a Geometry
-	// Params are the arguments of an Exact, if they name a coordinate other than x, y and t.
+	Kind          StatementKind
+	Name          string
+	Terms         []*Term
+	Rows          [][]float64
+	Word          string // of a Geometry
+	File, Content string // of a Table; the content is empty until it is read
+	// Params are the arguments of a Table, or of an Exact if they name a coordinate other than x, y and t.
 	Params []string
 }
 

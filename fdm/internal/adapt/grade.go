@@ -16,6 +16,9 @@ const (
 	mostFirstCells = 1 << 14
 	// A new grading must divide the cells by gradingGain, and those of an axis by axisGain.
 	gradingGain, axisGain = 3, 2
+	// Where a value meets a slope, the error is in proportion to the cells there, and
+	// would be about junctionError if they were not narrowed.
+	junctionError, leastJunctionNarrowing = 0.03, 4
 )
 
 // firstSpacings returns a coarse grid that, refined once, shows every feature of the data.
@@ -29,6 +32,12 @@ func (j *Job) firstSpacings() []grid.Spacing {
 		for _, x := range pde.Linspace(a.Min, a.Max, cells+1) {
 			demands[k] = append(demands[k], grid.Demand{At: x, Width: a.Length() / float64(cells)})
 		}
+	}
+	for k, positions := range j.Model.Junctions() {
+		for _, x := range positions {
+			demands[k] = append(demands[k], grid.Demand{At: x, Width: space[k].Length() / float64(cells) / max(junctionError/j.Tol, leastJunctionNarrowing)})
+		}
+		plan.Spacings[k] = grid.Grade(space[k], demands[k], 1, 1)
 	}
 	for {
 		g, next := grid.New(space, plan.Refined(2).Spacings, 0), plan.Refined(1)

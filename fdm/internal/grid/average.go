@@ -78,6 +78,9 @@ func (g *Grid) box(first, last Node) expr.Box {
 // Average returns e as a field, with means in place of samples near where it is
 // not smooth. A face takes the plain mean between its two nodes.
 func (g *Grid) Average(e expr.Expr, m Mean) []float64 {
+	if expr.PointMasses(e) != nil {
+		return g.averageWithMasses(e, m)
+	}
 	field, c := g.Sample(e, m.Face), expr.Enclose(e, g.Coordinates()...)
 	rough := g.RoughCells(c, m.Least)
 	for k := range g.Axes {

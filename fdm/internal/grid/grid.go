@@ -130,14 +130,19 @@ const AtNodes = -1
 
 // Sample evaluates a formula in space as a field: at the nodes, or half a cell
 // further along the axis of a face. Ghosts take the first value. Where the formula
-// is 0/0 it takes the limit.
+// is 0/0 it takes the limit. A point mass is shared by the two nodes beside it.
 func (g *Grid) Sample(e expr.Expr, face int) []float64 {
 	ranges := map[expr.Symbol]expr.Interval{}
 	for _, a := range g.Axes {
 		ranges[a.Symbol()] = expr.Between(a.Min, a.Max)
 	}
 	field := make([]float64, g.Size)
-	values := e.EvalLimits(g.Nodes(), func(s expr.Symbol) []float64 { return g.column(s.Axis(), face) }, ranges)
+	values := spread(e, 2).EvalLimits(g.Nodes(), func(s expr.Symbol) []float64 {
+		if mass, ok := s.Tag.(spreadMass); ok {
+			return g.repeated(mass.axis, mass.density(&g.Axes[mass.axis]))
+		}
+		return g.column(s.Axis(), face)
+	}, ranges)
 	vector.Fill(field, values[0])
 	for j := range g.Rows {
 		copy(g.Row(field, j), values[j*g.Axes[0].Nodes:])
@@ -147,13 +152,22 @@ func (g *Grid) Sample(e expr.Expr, face int) []float64 {
 
 // column returns the coordinate along axis k of each real node, or of the face after it.
 func (g *Grid) column(k, face int) []float64 {
-	a, shift, run := &g.Axes[k], numeric.Indicator(k == face)/2, 1
+	positions := make([]float64, g.Axes[k].Nodes)
+	for i := range positions {
+		positions[i] = g.Axes[k].At(float64(i) + numeric.Indicator(k == face)/2)
+	}
+	return g.repeated(k, positions)
+}
+
+// repeated returns a value for each real node, given those of the nodes along axis k.
+func (g *Grid) repeated(k int, values []float64) []float64 {
+	run := 1
 	for _, faster := range g.Axes[:k] {
 		run *= faster.Nodes
 	}
-	column := make([]float64, run*a.Nodes)
-	for i := range a.Nodes {
-		vector.Fill(column[i*run:][:run], a.At(float64(i)+shift))
+	column := make([]float64, run*len(values))
+	for i, v := range values {
+		vector.Fill(column[i*run:][:run], v)
 	}
 	return slices.Repeat(column, g.Nodes()/len(column))
 }

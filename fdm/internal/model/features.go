@@ -147,12 +147,17 @@ func missed(s *expr.Survey, p expr.Sample, g *grid.Grid, axes int) bool {
 
 // Breaks returns the positions along axis k at which the data have a kink or a
 // jump all across the other axes, or at least its first few.
-func (m *Model) Breaks(k int) (positions []float64) {
-	const evaluations = 2000
-	a, exprs := m.Problem.Space[k], Formulas(m.Problem.Species)
+func (m *Model) Breaks(k int) []float64 {
+	exprs := Formulas(m.Problem.Species)
 	for _, s := range m.Problem.Species {
 		exprs = append(exprs, s.Initial)
 	}
+	return append(m.breaksOf(k, exprs...), m.placesOfMasses(k, exprs...)...)
+}
+
+func (m *Model) breaksOf(k int, exprs ...expr.Expr) (positions []float64) {
+	const evaluations = 2000
+	a := m.Problem.Space[k]
 	expr.Visit(func(e expr.Expr) bool {
 		if !m.known.Any(e, expr.OnSwitch) {
 			return false

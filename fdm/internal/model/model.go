@@ -51,6 +51,11 @@ func New(p *pde.Problem, fixedSteps bool) (*Model, error) {
 		}
 		return true
 	}, Formulas(p.Species)...)
+	for _, s := range p.Species {
+		if fixedSteps && slices.ContainsFunc(conditions(s), func(c pde.Condition) bool { return c.Held.Given() && m.known.Any(c.Held, expr.OnTime) }) {
+			return nil, pde.InputErrorf("fixed steps cannot take a condition that switches between a value and a slope; leave the scheme to the solver")
+		}
+	}
 	times, err := m.switchTimes(steps)
 	if err != nil {
 		return nil, err
@@ -85,6 +90,9 @@ func Formulas(species []pde.Species) (exprs []expr.Expr) {
 		exprs = append(exprs, s.Rate)
 		for _, c := range conditions(s) {
 			exprs = append(exprs, c.Value)
+			if c.Held.Given() {
+				exprs = append(exprs, c.Held, c.HeldValue)
+			}
 		}
 	}
 	return exprs
@@ -110,7 +118,8 @@ func rewriteFormulas(species []pde.Species, rewrite func(expr.Expr) expr.Expr) [
 		s.Rate = rewrite(s.Rate)
 		for k := range s.Boundary {
 			for side := range s.Boundary[k] {
-				s.Boundary[k][side].Value = rewrite(s.Boundary[k][side].Value)
+				c := &s.Boundary[k][side]
+				c.Value, c.Held, c.HeldValue = rewrite(c.Value), rewrite(c.Held), rewrite(c.HeldValue)
 			}
 		}
 	}

@@ -115,6 +115,18 @@ func (a *accuracy) update(u []float64) {
 	}
 }
 
+// forget measures the species from the state u on, as if there had been none before.
+func (a *accuracy) forget(u []float64) {
+	for i := range a.species {
+		s, e := &a.species[i], a.grid.Extremes(a.grid.Field(u, i))
+		s.extent.Lo, s.extent.Hi = e.Lo, e.Hi
+		s.peak, s.trough = s.extent.Magnitude(), s.extent.Magnitude()
+		if a.plan.Expected == nil && !s.startsAtZero {
+			s.expected = s.peak
+		}
+	}
+}
+
 // inspect brings the extents up to date.
 func (a *accuracy) inspect(u []float64) (now []grid.Extremes) {
 	for i := range a.species {

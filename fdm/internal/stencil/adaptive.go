@@ -45,6 +45,9 @@ func (s *simulation) adapt() error {
 		if err != nil {
 			return err
 		}
+		if s.phase.From+from < s.problem.ScaleFrom() {
+			s.accuracy.forget(it.U)
+		}
 		s.accuracy.update(it.U)
 		if it.T == stop-s.phase.From {
 			s.record(stop, it.T-from, 0)

@@ -47,6 +47,7 @@ type flux struct {
 }
 
 func newEquations(m *model.Model, l *model.Laws, g *grid.Grid, order int, averaged bool) *equations {
+	l = withMixedSides(l, g)
 	q := &equations{model: m, laws: l, grid: g, order: order, averaged: averaged, table: operandTable{map[expr.Symbol]operand{}, expr.Dependences{}}}
 	atNodes := expr.Rewriter(q.conservative)
 	for i, s := range l.Species {
@@ -79,7 +80,7 @@ func (q *equations) condition(s pde.Species, k, side int) (c pde.Condition, sing
 		singular = len(expr.Fields(c.Value)) == 0 && q.model.SingularAt(s.Rate, k, q.sideOf(k, side))
 		c.Value = c.Value.Div(q.grid.Axes[k].Metric().At(expr.Axis(k), q.sideOf(k, side)))
 	}
-	c.Value = q.pointwise(c.Value, q.averaged)
+	c.Value, c.HeldValue = q.pointwise(c.Value, q.averaged && !c.Held.Given()), q.pointwise(c.HeldValue, false)
 	return c, singular
 }
 
@@ -121,6 +122,12 @@ func (q *equations) conservative(e expr.Expr, rewrite func(expr.Expr) expr.Expr)
 	case expr.Add:
 		if last := e.Args()[1]; last.Op() == expr.Variable && last.Symbol().IsField() && e == q.laplacian(last.Symbol().Base()) {
 			return q.ofSpecies(last.Symbol(), laplacian, 0, 0)
+		}
+	case expr.Variable:
+		// A point mass crowds the nodes, where only fluxes keep its mass.
+		along := e.Symbol().Directions()
+		if q.order == 2 && len(along) == 2 && along[0] == along[1] && q.grid.Axes[along[0].Axis()].Graded() && q.model.HasPointMasses() {
+			return rewrite(expr.D(expr.Var(e.Symbol().Base().Along(along[0])), along[0]))
 		}
 	case expr.Derivative:
 		k, value := e.Symbol().Axis(), e.Args()[0].Expand()
@@ -172,16 +179,17 @@ func (q *equations) addFlux(k int, value expr.Expr, edge [2]expr.Expr) expr.Expr
 // conditions. It is the zero Expr if it has slopes and they give none of them.
 func (q *equations) onSide(value expr.Expr, k, side int) expr.Expr {
 	with := map[expr.Symbol]expr.Expr{expr.Axis(k): expr.Num(q.sideOf(k, side))}
+	averaged := q.averaged
 	for _, s := range q.laws.Species {
 		if c := s.Boundary[k][side]; c.Kind == pde.Slope {
-			with[s.Symbol().Along(expr.Axis(k))] = c.Value
+			with[s.Symbol().Along(expr.Axis(k))], averaged = c.Value, averaged && !c.Held.Given()
 		}
 	}
 	slopes := slices.DeleteFunc(expr.Fields(value), func(v expr.Symbol) bool { return v == v.Base() })
 	if q.grid.Axes[k].Periodic || len(slopes) > 0 && !slices.ContainsFunc(slopes, func(v expr.Symbol) bool { return with[v].Given() }) {
 		return expr.Expr{}
 	}
-	return q.pointwise(value.Substitute(with), q.averaged)
+	return q.pointwise(value.Substitute(with), averaged)
 }
 
 // upwind returns the term by which the upwind-biased difference exceeds the central
@@ -230,7 +238,8 @@ func (q *equations) tangent() *equations {
 		u.rate = vary(u.rate)
 		for k := range u.boundary {
 			for side := range u.boundary[k] {
-				u.boundary[k][side].Value = vary(u.boundary[k][side].Value)
+				c := &u.boundary[k][side]
+				c.Value, c.HeldValue = vary(c.Value), vary(c.HeldValue)
 			}
 		}
 		t.species = append(t.species, u)

@@ -29,6 +29,7 @@ type side struct {
 	conditions, fluxes [][]float64
 	differenced        []bool // says which species need ghosts
 	closures           closures
+	held               []heldPart
 }
 
 // A line is n evenly spaced places in a field.
@@ -63,6 +64,7 @@ func newSide(s *system, k, end int) *side {
 			d.fluxes[n] = d.edges.add(f.edge[end], len(d.places))
 		}
 	}
+	d.findHeldParts()
 	d.given.compile(d)
 	d.derived.compile(d)
 	d.edges.compile(d)
@@ -169,6 +171,7 @@ func (d *side) forget() { d.given.t, d.derived.t, d.edges.t = math.NaN(), math.N
 // impose sets the nodes on the side that a condition fixes.
 func (d *side) impose() {
 	d.given.evaluate(d)
+	d.imposeHeldParts()
 	for i, field := range d.system.fields {
 		switch u := &d.system.equations.species[i]; {
 		case u.boundary[d.k][d.end].Kind == pde.Dirichlet:
@@ -206,6 +209,7 @@ func (d *side) fillGhosts() {
 			d.extrapolate(field, d.margins, -n*d.inward, d.closures.beyond[degree])
 			if n == 1 && hasSlope {
 				d.meetSlopes(field, -d.inward, d.closures.firstGhost, d.conditions[i])
+				d.freeHeldGhosts(i)
 			} else {
 				d.extrapolate(field, d.lines, -n*d.inward, d.closures.beyond[degree])
 			}

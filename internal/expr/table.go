@@ -1,0 +1,106 @@
+package expr
+
+import (
+	"math"
+	"slices"
+)
+
+// A Table holds values on a tensor grid. As a function it is linear along each axis
+// between the knots, and constant past the outermost.
+type Table struct {
+	Name   string
+	Knots  [][]float64 // for each argument, increasing
+	Values []float64   // with the last argument varying fastest
+}
+
+// Of returns the table's function of some formulas. A value costs a bisection.
+func (t *Table) Of(args ...Expr) Expr { return CallOf(lookup{Table: t}, args...) }
+
+// A lookup is the function of a table, differentiated along the axes that are marked.
+type lookup struct {
+	*Table
+	slope [3]bool
+}
+
+func (l lookup) String() string { return l.Name }
+
+func (l lookup) Partial(k int) Opaque {
+	if k >= len(l.Knots) || l.slope[k] {
+		return nil
+	}
+	l.slope[k] = true
+	return l
+}
+
+// segment returns the knots on either side of v along axis k, which are the same past the ends.
+func (l lookup) segment(k int, v float64) (lo, hi int) {
+	hi, _ = slices.BinarySearch(l.Knots[k], v)
+	if hi == 0 && v == l.Knots[k][0] { // The first knot has the slope of the first segment.
+		hi++
+	}
+	return max(hi-1, 0), min(hi, len(l.Knots[k])-1)
+}
+
+func (l lookup) Value(a, b, c float64) float64 {
+	at := [3]float64{a, b, c}
+	var ends [3][2]int
+	for k := range l.Knots {
+		if math.IsNaN(at[k]) {
+			return at[k]
+		}
+		ends[k][0], ends[k][1] = l.segment(k, at[k])
+	}
+	return l.blend(0, 0, &at, &ends)
+}
+
+// blend interpolates along axes k and later, in the block of values with that number.
+func (l lookup) blend(k, block int, at *[3]float64, ends *[3][2]int) float64 {
+	if k == len(l.Knots) {
+		return l.Values[block]
+	}
+	knots, lo, hi := l.Knots[k], ends[k][0], ends[k][1]
+	first, slope := l.blend(k+1, block*len(knots)+lo, at, ends), 0.0
+	if lo != hi {
+		slope = (l.blend(k+1, block*len(knots)+hi, at, ends) - first) / (knots[hi] - knots[lo])
+	}
+	switch {
+	case l.slope[k]:
+		return slope
+	case lo == hi:
+		return first
+	}
+	return first + slope*(at[k]-knots[lo])
+}
+
+// Bound takes the extremes over the corners of the box and the knots inside it, which
+// are those of the function. The kinks are too many to be of use, and are not reported.
+func (l lookup) Bound(args [3]Interval) Interval {
+	r := Between(math.Inf(1), math.Inf(-1))
+	var at [3]float64
+	var ends [3][2]int
+	var visit func(k int)
+	visit = func(k int) {
+		if k == len(l.Knots) {
+			v := l.blend(0, 0, &at, &ends)
+			r.Lo, r.Hi = min(r.Lo, v), max(r.Hi, v)
+			return
+		}
+		if args[k].Continuity == Jumping {
+			r.Continuity = Jumping
+		}
+		at[k] = args[k].Lo
+		ends[k][0], ends[k][1] = l.segment(k, at[k])
+		visit(k + 1)
+		for n := ends[k][1]; n < len(l.Knots[k]) && l.Knots[k][n] < args[k].Hi; n++ {
+			at[k], ends[k] = l.Knots[k][n], [2]int{max(n-1, 0), n}
+			visit(k + 1)
+		}
+		if args[k].Hi > args[k].Lo {
+			at[k] = args[k].Hi
+			ends[k][0], ends[k][1] = l.segment(k, at[k])
+			visit(k + 1)
+		}
+	}
+	visit(0)
+	return r
+}
