@@ -31,6 +31,8 @@ type Errors struct {
 	Scales []float64
 	// Roundings are the absolute errors that rounding may leave in each species.
 	Roundings []float64
+	// Cornered says that the solution has corners between the nodes, which all runs may cut alike.
+	Cornered bool
 }
 
 const (
@@ -79,6 +81,9 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 			}
 		}
 	}
+	if e.Cornered {
+		raiseAtCorners(errs, result, points)
+	}
 	if e.OfOther != nil {
 		for s, column := range e.OfOther.At(e.Other, points) {
 			for i, v := range column {
@@ -87,6 +92,24 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 		}
 	}
 	return errs
+}
+
+// raiseAtCorners makes each error at least a quarter of the second difference over a cell
+// on each side. A straight line between two nodes misses a corner by at most twice that.
+func raiseAtCorners(errs [][]float64, result *grid.History, points pde.Points) {
+	here := result.Values(points)
+	for k := range result.Grid.Axes {
+		a := &result.Grid.Axes[k]
+		beside := func(direction float64) [][]float64 {
+			return result.Values(shifted(points, a.Name, func(x float64) float64 { return x + direction*min(a.Width(x), x-a.Min, a.Max-x) }))
+		}
+		before, after := beside(-1), beside(1)
+		for s := range errs {
+			for i, v := range here[s] {
+				errs[s][i] = max(errs[s][i], math.Abs(before[s][i]-2*v+after[s][i])/4)
+			}
+		}
+	}
 }
 
 // Floor returns the least error that is claimed for any value of a species.

@@ -17,8 +17,8 @@ func (m *Model) placesOfMasses(k int, exprs ...expr.Expr) (places []float64) {
 	return places
 }
 
-// hasPointSources reports whether a rate holds a point mass, which puts a corner in the solution.
-func (m *Model) hasPointSources() bool {
+// HasPointSources reports whether a rate holds a point mass, which puts a corner in the solution.
+func (m *Model) HasPointSources() bool {
 	return expr.PointMasses(Formulas(m.Problem.Species)...) != nil
 }
 
