@@ -42,13 +42,17 @@ func Overview(solutions ...pde.Solution) Page {
 			}
 		}
 	}
-	if len(p.Space) == 1 {
+	errors := Error
+	if len(p.Space) == 1 && p.Steady() {
+		page.Add(Profiles(shown...).Title("Steady state"))
+		errors = ErrorProfiles
+	} else if len(p.Space) == 1 {
 		page.Add(Profiles(shown...).Title("Profiles"), Map(shown...).Title("Space and time"))
 	} else {
 		page.Add(Map(shown...).Title("Solution"))
 	}
 	if !slices.ContainsFunc(views, func(v view) bool { return !v.Problem().HasExact() }) {
-		page.Add(Error(shown...).Title("Error"))
+		page.Add(errors(shown...).Title("Error"))
 	}
 	if residualers != nil {
 		page.Add(Residual(residualers...).Title("Residual"))

@@ -117,12 +117,12 @@ func (c *Curve) Correct(p, normal Point) (tangent Point, err error) {
 }
 
 // Spectrum is [Solver.Spectrum] at a point of the curve.
-func (c *Curve) Spectrum(p Point, wanted int) (_ Spectrum, err error) {
+func (c *Curve) Spectrum(p Point, wanted int, fastest float64) (_ Spectrum, err error) {
 	c.eigen.System, err = c.at(p.Parameter())
 	if err != nil {
 		return Spectrum{}, err
 	}
-	return c.eigen.Spectrum(p.State(), wanted)
+	return c.eigen.Spectrum(p.State(), wanted, fastest)
 }
 
 // NullVector returns the direction of the state in which the Jacobian at p is most nearly singular, by inverse iteration.

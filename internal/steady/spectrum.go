@@ -15,7 +15,7 @@ import (
 // A Spectrum holds the eigenvalues λ of J v = λ M v that lie furthest to the right.
 type Spectrum struct {
 	Values []complex128 // by falling real part: those that grow, and at least one more if there is one
-	Rate   float64      // that is typical of the system's slow changes
+	Rate   float64      // that is typical of the system's changes
 }
 
 // neutral is the share of the typical rate under which growth is put down to rounding.
@@ -50,17 +50,18 @@ const (
 	settledShare = 3e-3
 	// eigenTol is the tolerance of the linear solves, and the size of a vector that adds nothing to the space.
 	eigenTol = 1e-10
-	// Eigenvalues past infiniteRate times the typical rate belong to equations with no time derivative.
+	// Eigenvalues past infiniteRate times the shift belong to equations with no time derivative.
 	infiniteRate = 1e5
 )
 
-// Spectrum returns that at x, with at least so many eigenvalues if the system has them.
+// Spectrum returns that at x, with at least so many eigenvalues if the system has them. The
+// fastest growth at a nearby state, or 0, is a guide.
 //
 // It takes Ritz values of (σM - J)⁻¹M, by block Arnoldi. For σ > 0 that operator maps the
 // stable half-plane into a disc, so the unstable eigenvalues stand out and are found first.
 // A block finds the multiple eigenvalues that symmetric domains have.
-func (s *Solver) Spectrum(x []float64, wanted int) (Spectrum, error) {
-	a, before := s.newArnoldi(x), Spectrum{}
+func (s *Solver) Spectrum(x []float64, wanted int, fastest float64) (Spectrum, error) {
+	a, before := s.newArnoldi(x, fastest), Spectrum{}
 	for size := firstBlocks * len(a.basis); size <= mostVectors; size += size / 3 {
 		for len(a.columns) < min(size, len(a.basis)) {
 			image := a.apply(a.basis[len(a.columns)])
@@ -87,16 +88,18 @@ type arnoldi struct {
 	columns [][]float64 // the images of the first of them, in that basis
 }
 
-func (s *Solver) newArnoldi(x []float64) *arnoldi {
+func (s *Solver) newArnoldi(x []float64, fastest float64) *arnoldi {
 	l := s.layout
 	a, sizes := &arnoldi{Solver: s, units: s.vector()}, l.Magnitudes(x)
 	for i, k := range l.Kind {
 		a.units[i] = cmp.Or(sizes[k], floats.Max(sizes), 1) / math.Sqrt(l.Volume[i])
 	}
 	s.linearise(x, s.shift)
-	// A shift that is nearly right serves as well, and keeps its preconditioner.
-	if rate := s.typicalRate(); !(rate < 2*s.shift && s.shift < 2*rate) {
-		s.linearise(x, rate)
+	// The shift lies midway, in ratio, between slow changes and the fastest growth.
+	// One that is nearly right serves as well, and keeps its preconditioner.
+	rate := s.typicalRate()
+	if shift := math.Sqrt(rate * max(rate, fastest)); !(shift < 2*s.shift && s.shift < 2*shift) {
+		s.linearise(x, shift)
 	}
 	random := rand.New(rand.NewPCG(1, 1))
 	for range min(2*l.Axes, 4) {

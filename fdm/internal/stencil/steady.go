@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
@@ -57,20 +58,24 @@ func (b *Balance) Find(solver *steady.Solver) ([]float64, error) {
 			h.Width = 2 // Straight lines do not overshoot.
 			x = b.Interpolate(h)
 		}
-		if err := solver.Find(x); !errors.Is(err, steady.ErrNotFound) {
-			return x, b.verify(x, err)
+		switch err := solver.Find(x); {
+		case err == nil:
+			return x, b.Verify(x)
+		case !errors.Is(err, steady.ErrNotFound):
+			return nil, err
 		}
 	}
-	x := append([]float64(nil), guess...)
+	x := slices.Clone(guess)
 	switch err := solver.Find(x); {
 	case err == nil && solver.Singular(x), errors.Is(err, steady.ErrNotFound) && b.coloured().constant && solver.Singular(guess):
 		return nil, b.failure("the steady state is not unique, or there is none: the equations are singular, as when the conditions fix only slopes or a total is conserved; " +
 			"fix a value on some side, or give a range for t and an initial state")
 	case errors.Is(err, steady.ErrNotFound):
 		return nil, b.notFound(guess)
-	default:
-		return x, b.verify(x, err)
+	case err != nil:
+		return nil, err
 	}
+	return x, b.Verify(x)
 }
 
 func (b *Balance) failure(format string, args ...any) error {
@@ -94,12 +99,8 @@ func (b *Balance) notFound(guess []float64) error {
 		"as beyond a fold, or it may need a closer start, as in guess %s = ...", species[0].Name)
 }
 
-// verify returns the error of a search, or else refuses a state that solves the
-// equations only because they take the root of a negative number as zero.
-func (b *Balance) verify(x []float64, err error) error {
-	if err != nil {
-		return err
-	}
+// Verify refuses a state that solves the equations only because they take the root of a negative number as zero.
+func (b *Balance) Verify(x []float64) error {
 	for _, r := range b.spectrum.measure(0, b.scatter(b.state, x)).radicands {
 		if r.Lo < -negativeRadicand*r.Hi {
 			return b.failure("no steady state was found: at %s the equations take a root or fractional power of a negative number (%.3g); use max(0, ...) or abs(...) if that is meant, or another guess",
