@@ -128,9 +128,12 @@ func ErrorGrowth(solutions ...pde.Solution) *Chart {
 			for species, errors := range src.eval(points) {
 				series := figure.Series{Name: s.views[i].name, X: times}
 				for atOneTime := range slices.Chunk(errors, len(errors)/len(times)) {
+					if s.shaped() {
+						atOneTime = slices.DeleteFunc(atOneTime, math.IsNaN)
+					}
 					series.Y = append(series.Y, math.Sqrt(stat.MomentAbout(2, atOneTime, 0, nil)))
 				}
-				c.noteGaps(src.name, series.Y)
+				s.noteGaps(c, src.name, series.Y)
 				frame := &c.fig.Panels[species].Frames[j]
 				frame.Series = append(frame.Series, series)
 			}

@@ -83,7 +83,7 @@ func (s *scene) drawFields(c *Chart, frames pde.Points, surface bool) *Chart {
 				p := &c.fig.Panels[k*len(s.sources)+i]
 				p.Frames = append(p.Frames, figure.Frame{Field: &figure.Field{X: x, Y: y, Values: values}})
 				extents[k].Add(values...)
-				c.noteGaps(src.name, values)
+				s.noteGaps(c, src.name, values)
 			}
 		}
 	}

@@ -63,7 +63,7 @@ func (s *scene) drawProfiles(c *Chart, frames pde.Points) *Chart {
 			var frame figure.Frame
 			for i, src := range s.sources {
 				series := s.series(i, cv.x, cv.y[i*len(s.species)+k])
-				c.noteGaps(src.name, series.Y)
+				s.noteGaps(c, src.name, series.Y)
 				frame.Series = append(frame.Series, series)
 			}
 			p.Frames = append(p.Frames, frame)

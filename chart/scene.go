@@ -255,9 +255,14 @@ func inFrame(points, frames pde.Points, frame, n int) {
 	}
 }
 
-// noteGaps says so if a solution could not be drawn everywhere.
-func (c *Chart) noteGaps(name string, values []float64) {
-	if slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
+// shaped reports whether some solution has no values in a part of its rectangle.
+func (s *scene) shaped() bool {
+	return slices.ContainsFunc(s.views, func(v view) bool { return v.Problem().Shaped() })
+}
+
+// noteGaps says so if a solution could not be drawn everywhere. A shape has gaps by right.
+func (s *scene) noteGaps(c *Chart, name string, values []float64) {
+	if !s.shaped() && slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
 		c.fig.Warnings = union(c.fig.Warnings, []string{name + " is not finite in places, which are left blank."})
 	}
 }

@@ -52,7 +52,7 @@ func Compile(p *pde.Problem, o Options, params ...string) (*Solver, error) {
 		}
 	}
 	s := &Solver{problem: p, names: slices.Clone(params), options: o}
-	if symbolic, err := p.Symbolic(params...); err == nil && o.Tol == 0 && !o.Scheme.fixed() {
+	if symbolic, err := p.Symbolic(params...); err == nil && o.Tol == 0 && !p.Shaped() && !o.Scheme.fixed() {
 		s.symbolic = symbolic
 		c, err := s.take()
 		if err != nil || !c.model.Reusable() {

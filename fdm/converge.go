@@ -113,7 +113,7 @@ func converge(ctx context.Context, p *pde.Problem, runs []Options, reference *Op
 		for k, a := range p.Space {
 			nodes = append(nodes, pde.Linspace(a.Min, a.Max, s.Cells()[k]+1))
 		}
-		points := pde.Mesh(p.Axes(), append(nodes, []float64{p.Time.Max})...)
+		points := p.Within(pde.Mesh(p.Axes(), append(nodes, []float64{p.Time.Max})...))
 		sum, want := 0.0, truth.Eval(points)
 		for i, values := range s.Eval(points) {
 			for k, v := range values {

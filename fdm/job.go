@@ -102,6 +102,7 @@ func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
 	if o.Cells > 0 {
 		a.MostValues = MaxValues
 	}
+	limitToShape(a)
 	a.Run = func(p run.Plan) (*run.Result, error) {
 		if j.progress != nil {
 			status := grid.Describe(p.Spacings)
@@ -112,7 +113,7 @@ func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
 		if err := j.ctx.Err(); err != nil {
 			return nil, err
 		}
-		return stencil.New(m, p).Run(j.ctx)
+		return carryOut(j.ctx, m, p)
 	}
 	return a
 }

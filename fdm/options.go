@@ -91,7 +91,7 @@ const (
 
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
-	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.MixedSide, pde.LargeTable, pde.PointMass)); err != nil {
+	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.Shape, pde.MixedSide, pde.LargeTable, pde.PointMass)); err != nil {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
@@ -109,7 +109,7 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		o.Tol = cmp.Or(o.Tol, defaultTol)
 	}
 	o.Times = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Times, o.At.Column(expr.T)))))
-	err := p.CheckPoints(o.At)
+	err := cmp.Or(p.CheckPoints(o.At), o.checkShape(p))
 	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
 	case err != nil:
 	case p.Steady() && (o.Scheme != Auto || len(o.Times) > 0):

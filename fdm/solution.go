@@ -82,8 +82,12 @@ func (s *Solution) Times() []float64 {
 
 // Eval returns the values at the points, one slice for each species. At the
 // initial time they are the stated initial state. A point outside the domain
-// takes the nearest value inside it, or wraps round a periodic axis.
+// takes the nearest value inside it, or wraps round a periodic axis. Outside a shape it is NaN.
 func (s *Solution) Eval(points pde.Points) [][]float64 {
+	return s.problem.Blank(s.values(points), points)
+}
+
+func (s *Solution) values(points pde.Points) [][]float64 {
 	initial := s.initialPoints(points)
 	values := s.interpolate(points)
 	if len(initial) == 0 {
@@ -126,7 +130,7 @@ func (s *Solution) EvalErrors(points pde.Points) (errs [][]float64) {
 			column[i] = s.verdict.Errors.Floor(k)
 		}
 	}
-	return errs
+	return s.problem.Blank(errs, points)
 }
 
 // initialPoints returns the numbers of the points at the initial time. It panics if they lack a column.

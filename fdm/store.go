@@ -50,6 +50,7 @@ func decode(p *pde.Problem, data []byte) (*Solution, error) {
 func (d stored) restore(p *pde.Problem) *Solution {
 	s := &Solution{problem: p, report: d.Report, verdict: d.Verdict, order: d.Order, stages: d.Stages, history: d.History, bounds: d.Bounds}
 	if len(p.Family) == 0 {
+		s.history.Contains = p.Contains
 		return s
 	}
 	rest := *p // A member is only interpolated, which needs just the axes.

@@ -106,7 +106,7 @@ func (s *sweep) miss(knot float64, member *Solution) (worst float64) {
 		}
 		return differences, values
 	}
-	points := q.Grid(min(max(int(math.Pow(checkPoints, 1/float64(len(q.Axes())))), fewestPerAxis), 64))
+	points := q.Within(q.Grid(min(max(int(math.Pow(checkPoints, 1/float64(len(q.Axes())))), fewestPerAxis), 64)))
 	onGrid, values := differences(points)
 	for k, d := range onGrid {
 		scale := refine.Scale(floats.Min(values[k]), floats.Max(values[k]), s.tol) + run.Tiny

@@ -29,6 +29,7 @@ type builder struct {
 
 	placed []*placedLaw
 	parts  []part
+	border border
 	// asWritten leaves every derivative of a formula unexpanded, and stops at the equations.
 	asWritten bool
 	verbatim  []Species // with such equations, once they are needed
@@ -72,6 +73,7 @@ func (b *builder) formulate() {
 	laws := b.declare()
 	b.domain()
 	b.geometry()
+	b.shape()
 	b.settings()
 	b.state(laws)
 	if b.asWritten {

@@ -48,6 +48,9 @@ func (b *builder) check() {
 			b.checkExact(i, points, scale)
 			b.checkInterfaces(i)
 		}
+		if b.Shaped() {
+			b.checkRim(i, scale)
+		}
 		for k := range b.Space {
 			b.checkSides(i, k, points, scale)
 		}
@@ -79,7 +82,7 @@ func (b *builder) inherits(i int) bool {
 			return false
 		}
 	}
-	return i < len(p.Species) && p.Notes == nil && p.Ready() == nil && slices.Equal(p.Axes(), b.Axes()) &&
+	return i < len(p.Species) && !b.Shaped() && p.Notes == nil && p.Ready() == nil && slices.Equal(p.Axes(), b.Axes()) &&
 		!s.Exact.Given() && s.Initial == p.Species[i].Initial && s.Boundary == p.Species[i].Boundary
 }
 

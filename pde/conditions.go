@@ -44,6 +44,10 @@ func (b *builder) complete() {
 		s.Initial, at.initial = b.pin(s.Exact, b.start()), at.exact
 	}
 	b.settleStart()
+	if b.Shaped() {
+		b.completeRims(rates)
+		return
+	}
 	for k, axis := range b.Space {
 		if axis.Periodic {
 			continue

@@ -30,7 +30,7 @@ func (e exactSolution) Eval(points Points) [][]float64 {
 		}
 		values[i] = p.sampleLimits(f, points)
 	}
-	return values
+	return p.Blank(values, points)
 }
 
 // RMSE returns the root mean square of the absolute error against the exact
@@ -41,7 +41,7 @@ func RMSE(s Solution) float64 {
 	if !p.HasExact() {
 		return math.NaN()
 	}
-	points := p.ScoringGrid()
+	points := p.Within(p.ScoringGrid())
 	got, want := s.Eval(points), Exact(p).Eval(points)
 	sum := 0.0
 	for i := range got {

@@ -75,7 +75,10 @@ func writeCSV(w io.Writer, s Solution, n int) error {
 			row, rest = append(row, l[rest%len(l)]...), rest/len(l)
 		}
 		for _, column := range values {
-			row = append(strconv.AppendFloat(row, column[j], 'g', -1, 64), ',')
+			if !p.Shaped() || !math.IsNaN(column[j]) { // A field outside the shape is empty.
+				row = strconv.AppendFloat(row, column[j], 'g', -1, 64)
+			}
+			row = append(row, ',')
 		}
 		row[len(row)-1] = '\n'
 		if _, err := out.Write(row); err != nil {

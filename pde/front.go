@@ -34,6 +34,9 @@ func (f Front) on(s Solution) (tracker, error) {
 	if err := cmp.Or(p.requireSingle(), err); err != nil {
 		return tracker{}, err
 	}
+	if p.Shaped() {
+		return tracker{}, InputErrorf("a front is followed along a line across the rectangle, and so not in %s", Shape)
+	}
 	tr := tracker{Front: f, s: s, p: p, index: index}
 	tr.Species = p.Species[index].Name
 	if f.Level == 0 {

@@ -46,7 +46,11 @@ func (b *builder) state(statements []syntax.Statement) {
 		return
 	}
 	b.findLumpedRates()
-	b.spreadLaws(laws)
+	if b.Shaped() {
+		b.placeOnShape(laws)
+	} else {
+		b.spreadLaws(laws)
+	}
 	for _, l := range b.solve(laws[b.start()], undifferentiated, "initial state", "write it as in u(x,0) = ...") {
 		i := b.Index(l.unknown.Name)
 		l.forbid(func(expr.Symbol) bool { return true }, "write the initial state in terms of the coordinates")

@@ -187,7 +187,9 @@ func (p *Problem) Rewrite(rewrite func(expr.Expr) expr.Expr) {
 	p.Species, p.Shown, p.Functionals = slices.Clone(p.Species), slices.Clone(p.Shown), slices.Clone(p.Functionals)
 	for i := range p.Species {
 		s := &p.Species[i]
-		apply(&s.Rate)
+		for _, e := range []*expr.Expr{&s.Rate, &s.Rim.Value, &s.Rim.Flux[0], &s.Rim.Flux[1]} {
+			apply(e)
+		}
 		for k := range s.Boundary {
 			for side := range s.Boundary[k] {
 				c := &s.Boundary[k][side]

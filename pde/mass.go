@@ -28,6 +28,9 @@ func Mass(s Solution, species string, t float64) (float64, error) {
 	if t > p.Time.Min || p.Steady() {
 		shape = cmp.Or(p.Species[i].Exact, zero).At(expr.T, t)
 	}
+	if p.Shaped() {
+		return p.integrateInShape(shape, t, func(points Points) []float64 { return s.Eval(points)[i] }), nil
+	}
 	space := p.Space
 	q := quadrature{
 		shape: expr.Enclose(shape, symbolsOf(space)...), panels: min(mostPanels, perAxis(points, len(space))/gaussOrder),

@@ -27,5 +27,5 @@ func (p *Problem) CheckPoints(points Points) error {
 			}
 		}
 	}
-	return nil
+	return p.requireInShape(points)
 }

@@ -16,15 +16,16 @@ import (
 // out, except the parameters in Family and Free. Treat it as read-only.
 type Problem struct {
 	Species []Species
-	Space   []Axis   // in formulas they are x, y and z, whatever their names
-	Time    Axis     // of a steady problem, a unit range that is not among its Axes
-	Family  []Axis   // parameters that are inputs of the solution
-	Params  []Param  // the other named numbers
-	Free    []Param  // those of Params that formulas hold as symbols; see [Problem.Symbolic]
-	Cells   int      // the text's default for fdm, or 0
-	Tol     float64  // the text's default tolerance, or 0
-	Notes   []string // legal oddities, such as conditions that disagree at a corner
-	Seed    uint64   // of noise()
+	Space   []Axis    // in formulas they are x, y and z, whatever their names
+	Where   expr.Expr // if given, the domain is the part of the rectangle in which this is 1
+	Time    Axis      // of a steady problem, a unit range that is not among its Axes
+	Family  []Axis    // parameters that are inputs of the solution
+	Params  []Param   // the other named numbers
+	Free    []Param   // those of Params that formulas hold as symbols; see [Problem.Symbolic]
+	Cells   int       // the text's default for fdm, or 0
+	Tol     float64   // the text's default tolerance, or 0
+	Notes   []string  // legal oddities, such as conditions that disagree at a corner
+	Seed    uint64    // of noise()
 
 	Functionals []Functional
 	Shown       []Shown
@@ -94,6 +95,8 @@ type Species struct {
 	Exact expr.Expr
 	// Boundary is indexed by axis, then by side: 0 at Min and 1 at Max.
 	Boundary [expr.MaxAxes][2]Condition
+	// Rim holds the conditions instead, if the problem has a shape.
+	Rim Rim
 }
 
 // Symbol returns the symbol that stands for the undifferentiated species.
@@ -128,6 +131,8 @@ const (
 	// Slope is u_x = Value (u_y on a y side): a Neumann condition, or Robin if
 	// Value holds undifferentiated species.
 	Slope
+	// NoFlux is only for the Rim of a shape. On a box it is written as a Slope.
+	NoFlux
 )
 
 // Axes returns the inputs of a solution: space, time unless the problem is steady, then the family.

@@ -34,7 +34,7 @@ func (p *Problem) Point(coordinates ...float64) (Points, error) {
 		}
 		point[a.Name] = []float64{a.clamp(coordinates[k])}
 	}
-	return point, nil
+	return point, p.requireInShape(point)
 }
 
 func axisNames(axes []Axis) []string {
@@ -173,6 +173,7 @@ func (p *Problem) snapshot(t float64, along func(Axis) []float64) (Points, error
 
 func compare(s, reference Solution, points Points) ([]Norms, error) {
 	p, q := s.Problem(), reference.Problem()
+	points = p.Within(points)
 	if len(p.Space) != len(q.Space) {
 		return nil, InputErrorf("a %d-D solution cannot be compared with a %d-D one", len(p.Space), len(q.Space))
 	}
@@ -188,6 +189,9 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 		if !slices.Contains(axisNames(q.Family), a.Name) {
 			return nil, InputErrorf("the solution is a family over %s and the reference is not; fix a value with pde.Member", a.Name)
 		}
+	}
+	if slices.Contains(q.Contains(points), false) {
+		return nil, InputErrorf("the shape of the reference does not cover the solution")
 	}
 	got, want := s.Eval(points), reference.Eval(points)
 	norms := make([]Norms, len(p.Species))

@@ -18,6 +18,13 @@ var primes = [expr.MaxAxes + 1 + maxFamily]float64{2, 3, 5, 7, 11, 13, 17, 19, 2
 // number: the multiples of square roots of primes are equidistributed. Free
 // parameters have their current values.
 func (p *Problem) scatter(n int) Points {
+	if p.Shaped() {
+		return p.scatterInShape(n)
+	}
+	return p.scatterInBox(n)
+}
+
+func (p *Problem) scatterInBox(n int) Points {
 	points := Points{}
 	for k, a := range p.Axes() {
 		column, step := make([]float64, n), math.Sqrt(primes[k])
@@ -41,7 +48,7 @@ func (p *Problem) spacePoints() Points {
 		special = append(special, Linspace(a.Min, a.Max, 3))
 	}
 	points := p.scatter(checkPoints)
-	for name, column := range Mesh(p.Space, special...) {
+	for name, column := range p.Within(Mesh(p.Space, special...)) {
 		copy(points[name], column)
 	}
 	return points

@@ -78,6 +78,9 @@ func (s *starter) integrate(e expr.Expr) float64 {
 		}
 		e, s.exact = e.At(v, value), false
 	}
+	if s.Shaped() {
+		return s.integrateInShape(e, s.Time.Min, func(points Points) []float64 { return s.sample(e, points) })
+	}
 	q := quadrature{
 		shape: expr.Enclose(e, space...), panels: min(mostPanels, perAxis(points, len(space))/gaussOrder),
 		tolerance: math.Pow(numeric.Epsilon, 1/float64(len(space))),

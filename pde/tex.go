@@ -25,6 +25,8 @@ func (p *Problem) TeX() string {
 			if definesFunction(s) {
 				formulas = append(formulas, syntax.TeXName(s.Name)+`(`+strings.Join(s.Params, ", ")+`) &\quad \text{tabulated}`)
 			}
+		case syntax.Where:
+			domain = append(domain, `\text{where}\ `+s.Terms[0].TeX())
 		case syntax.NoFlux:
 			conditions = append(conditions, `&\quad \text{no flux}`)
 		case syntax.Geometry:

@@ -50,3 +50,14 @@ func (p *parser) geometry() Statement {
 }
 
 func (t token) isWord(word string) bool { return t.kind == nameToken && t.text == word }
+
+// startsCondition reports whether the rest of the statement has no =, so that in
+// where (x - 1)^2 < 1 the first word is no name.
+func (p *parser) startsCondition() bool {
+	for n := 1; p.peek(n).kind != endToken; n++ {
+		if p.peek(n).is("=") {
+			return false
+		}
+	}
+	return true
+}

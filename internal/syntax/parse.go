@@ -93,6 +93,9 @@ func (p *parser) statement() []Statement {
 		return []Statement{p.interval(s)}
 	case first.text == "periodic" && second.kind != operatorToken:
 		return p.periodic()
+	case first.text == "where" && (second.kind != operatorToken || p.startsCondition()):
+		p.next++
+		return []Statement{{Position: s.Position, Kind: Where, Terms: []*Term{p.formula(orLevel)}}}
 	case first.text == "no" && second.isWord("flux"):
 		return []Statement{p.noFlux(s)}
 	case (first.text == Spherical || first.text == Cylindrical) && second.kind != operatorToken:

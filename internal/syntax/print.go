@@ -19,6 +19,8 @@ func (s Statement) String() string {
 		return "exact " + s.signature() + " = " + s.Terms[0].String()
 	case Placed:
 		return s.Terms[0].String() + " = " + s.Terms[1].String() + " on " + s.Terms[2].String()
+	case Where:
+		return "where " + s.Terms[0].String()
 	case NoFlux:
 		return "no flux"
 	case Geometry:

@@ -58,6 +58,7 @@ const (
 	Placed                        // Terms[0] = Terms[1] on Terms[2]
 	NoFlux                        // no flux
 	Geometry                      // Word Name, as in spherical r
+	Where                         // where Terms[0]
 	Exact                         // exact Name = Terms[0]
 	Setting                       // Name Terms[0]
 	Table                         // data Name = Rows, or data Name(Params) = Rows or File

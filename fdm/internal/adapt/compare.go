@@ -9,6 +9,7 @@ import (
 	"github.com/rdlab-go/rdlab/internal/refine"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
+	"gonum.org/v1/gonum/floats"
 )
 
 // A comparison is the RMS difference of two runs for t > 0, relative to the scale,
@@ -54,8 +55,12 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 		}
 		volumes = product
 	}
+	onUniform, onNodes := j.newSampler(coarse, fine, uniform), j.newSampler(coarse, fine, nodes)
+	if onNodes.inside != nil {
+		volumes = vector.Gather(volumes, onNodes.inside)
+		floats.Scale(1/floats.Sum(volumes), volumes)
+	}
 	vector.Sqrt(volumes, volumes)
-	onUniform, onNodes := newSampler(coarse, fine, uniform), newSampler(coarse, fine, nodes)
 	species := len(fine.Extents)
 	squares, nodeSquares, sampled := make([][checkPoints]float64, species), make([]float64, species), make([]run.Extent, species)
 	scratch := [2][]float64{make([]float64, len(coarse.States[0])), make([]float64, len(fine.States[0]))}
@@ -124,15 +129,28 @@ type sampler struct {
 	runs   [2]*run.Result
 	meshes [2]*grid.Mesh
 	zeros  []float64
+	inside []int // the numbers of the positions that lie in a shape; nil for a box
 }
 
-func newSampler(coarse, fine *run.Result, positions [][]float64) *sampler {
-	return &sampler{runs: [2]*run.Result{coarse, fine}, meshes: [2]*grid.Mesh{coarse.Mesh(positions), fine.Mesh(positions)}}
+func (j *Job) newSampler(coarse, fine *run.Result, positions [][]float64) *sampler {
+	p := &sampler{runs: [2]*run.Result{coarse, fine}, meshes: [2]*grid.Mesh{coarse.Mesh(positions), fine.Mesh(positions)}}
+	if problem := j.Model.Problem; problem.Shaped() {
+		p.inside = []int{}
+		for n, inside := range problem.Contains(pde.Mesh(problem.Space, positions...)) {
+			if inside {
+				p.inside = append(p.inside, n)
+			}
+		}
+	}
+	return p
 }
 
 // difference returns that of species s, and the fine run's values.
 func (p *sampler) difference(states [2][]float64, s int) (difference, fine []float64) {
 	difference, fine = p.meshes[0].Sample(p.runs[0].Grid.Field(states[0], s)), p.meshes[1].Sample(p.runs[1].Grid.Field(states[1], s))
+	if p.inside != nil {
+		difference, fine = vector.Gather(difference, p.inside), vector.Gather(fine, p.inside)
+	}
 	vector.Sum(difference, 0, vector.Term{Weight: 1, Values: difference}, vector.Term{Weight: -1, Values: fine})
 	return difference, fine
 }

@@ -135,9 +135,22 @@ func (e *Errors) neighbourhood(result *grid.History, points pde.Points) []pde.Po
 		a, other := &result.Grid.Axes[k], &e.Other.Grid.Axes[k]
 		for _, cells := range neighbours {
 			near = append(near, shifted(points, a.Name, func(x float64) float64 { return x + cells*max(a.Width(x), other.Width(x)) }))
+			keepInside(result, near[len(near)-1], points, a.Name)
 		}
 	}
 	return near
+}
+
+// keepInside puts back the points that a shift along an axis has taken out of a shape.
+func keepInside(result *grid.History, moved, points pde.Points, axis string) {
+	if result.Contains == nil {
+		return
+	}
+	for i, inside := range result.Contains(moved) {
+		if !inside {
+			moved[axis][i] = points[axis][i]
+		}
+	}
 }
 
 // nearbyTimes returns copies of the points at other times since the equations last jumped.

@@ -1,6 +1,7 @@
 package adapt
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -23,7 +24,7 @@ const (
 
 // firstSpacings returns a coarse grid that, refined once, shows every feature of the data.
 func (j *Job) firstSpacings() []grid.Spacing {
-	space, cells := j.Model.Problem.Space, firstCells
+	space, cells := j.Model.Problem.Space, cmp.Or(j.FirstCells, firstCells)
 	if len(space) == 1 {
 		cells = firstLineCells
 	}

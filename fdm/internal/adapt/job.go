@@ -24,6 +24,8 @@ type Job struct {
 	Deadline time.Time
 	// FewestCells and MostValues limit the grids.
 	FewestCells, MostValues int
+	// FirstCells, if not 0, is the number a side of the first grid.
+	FirstCells int
 	// FixedOrder forbids a fall back to order 2.
 	FixedOrder bool
 }
@@ -80,6 +82,8 @@ func (j *Job) blindSpot(coarse, fine *run.Result) string {
 		return "the data have a feature narrower than the cells; widen it, or "
 	case straddles(fine):
 		return "the equations act in a range of values so narrow that it falls between two nodes; widen it, or "
+	case coarse.Bridged:
+		return "the shape has a gap narrower than the cells; widen it, or "
 	case j.shocked(fine):
 		return "a shock is as narrow as the cells, so its place is uncertain; add diffusion, or "
 	}

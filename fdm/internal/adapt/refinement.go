@@ -182,6 +182,7 @@ func (r *refinement) planNext() (remedy string) {
 	unresolved := r.unresolvedAxes(s.last().Result)
 	// Two runs with the same grid and steps would agree whatever their error.
 	everywhere := !slices.Contains(unresolved, true) && tol > r.plan.Tol/leastTightening || r.Model.Unseen(s.last().Grid) != nil || straddles(s.last().Result)
+	everywhere = everywhere || r.Model.Problem.Shaped() // The roughness shows nothing of a part that is narrower than its stencil.
 	finer := r.plan.Refined(r.factor)
 	for k := range unresolved {
 		if !unresolved[k] && !everywhere {

@@ -36,6 +36,7 @@ type Axis struct {
 	Nodes         int // a periodic axis has no node at Max
 	Ghost, Stride int
 	H             float64   // the spacing in ξ
+	Splines       bool      // values are coefficients of B-splines; see NewSplines
 	positions     []float64 // on a graded axis, of the nodes and the faces between them
 	total         float64   // the integral of the grading's density
 }

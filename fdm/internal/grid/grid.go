@@ -22,6 +22,9 @@ type Grid struct {
 	Size       int   // of a field
 	First, End int   // the span of a field that holds every real node
 	Rows       []int // where each line of real nodes along x starts
+	// Outside marks the places in a field that a shape leaves out of its extremes,
+	// roughness and errors. It is nil for a box.
+	Outside []bool
 }
 
 // A Node is a place on a grid, by its number along each axis.
@@ -113,7 +116,7 @@ func (g *Grid) Field(state []float64, s int) []float64 { return state[s*g.Size :
 // Row returns the real nodes of the j-th row of a field.
 func (g *Grid) Row(field []float64, j int) []float64 { return field[g.Rows[j]:][:g.Axes[0].Nodes] }
 
-// ClearGhosts zeroes all but the real nodes of a state.
+// ClearGhosts zeroes all but the real nodes of a state, and those outside a shape.
 func (g *Grid) ClearGhosts(state []float64) {
 	for field := range slices.Chunk(state, g.Size) {
 		at := 0
@@ -122,6 +125,7 @@ func (g *Grid) ClearGhosts(state []float64) {
 			at = start + g.Axes[0].Nodes
 		}
 		clear(field[at:])
+		g.blank(field, 0)
 	}
 }
 
@@ -189,6 +193,7 @@ func (e Extremes) Magnitude() (size float64, at int) {
 // Extremes returns those of the finite values at the real nodes, or zeros if there are none.
 func (g *Grid) Extremes(field []float64) Extremes {
 	r := Extremes{Lo: math.Inf(1), Hi: math.Inf(-1)}
+	field = g.inside(field, math.NaN())
 	for j, at := range g.Rows {
 		for i, v := range g.Row(field, j) {
 			if v < r.Lo && numeric.Finite(v) {
@@ -207,6 +212,7 @@ func (g *Grid) Extremes(field []float64) Extremes {
 
 // Largest returns the largest magnitude at the real nodes of a field.
 func (g *Grid) Largest(field []float64) (m float64) {
+	field = g.inside(field, 0)
 	for j := range g.Rows {
 		m = max(m, vector.MaxAbs(g.Row(field, j)))
 	}

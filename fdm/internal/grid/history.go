@@ -16,6 +16,8 @@ type History struct {
 	Grid *Grid
 	ode.Trajectory
 	Width int // the nodes that interpolation uses along each axis
+	// Contains says which of some points are in a shape. It is nil for a box, and is not stored.
+	Contains func(pde.Points) []bool
 }
 
 // Species returns the number of fields in a state.
@@ -83,11 +85,11 @@ func (h *History) eval(out [][]float64, points pde.Points) {
 				for k, weight := range when.Weight[:when.N] {
 					field := g.Field(states[when.Knot[k]], s)
 					if vectorGain*h.Width*(to-from) > x.Nodes {
-						addLine(values, weight, line.blend(field, rows, x.Nodes), alongX)
+						addLine(values, weight, line.blend(field, rows, x.Span()), alongX)
 						continue
 					}
 					for _, row := range rows {
-						addLine(values, weight*row.weight, field[row.at:][:x.Nodes], alongX)
+						addLine(values, weight*row.weight, field[row.at:][:x.Span()], alongX)
 					}
 				}
 			}
@@ -116,7 +118,7 @@ type Mesh struct {
 // Mesh returns one for these positions.
 func (h *History) Mesh(positions [][]float64) *Mesh {
 	g := h.Grid
-	m := &Mesh{nodes: g.Axes[0].Nodes, alongX: g.Axes[0].windows(nil, positions[0], h.Width)}
+	m := &Mesh{nodes: g.Axes[0].Span(), alongX: g.Axes[0].windows(nil, positions[0], h.Width)}
 	var last Node
 	for k := 1; k < len(positions); k++ {
 		last[k] = len(positions[k]) - 1

@@ -42,6 +42,7 @@ func (g *Grid) Roughness(profile, field []float64, k, order int) {
 	if n <= order {
 		return
 	}
+	field = g.inside(field, math.NaN()) // A difference that reaches outside a shape does not count.
 	stencil, line := Central(reach, order, g.Axes[k].Stride, 1), make([]float64, g.Axes[0].Nodes)
 	for _, at := range g.Rows {
 		if k == 0 {
@@ -54,6 +55,10 @@ func (g *Grid) Roughness(profile, field []float64, k, order int) {
 			}
 		} else if i := g.NodeAt(at)[k]; i >= reach && i < n-reach {
 			vector.Even(line, field, at, stencil)
+			if g.Outside != nil {
+				profile[i] = max(profile[i], numeric.Largest(line))
+				continue
+			}
 			profile[i] = max(profile[i], vector.MaxAbs(line))
 		}
 	}

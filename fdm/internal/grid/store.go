@@ -14,13 +14,14 @@ type storedHistory struct {
 	Space        []pde.Axis
 	Spacings     []Spacing
 	Ghost, Width int
+	Splines      bool
 	Times        []float64
 	States       [][]byte // Gob takes far longer over numbers.
 }
 
 // GobEncode implements [gob.GobEncoder].
 func (h *History) GobEncode() ([]byte, error) {
-	d := storedHistory{Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Times: h.Times}
+	d := storedHistory{Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Splines: h.Grid.Axes[0].Splines, Times: h.Times}
 	for _, a := range h.Grid.Axes {
 		d.Space = append(d.Space, a.Axis)
 	}
@@ -40,6 +41,9 @@ func (h *History) GobDecode(data []byte) error {
 		return err
 	}
 	*h = History{Grid: New(d.Space, d.Spacings, d.Ghost), Width: d.Width, Trajectory: ode.Trajectory{Times: d.Times}}
+	if d.Splines {
+		h.Grid = NewSplines(d.Space, d.Spacings, d.Width)
+	}
 	for _, data := range d.States {
 		state := make([]float64, len(data)/8)
 		if _, err := binary.Decode(data, binary.LittleEndian, state); err != nil {

@@ -46,6 +46,9 @@ const onNode = 1e-9
 // window returns the weights of up to n nodes round x. On a periodic axis its
 // numbers may run past the last node.
 func (a *Axis) window(x float64, n int) (w window) {
+	if a.Splines {
+		return a.splineWindow(x)
+	}
 	at := a.Index(x)
 	if !a.Periodic {
 		at = min(max(at, 0), float64(a.Cells))
@@ -105,13 +108,13 @@ type weightedRow struct {
 // rowsAt returns the rows that give the line along x at a position on each of the
 // other axes, in dst.
 func (g *Grid) rowsAt(dst []weightedRow, position func(k int) float64, width int) []weightedRow {
-	dst = append(dst[:0], weightedRow{g.First, 1})
+	dst = append(dst[:0], weightedRow{g.Origin(), 1})
 	for k := 1; k < len(g.Axes); k++ {
 		a, before := &g.Axes[k], len(dst)
 		w := a.window(position(k), width)
 		for j := range w.n {
 			node := w.first + j
-			if node >= a.Nodes {
+			if node >= a.Span() {
 				node -= a.Nodes
 			}
 			for _, row := range dst[:before] {

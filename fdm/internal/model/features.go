@@ -100,7 +100,7 @@ func (m *Model) givenParts(exprs ...expr.Expr) (parts []expr.Expr) {
 func (m *Model) Unseen(g *grid.Grid) (positions [][]float64) {
 	for _, s := range m.surveys {
 		for _, p := range s.Samples {
-			if !missed(s, p, g, 1<<len(g.Axes)-1) {
+			if !missed(s, p, g, 1<<len(g.Axes)-1) || m.Problem.Shaped() && m.Problem.Where.At(expr.X, p.At[0]).At(expr.Y, p.At[1]).Is(0) {
 				continue
 			}
 			if positions == nil {
@@ -148,9 +148,9 @@ func missed(s *expr.Survey, p expr.Sample, g *grid.Grid, axes int) bool {
 // Breaks returns the positions along axis k at which the data have a kink or a
 // jump all across the other axes, or at least its first few.
 func (m *Model) Breaks(k int) []float64 {
-	exprs := Formulas(m.Problem.Species)
+	exprs := append(Formulas(m.Problem.Species), m.Problem.Where)
 	for _, s := range m.Problem.Species {
-		exprs = append(exprs, s.Initial)
+		exprs = append(exprs, s.Initial, s.Rim.Kind)
 	}
 	return append(m.breaksOf(k, exprs...), m.placesOfMasses(k, exprs...)...)
 }

@@ -44,6 +44,7 @@ func New(p *pde.Problem, fixedSteps bool) (*Model, error) {
 		m.Values = append(m.Values, q.Value)
 	}
 	m.probe = grid.New(p.Space, grid.Uniform(len(p.Space), probeCells(len(p.Space))), 0)
+	m.probe.Confine(p)
 	var steps []expr.Expr
 	expr.Visit(func(e expr.Expr) bool {
 		if e.Op().IsStep() && m.known.Only(e, expr.OnTime) && !fixedSteps {
@@ -107,6 +108,9 @@ func conditions(s pde.Species) (list []pde.Condition) {
 			}
 		}
 	}
+	if s.Rim.Kind.Given() {
+		list = append(list, pde.Condition{Kind: pde.Dirichlet, Value: s.Rim.Value})
+	}
 	return list
 }
 
@@ -116,6 +120,7 @@ func rewriteFormulas(species []pde.Species, rewrite func(expr.Expr) expr.Expr) [
 	for i := range species {
 		s := &species[i]
 		s.Rate = rewrite(s.Rate)
+		s.Rim.Value, s.Rim.Flux = rewrite(s.Rim.Value), [2]expr.Expr{rewrite(s.Rim.Flux[0]), rewrite(s.Rim.Flux[1])}
 		for k := range s.Boundary {
 			for side := range s.Boundary[k] {
 				c := &s.Boundary[k][side]

@@ -106,7 +106,7 @@ func (m *Model) Smooth() bool {
 func (m *Model) CanRegrow() bool {
 	first := m.laws[0]
 	return m.Any(func(l *Laws, i, k int) bool {
-		if own, _ := m.Bind(l.Coupling[i][i].Reaction).Number(); own > 0 {
+		if own, _ := m.Bind(l.Coupling[i][i].Reaction).Number(); own > 0 || m.Problem.Shaped() && m.known.Any(l.Species[i].Rim.Value, expr.OnState) {
 			return true
 		}
 		for j, other := range l.Species {

@@ -107,6 +107,8 @@ type Result struct {
 	// Straddled holds, for each axis, the positions of cells that for long spanned a
 	// whole window of a response.
 	Straddled [expr.MaxAxes][]float64
+	// Bridged reports whether cells span a long gap in a shape, and so join its two banks.
+	Bridged bool
 }
 
 // Work counts what runs have cost.

@@ -63,7 +63,7 @@ func (s *simulation) diagnose() error {
 		return blowUp(species, at)
 	}
 	rates, fastest := s.system.newState(), 0.0
-	s.system.Combine(rates, min(it.T+8*it.Shortest(), it.Span), it.U, 1, 0)
+	it.Combine(rates, min(it.T+8*it.Shortest(), it.Span), it.U, 1, 0)
 	for n, v := range rates {
 		if !numeric.Finite(v) {
 			return s.breakdown("the equation of %s has no finite value at t = %.5g, %s; check for a division by zero, or a root or logarithm of a negative number",

@@ -1,6 +1,8 @@
 package stencil
 
 import (
+	"math"
+
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/parallel"
@@ -101,8 +103,11 @@ func (o *observer) update(t float64, u []float64) {
 	}
 }
 
-// at returns formula i at a place in a field.
+// at returns formula i at a place in a field, or NaN outside a shape.
 func (o *observer) at(i, place int) float64 {
+	if o.system.grid.Excludes(place) {
+		return math.NaN()
+	}
 	if o.fields[i] == nil {
 		return o.constants[i]
 	}

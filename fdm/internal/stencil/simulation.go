@@ -54,6 +54,10 @@ func (s *simulation) enter(ph *model.Phase) {
 	s.system.evaluations = 0
 	it := &s.integration
 	it.System, it.Stepper, it.T, it.Span = s.system.system, s.system.stepper, 0, ph.To-ph.From
+	if other := s.solver.other; other != nil {
+		it.System, it.Stepper = other.System(ph, &s.system.evaluations)
+		it.Norm = s.accuracy.normInside()
+	}
 }
 
 // now returns the problem's time.
@@ -102,7 +106,7 @@ func (s *simulation) record(t, h, longest float64) bool {
 const pollValues = 1 << 16
 
 func (s *simulation) poll() error {
-	if (s.system.evaluations-s.polled)*len(s.integration.U) < pollValues {
+	if s.solver.other == nil && (s.system.evaluations-s.polled)*len(s.integration.U) < pollValues {
 		return nil
 	}
 	s.polled = s.system.evaluations

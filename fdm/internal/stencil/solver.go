@@ -27,6 +27,7 @@ type Solver struct {
 	model   *model.Model
 	plan    run.Plan
 	grid    *grid.Grid
+	other   Discretisation // that is stepped instead of the stencils, or nil
 	systems map[*model.Laws]*phaseSystem
 	initial [][]float64 // the fields that no parameter changes, once known
 }
@@ -75,6 +76,9 @@ func (s *Solver) newHistory() grid.History {
 
 // initialState samples the initial state, or averages it where it jumps and will diffuse.
 func (s *Solver) initialState() ([]float64, error) {
+	if s.other != nil {
+		return s.other.Initial()
+	}
 	m, g := s.model, s.grid
 	var u []float64
 	for i, species := range m.Problem.Species {
@@ -138,6 +142,9 @@ func (s *Solver) systemOf(ph *model.Phase) *phaseSystem {
 const bandedStepCost, iteratedStepCost = 2, 1.3
 
 func (s *Solver) newPhaseSystem(l *model.Laws) *phaseSystem {
+	if s.other != nil {
+		return s.newObservers(l)
+	}
 	fixedSteps, method := s.plan.Dt > 0, s.plan.Method
 	p := &phaseSystem{system: newSystem(newEquations(s.model, l, s.grid, s.plan.Order, s.plan.Averaged))}
 	p.spectrum = newSpectrumObserver(p.system, fixedSteps)

@@ -1,0 +1,141 @@
+package galerkin
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// An operand is an operator of one species, or of its test function.
+type operand struct {
+	species int
+	op      operator
+}
+
+// A sampler evaluates formulas at the points of a rule, times the weights.
+type sampler struct {
+	mesh     *mesh
+	rule     *rule
+	program  *expr.Program
+	operands []operand // the first inputs
+	in, out  [][]float64
+}
+
+// weightSymbol stands for the weight of a point.
+var weightSymbol = expr.Symbol{Name: "weight of the point"}
+
+func newSampler(p *pde.Problem, m *mesh, r *rule, formulas []expr.Expr) *sampler {
+	s, n := &sampler{mesh: m, rule: r}, len(r.weights)
+	columns, known := maps.Clone(r.columns), expr.Dependences{}
+	columns[weightSymbol] = r.weights
+	// What depends on the place alone is computed once.
+	hoist := expr.Rewriter(func(e expr.Expr, _ func(expr.Expr) expr.Expr) expr.Expr {
+		if !known.Only(e, expr.OnSpace) || e.Op() == expr.Variable {
+			return expr.Expr{}
+		}
+		name := expr.Symbol{Name: fmt.Sprint("coefficient ", len(columns))}
+		columns[name] = e.Eval(n, func(s expr.Symbol) []float64 { return r.columns[s] })
+		return expr.Var(name)
+	})
+	var weighted []expr.Expr
+	for _, e := range formulas {
+		weighted, s.out = append(weighted, hoist(e).Mul(expr.Var(weightSymbol))), append(s.out, make([]float64, n))
+	}
+	varying := expr.Fields(weighted...)
+	for _, v := range varying {
+		s.operands, s.in = append(s.operands, operandOf(p, v)), append(s.in, make([]float64, n))
+	}
+	for _, v := range expr.Symbols(weighted...) {
+		if !v.IsField() && v != expr.T {
+			varying, s.in = append(varying, v), append(s.in, columns[v])
+		}
+	}
+	s.program = expr.Compile([]expr.Symbol{expr.T}, varying, weighted...)
+	return s
+}
+
+func operandOf(p *pde.Problem, v expr.Symbol) operand {
+	o := operand{species: p.Index(v.Name)}
+	for _, along := range v.Directions() {
+		o.op = slopeX + operator(along.Axis())
+	}
+	return o
+}
+
+// run returns the values of each formula, given the coefficients of all species.
+func (s *sampler) run(t float64, u []float64) [][]float64 {
+	for i, o := range s.operands {
+		s.mesh.evaluate(s.rule, s.in[i], s.mesh.part(u, o.species), o.op)
+	}
+	if len(s.out) > 0 {
+		s.program.Set(t)
+		s.program.Run(s.out, s.in)
+	}
+	return s.out
+}
+
+// part returns the coefficients of species i.
+func (m *mesh) part(u []float64, i int) []float64 { return u[i*len(m.nodes):][:len(m.nodes)] }
+
+// A form integrates the integrands of all species by one rule.
+type form struct {
+	values, slopes *sampler
+	tests          []operand    // of the values
+	pairs          [][2]operand // of the slopes: the test, and what is varied
+}
+
+func newForm(p *pde.Problem, m *mesh, r *rule, integrands []integrand) *form {
+	f := &form{}
+	var values, slopes []expr.Expr
+	for i, formulas := range integrands {
+		for op, e := range formulas {
+			if e.Is(0) {
+				continue
+			}
+			test := operand{i, operator(op)}
+			f.tests, values = append(f.tests, test), append(values, e)
+			for _, v := range expr.Fields(e) {
+				f.pairs, slopes = append(f.pairs, [2]operand{test, operandOf(p, v)}), append(slopes, e.Diff(v))
+			}
+		}
+	}
+	f.values, f.slopes = newSampler(p, m, r, values), newSampler(p, m, r, slopes)
+	return f
+}
+
+// addValues adds the integral against each B-spline of each species to dst.
+func (f *form) addValues(dst []float64, t float64, u []float64) {
+	m := f.values.mesh
+	for n, values := range f.values.run(t, u) {
+		m.project(f.values.rule, m.part(dst, f.tests[n].species), values, f.tests[n].op)
+	}
+}
+
+// addJacobian adds the derivatives of those integrals to the blocks, which it makes as needed.
+func (f *form) addJacobian(blocks [][]matrix, p *pattern, t float64, u []float64) {
+	for n, values := range f.slopes.run(t, u) {
+		for i, v := range values {
+			if !numeric.Finite(v) && len(f.slopes.operands) > 0 {
+				values[i] = 0 // The slope of a root at zero is infinite, and Newton's method can do without it.
+			}
+		}
+		test, trial := f.pairs[n][0], f.pairs[n][1]
+		block := &blocks[test.species][trial.species]
+		if block.values == nil {
+			*block = p.zeros()
+		}
+		f.slopes.mesh.couple(f.slopes.rule, *block, values, test.op, trial.op)
+	}
+}
+
+// steady reports whether the integrals are the same at all times and in all states.
+func steady(integrands []integrand) bool {
+	known := expr.Dependences{}
+	return !slices.ContainsFunc(integrands, func(formulas integrand) bool {
+		return slices.ContainsFunc(formulas[:], func(e expr.Expr) bool { return known.Any(e, expr.OnState|expr.OnTime) })
+	})
+}

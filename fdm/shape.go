@@ -1,0 +1,40 @@
+package fdm
+
+import (
+	"context"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
+	"github.com/rdlab-go/rdlab/fdm/internal/galerkin"
+	"github.com/rdlab-go/rdlab/fdm/internal/model"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// checkShape refuses what the solver of shapes cannot take, if the problem has one.
+func (o Options) checkShape(p *pde.Problem) error {
+	switch {
+	case !p.Shaped():
+		return nil
+	case o.Scheme != Auto && o.Scheme != BDF:
+		return pde.InputErrorf("%s takes adaptive implicit steps; leave out the scheme and dt", pde.Shape)
+	case o.Cells*o.Cells > galerkin.MostCells(len(p.Species)):
+		return pde.InputErrorf("%s takes at most %d cells in all; use fewer, as its splines need far fewer than differences do", pde.Shape, galerkin.MostCells(len(p.Species)))
+	}
+	return p.Refuse("the solver for "+string(pde.Shape), pde.Shape, pde.LargeTable)
+}
+
+// limitToShape gives a job the limits of the solver of shapes, if its problem has one.
+func limitToShape(a *adapt.Job) {
+	if p := a.Model.Problem; p.Shaped() {
+		a.FirstCells, a.MostValues = galerkin.FirstCells, min(a.MostValues, len(p.Species)*galerkin.MostCells(len(p.Species)))
+	}
+}
+
+// carryOut does one run, by the discretisation that suits the domain.
+func carryOut(ctx context.Context, m *model.Model, p run.Plan) (*run.Result, error) {
+	if m.Problem.Shaped() {
+		return galerkin.Run(ctx, m, p)
+	}
+	return stencil.New(m, p).Run(ctx)
+}

@@ -1,0 +1,234 @@
+package pde
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/region"
+	"github.com/rdlab-go/rdlab/internal/syntax"
+)
+
+// A Rim is a species' condition all along the boundary of a shape. Its formulas are to
+// be taken through [Problem.OnBoundary].
+type Rim struct {
+	// Kind gives the ConditionKind at each place.
+	Kind expr.Expr
+	// Value is that of the species, or of its outward slope.
+	Value expr.Expr
+	// Flux is the vector whose outward component is zero where the kind is NoFlux.
+	Flux [2]expr.Expr
+}
+
+// Has returns a formula that is 1 where the condition is of a kind, and 0 elsewhere.
+func (r Rim) Has(kind ConditionKind) expr.Expr {
+	return expr.Apply(expr.Equal, r.Kind, expr.Num(float64(kind)))
+}
+
+// OnBoundary returns e for points on the boundary of the shape, which lie on a curve
+// such as y == 0.5 only to within rounding.
+func (p *Problem) OnBoundary(e expr.Expr) expr.Expr { return region.Tolerant(e, p.roundingDistance()) }
+
+// placeOnShape collects the conditions of a shape: those written with `on`, and those of
+// the rectangle's sides. In their residuals the slope along x stands for the outward one.
+func (b *builder) placeOnShape(laws map[site][]law) {
+	b.placed = b.placedLaws()
+	for _, l := range b.placed {
+		facingX, facingY := l.residual.At(normal(0), 1).At(normal(1), 0), l.residual.At(normal(0), 0).At(normal(1), 1)
+		if facingX != b.outward(facingY, 1, 1) || facingX != b.outward(facingX, 1, 1) || slices.ContainsFunc(expr.Fields(facingY), func(s expr.Symbol) bool { return s.Order[0] > 0 }) {
+			l.Failf("on a shape, a condition may use the species and their outward slopes, such as %s_n, but no other derivative", b.Species[0].Name)
+		}
+		l.residual = facingX
+		if l.where.Given() && slices.ContainsFunc(expr.Symbols(l.where), func(s expr.Symbol) bool { return s != expr.X && s != expr.Y }) {
+			l.Failf("on a shape, the place of a condition may depend only on %s and %s", b.names[0], b.names[1])
+		}
+	}
+	for k, axis := range b.Space {
+		for side := range 2 {
+			at := site{axis, side}
+			for _, l := range laws[at] {
+				if slices.ContainsFunc(expr.Fields(l.residual), func(s expr.Symbol) bool { return s.Order[1-k] > 0 }) {
+					l.Failf("a condition on this side may use the species and their slopes along %s, but no other derivative", axis.Name)
+				}
+				l.residual = b.outward(l.residual, k, float64(2*side-1))
+				b.placed = append(b.placed, &placedLaw{law: l, where: at.choose(one, zero)})
+			}
+			delete(laws, at)
+		}
+	}
+}
+
+// outward returns e with each slope along axis k written as that along x, times a sign.
+func (b *builder) outward(e expr.Expr, k int, sign float64) expr.Expr {
+	with := map[expr.Symbol]expr.Expr{}
+	for _, s := range b.Species {
+		with[s.Symbol().Along(expr.Axis(k))] = expr.Num(sign).Mul(expr.Var(s.Symbol().Along(expr.X)))
+	}
+	return e.Substitute(with)
+}
+
+// solvePlaced makes each condition of a shape explicit. Those of one place are solved together.
+func (b *builder) solvePlaced() (solved []placedLaw) {
+	const remedy = "write it as in u = ... on boundary, or u_n = ... on boundary"
+	isSlope := func(s expr.Symbol) bool { return s == s.Base().Along(expr.X) }
+	for n, first := range b.placed {
+		if slices.IndexFunc(b.placed, func(l *placedLaw) bool { return l.where == first.where }) < n {
+			continue
+		}
+		var values, slopes []law
+		for _, l := range b.placed {
+			l.used = true
+			switch {
+			case l.where != first.where, l.residual.Is(0):
+			case slices.ContainsFunc(expr.Fields(l.residual), isSlope):
+				slopes = append(slopes, l.law)
+			default:
+				values = append(values, l.law)
+			}
+		}
+		for _, l := range append(b.solve(values, undifferentiated, "boundary value", remedy), b.solve(slopes, isSlope, "slope", remedy)...) {
+			if slices.ContainsFunc(expr.Fields(l.value), func(s expr.Symbol) bool { return !undifferentiated(s) || undifferentiated(l.unknown) }) {
+				l.Failf("on a shape, give a value in terms of the coordinates, or an outward slope in terms of values")
+			}
+			solved = append(solved, placedLaw{law: l, where: first.where})
+		}
+	}
+	return solved
+}
+
+// A border is a sample of the boundary of a shape, at scattered times.
+type border struct {
+	Points
+	normals [2][]float64
+}
+
+// sampleBorder returns one that has points in each of the places of the conditions.
+func (b *builder) sampleBorder() border {
+	const cells = 16
+	const point = 1e-5 // of the width; within rounding, a curve follows its tangent for nearly this far
+	var places []expr.Expr
+	for _, l := range b.placed {
+		places = append(places, cmp.Or(l.where, one))
+	}
+	d, scattered := border{Points: Points{}}, b.scatter(checkPoints)
+	b.eachRule(cells, places, func(r region.Rule) {
+		for _, e := range r.Boundary {
+			if e.Weight < point*max(b.Space[0].Length(), b.Space[1].Length()) {
+				continue
+			}
+			for name, column := range scattered {
+				d.Points[name] = append(d.Points[name], column[len(d.normals[0])%len(column)])
+			}
+			for k, a := range b.Space {
+				d.Points[a.Name][len(d.normals[k])], d.normals[k] = e.Point[k], append(d.normals[k], e.Normal[k])
+			}
+		}
+	})
+	return d
+}
+
+// firstOn returns the first point of the border at which a formula is not 0, or -1.
+func (b *builder) firstOn(d border, e expr.Expr) int {
+	return slices.IndexFunc(b.sample(b.OnBoundary(e), d.Points), func(v float64) bool { return v != 0 })
+}
+
+// completeRims gives each species its conditions: by their place, then `on boundary`, then
+// `no flux`, then from an exact solution. It refuses missing and surplus ones.
+func (b *builder) completeRims(rates []expr.Expr) {
+	b.border = b.sampleBorder()
+	laws := b.solvePlaced()
+	for i := range b.Species {
+		s := &b.Species[i]
+		own := slices.DeleteFunc(slices.Clone(laws), func(l placedLaw) bool { return l.unknown.Name != s.Name })
+		s.Rim = Rim{Kind: expr.Num(float64(Free)), Value: zero, Flux: [2]expr.Expr{zero, zero}}
+		if !b.diffusesOnShape(rates, i, own) {
+			continue
+		}
+		if slices.ContainsFunc(b.statements, func(s syntax.Statement) bool { return s.Kind == syntax.NoFlux }) {
+			s.Rim.Kind, s.Rim.Flux = expr.Num(float64(NoFlux)), [2]expr.Expr{b.flux(i, 0), b.flux(i, 1)}
+		} else if s.Exact.Given() {
+			s.Rim.Kind, s.Rim.Value = expr.Num(float64(Dirichlet)), s.Exact
+		}
+		slices.SortStableFunc(own, func(l, m placedLaw) int {
+			return int(numeric.Indicator(l.where.Given()) - numeric.Indicator(m.where.Given()))
+		})
+		for n, l := range own {
+			where, kind := cmp.Or(l.where, one), Slope
+			if b.firstOn(b.border, where) < 0 {
+				l.Failf("this place is no part of the shape's boundary, or only single points of it")
+			}
+			for _, earlier := range own[:n] {
+				if earlier.where.Given() == l.where.Given() && b.firstOn(b.border, where.Mul(cmp.Or(earlier.where, one))) >= 0 {
+					l.Failf("%s already has a condition at this place, on line %d; remove one of the two, or make its place smaller", s.Name, earlier.Line)
+				}
+			}
+			if undifferentiated(l.unknown) {
+				kind = Dirichlet
+			}
+			s.Rim.Kind, s.Rim.Value = expr.Apply(expr.If, where, expr.Num(float64(kind)), s.Rim.Kind), expr.Apply(expr.If, where, l.value, s.Rim.Value)
+		}
+		if j := b.firstOn(b.border, s.Rim.Has(Free)); j >= 0 {
+			b.places[i].equation.Failf("%s diffuses, so it needs a condition on all the boundary, and has none at %s; add %s = ... on boundary, or %s_n = ... on boundary, or no flux",
+				s.Name, describePoint(b.Space, b.border.Points, j), s.Name, s.Name)
+		}
+	}
+}
+
+// diffusesOnShape reports whether species i takes a condition. One that does not diffuse
+// must stay in its place, and can have none.
+func (b *builder) diffusesOnShape(rates []expr.Expr, i int, conditions []placedLaw) bool {
+	uses := func(i, j, order int) bool {
+		return slices.ContainsFunc(b.symbolsOf(rates[i]), func(s expr.Symbol) bool { return s.Base() == b.Species[j].Symbol() && s.SpaceOrder() == order })
+	}
+	s := b.Species[i]
+	if uses(i, i, 2) {
+		return true
+	}
+	for j := range b.Species {
+		if !uses(j, j, 2) && (uses(i, j, 1) || uses(i, j, 2)) {
+			b.places[i].equation.Failf("in %s, a species that moves must diffuse; add some diffusion to %s", Shape, s.Name)
+		}
+	}
+	for _, l := range conditions {
+		if !b.written[s.Symbol().Along(expr.X, expr.X)] {
+			l.Failf("%s does not diffuse, so it takes no boundary condition; remove this one", s.Name)
+		}
+		b.notef("the diffusion of %s is zero, so the condition on line %d is not used", s.Name, l.Line)
+	}
+	return false
+}
+
+// checkRim refuses a condition of species i that has no value, or that its exact solution
+// does not satisfy. The size of the species is about scale.
+func (b *builder) checkRim(i int, scale float64) {
+	s, d := b.Species[i], b.border
+	at := func(e expr.Expr) []float64 { return b.sample(b.OnBoundary(e), d.Points) }
+	if len(expr.Fields(s.Rim.Value)) == 0 {
+		requireFinite(b.places[i].equation, "the boundary value of "+s.Name, b.Axes(), d.Points, at(s.Rim.Value))
+	}
+	u, slope := expr.Var(s.Symbol()), slopeSize*scale/b.Space[0].Length()
+	// Each kind of condition says that a number, plus the outward component of a vector, is zero.
+	for kind, parts := range map[ConditionKind][3]expr.Expr{
+		Dirichlet: {zero, zero, u.Sub(s.Rim.Value)},
+		Slope:     {u.Total(expr.X), u.Total(expr.Y), s.Rim.Value.Neg()},
+		NoFlux:    {s.Rim.Flux[0], s.Rim.Flux[1], zero},
+	} {
+		var values [3][]float64
+		for n, e := range parts {
+			e, known := b.onExact(e)
+			if !known || !s.Exact.Given() {
+				return
+			}
+			values[n] = at(expr.Apply(expr.If, s.Rim.Has(kind), e, zero))
+		}
+		size := map[ConditionKind]float64{Dirichlet: scale, Slope: slope, NoFlux: slope + numeric.Largest(values[0])}[kind]
+		for j, v := range values[2] {
+			if by := math.Abs(v + d.normals[0][j]*values[0][j] + d.normals[1][j]*values[1][j]); by > rounding*size {
+				b.places[i].exact.Failf("the exact solution does not satisfy the condition on the boundary: the two sides differ by %.3g at %s; correct one of them, with constants written in full, or remove `exact`",
+					by, describePoint(b.Axes(), d.Points, j))
+			}
+		}
+	}
+}
