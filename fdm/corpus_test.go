@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -81,7 +82,7 @@ func (c referenceCase) try(t *testing.T, o Options, ask string) pde.Status {
 	worst, unknown := 0.0, 0
 	for i, want := range c.want {
 		for name, w := range want {
-			k, scale := c.problem.Index(name), c.scale[name]
+			k, scale := slices.Index(c.problem.Outputs(), name), c.scale[name]
 			miss := math.Abs(values[k][i]-w) - 3*c.goodTo*scale
 			worst = max(worst, miss/scale)
 			if math.IsNaN(errs[k][i]) {

@@ -3,6 +3,7 @@ package fdm
 import (
 	"math"
 
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -50,7 +51,7 @@ func (f *family) combine(points pde.Points, members int, weigh func(float64) flo
 			}
 		}
 	}
-	values := make([][]float64, len(f.members[0].problem.Species))
+	values := make([][]float64, fieldCount(f.members[0].problem))
 	for k := range values {
 		values[k] = make([]float64, points.Len())
 	}
@@ -75,7 +76,9 @@ func (f *family) values(points pde.Points) [][]float64 {
 
 // errors adds to those of the members the change that interpolation from fewer of them makes.
 func (f *family) errors(points pde.Points) [][]float64 {
-	errs, values := f.combine(points, numeric.MaxKnots, math.Abs, (*Solution).EvalErrors), f.values(points)
+	errs := f.combine(points, numeric.MaxKnots, math.Abs, (*Solution).errors)
+	points = grid.FrameOf(f.members[0].problem).OnGrid(points, f.values)
+	values := f.values(points)
 	for _, fewer := range []int{numeric.MaxKnots - 1, numeric.MaxKnots - 2} {
 		for k, column := range f.combine(points, fewer, unchanged, (*Solution).interpolate) {
 			for i, v := range column {

@@ -155,7 +155,7 @@ func (j job) onFixedGrid(a *adapt.Job) (adapt.Outcome, error) {
 		shorter = "a smaller tolerance for the steps"
 	}
 	j.options.Scheme, j.options.Dt, j.options.StepTol, j.options.Order, j.options.Tol = Auto, 0, 0, p.Order, o.Tol/2
-	m, err := j.analyse(a.Model.Problem)
+	m, err := j.analyse(a.Model.Stated)
 	var accurate adapt.Outcome
 	if err == nil {
 		accurate, err = j.onFixedGrid(j.adaptive(m, new(float64)))
@@ -171,6 +171,9 @@ const visibleError = 1e-4
 
 func newSolution(p *pde.Problem, o adapt.Outcome) *Solution {
 	detail := fmt.Sprintf("%v, %s, %s", o.Grid, describeOrder(o.Plan.Order), strings.Join(o.Methods, " and "))
+	if len(p.Space) == 0 {
+		detail = "no space, " + strings.Join(o.Methods, " and ")
+	}
 	if o.Plan.Dt > 0 {
 		detail += fmt.Sprintf(", dt = %.4g", o.Plan.Dt)
 	}

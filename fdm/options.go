@@ -91,7 +91,8 @@ const (
 
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
-	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.Shape, pde.MixedSide, pde.LargeTable, pde.PointMass)); err != nil {
+	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.Shape, pde.MixedSide, pde.LargeTable, pde.PointMass,
+		pde.Nonlocal, pde.Convolutions, pde.LumpedUnknowns, pde.MovingEnds, pde.ShownExpressions)); err != nil {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)

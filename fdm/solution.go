@@ -31,8 +31,16 @@ var (
 	_ pde.ErrorEstimator = (*Solution)(nil)
 )
 
-// Problem returns what was solved.
-func (s *Solution) Problem() *pde.Problem { return s.problem }
+// Problem returns what was solved. If its ends move, its axes span all that the domain has covered.
+func (s *Solution) Problem() *pde.Problem {
+	if !s.problem.Moving() {
+		return s.problem
+	}
+	p := *s.problem
+	p.Space = slices.Clone(p.Space)
+	s.widen(p.Space)
+	return &p
+}
 
 // Report says how the solution was made and how far to trust it.
 func (s *Solution) Report() pde.Report { return s.report }
@@ -80,19 +88,26 @@ func (s *Solution) Times() []float64 {
 	return slices.Compact(slices.Clone(s.history.Times))
 }
 
-// Eval returns the values at the points, one slice for each species. At the
+// Eval returns the values at the points, one slice for each of the problem's Outputs. At the
 // initial time they are the stated initial state. A point outside the domain
-// takes the nearest value inside it, or wraps round a periodic axis. Outside a shape it is NaN.
+// takes the nearest value inside it, or wraps round a periodic axis. Outside a shape,
+// or beyond a moving end, it is NaN.
 func (s *Solution) Eval(points pde.Points) [][]float64 {
 	return s.problem.Blank(s.values(points), points)
 }
 
 func (s *Solution) values(points pde.Points) [][]float64 {
 	initial := s.initialPoints(points)
-	values := s.interpolate(points)
-	if len(initial) == 0 {
-		return values
+	onGrid := s.onGrid(points)
+	values := s.interpolate(onGrid)
+	if len(initial) > 0 {
+		s.putInitial(values, points, initial)
 	}
+	return s.outputs(values, onGrid)
+}
+
+// putInitial gives the points with these numbers the stated initial values.
+func (s *Solution) putInitial(values [][]float64, points pde.Points, initial []int) {
 	start, ranges := points.Pick(initial), map[expr.Symbol]expr.Interval{}
 	for _, a := range s.problem.Space {
 		ranges[a.Symbol()] = expr.Between(a.Min, a.Max)
@@ -103,31 +118,43 @@ func (s *Solution) values(points pde.Points) [][]float64 {
 			start[a.Name][i] = min(max(x, a.Min), a.Max)
 		}
 	}
-	for k, species := range s.problem.Species {
-		for i, v := range species.Initial.EvalLimits(len(initial), s.problem.Columns(start), ranges) {
+	for k, e := range s.initialFormulas() {
+		if !e.Given() {
+			continue
+		}
+		for i, v := range e.EvalLimits(len(initial), s.problem.Columns(start), ranges) {
 			values[k][initial[i]] = v
 		}
 	}
-	return values
 }
 
 // EvalErrors returns the absolute error of each value that [Solution.Eval] does, to
 // within a factor of three. It is NaN where that is not known, as on an unchecked grid.
-func (s *Solution) EvalErrors(points pde.Points) (errs [][]float64) {
+func (s *Solution) EvalErrors(points pde.Points) [][]float64 {
+	return s.outputs(s.errors(points), s.onGrid(points))
+}
+
+// errors is EvalErrors for all the stored fields.
+func (s *Solution) errors(points pde.Points) (errs [][]float64) {
 	initial := s.initialPoints(points)
 	switch {
 	case s.family != nil:
 		return s.family.errors(points)
 	case s.verdict.Errors == nil:
-		for range s.problem.Species {
+		for range fieldCount(s.problem) {
 			errs = append(errs, slices.Repeat([]float64{math.NaN()}, points.Len()))
 		}
 		return errs
 	}
 	errs = s.verdict.Errors.At(s.history, points)
-	for k, column := range errs {
+	if len(initial) == 0 {
+		return errs
+	}
+	for k, e := range s.initialFormulas() {
 		for _, i := range initial {
-			column[i] = s.verdict.Errors.Floor(k)
+			if e.Given() {
+				errs[k][i] = s.verdict.Errors.Floor(k)
+			}
 		}
 	}
 	return s.problem.Blank(errs, points)

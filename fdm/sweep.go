@@ -45,7 +45,7 @@ type sweep struct {
 
 func (j job) sweep(p *pde.Problem) (*Solution, error) {
 	f := &family{axis: p.Family[0]}
-	s := &sweep{job: j, solution: &Solution{problem: p, family: f}, tol: cmp.Or(j.options.Tol, uncheckedTol), scales: make([]float64, len(p.Species))}
+	s := &sweep{job: j, solution: &Solution{problem: p, family: f}, tol: cmp.Or(j.options.Tol, uncheckedTol), scales: make([]float64, fieldCount(p))}
 	surveys := parameterSurveys(p)
 	s.sampler = refine.Sweep[*Solution]{Solve: s.solveAt, Miss: s.miss, Hidden: func(lo, hi float64) bool {
 		return slices.ContainsFunc(surveys, func(v *expr.Survey) bool { return v.SwingsBetween(f.valueOf(lo), f.valueOf(hi)) })
@@ -88,7 +88,10 @@ func (s *sweep) finish() {
 		f.between = append(f.between, between*scale)
 	}
 	v.Estimate, v.HeldUntil, solution.order = min(v.Estimate+between, refine.Unknown), math.NaN(), f.members[0].order
-	r.Detail = fmt.Sprintf("%d values of %s, up to %d cells, %s", len(f.members), f.axis.Name, slices.Max(solution.Cells()), describeOrder(solution.order))
+	r.Detail = fmt.Sprintf("%d values of %s", len(f.members), f.axis.Name)
+	if cells := solution.Cells(); len(cells) > 0 {
+		r.Detail += fmt.Sprintf(", up to %d cells, %s", slices.Max(cells), describeOrder(solution.order))
+	}
 }
 
 // miss returns how far interpolation is from a member that it has not seen: in the
@@ -109,7 +112,11 @@ func (s *sweep) miss(knot float64, member *Solution) (worst float64) {
 	points := q.Within(q.Grid(min(max(int(math.Pow(checkPoints, 1/float64(len(q.Axes())))), fewestPerAxis), 64)))
 	onGrid, values := differences(points)
 	for k, d := range onGrid {
-		scale := refine.Scale(floats.Min(values[k]), floats.Max(values[k]), s.tol) + run.Tiny
+		lo, hi := floats.Min(values[k]), floats.Max(values[k])
+		if k >= len(q.Species) { // What is shown is judged against its magnitude.
+			lo, hi = min(lo, 0), max(hi, 0)
+		}
+		scale := refine.Scale(lo, hi, s.tol) + run.Tiny
 		s.scales[k] = max(s.scales[k], scale)
 		floats.Scale(1/scale, d)
 		for _, i := range member.initialPoints(points) {
@@ -117,7 +124,7 @@ func (s *sweep) miss(knot float64, member *Solution) (worst float64) {
 		}
 		worst = max(worst, floats.Norm(d, 2)/math.Sqrt(float64(len(d))))
 		if at := s.job.options.At; at.Len() > 0 {
-			atPoints, _ := differences(at)
+			atPoints, _ := differences(member.onGrid(at))
 			worst = max(worst, numeric.Largest(atPoints[k])/(refine.PointFactor*scale))
 		}
 	}
@@ -131,6 +138,9 @@ func parameterSurveys(p *pde.Problem) (surveys []*expr.Survey) {
 	a, exprs := p.Family[0], model.Formulas(p.Species)
 	for _, s := range p.Species {
 		exprs = append(exprs, s.Initial)
+	}
+	for _, f := range p.Functionals {
+		exprs = append(exprs, f.Formulas()...)
 	}
 	expr.Fold(func(e expr.Expr, args []uses) (u uses) {
 		if e.Op() == expr.Variable {

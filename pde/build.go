@@ -90,6 +90,7 @@ func (b *builder) formulate() {
 	b.overlayParts()
 	b.requirePlacesUsed()
 	b.keepFunctionals()
+	b.checkMoving()
 	b.fillRoundedZeros()
 }
 

@@ -50,6 +50,7 @@ func (f Functional) Formulas() []expr.Expr {
 // functional returns the formula that stands for f, which the text writes as t.
 func (b *builder) functional(t *syntax.Term, f Functional) expr.Expr {
 	f.Of = f.Of.Expand()
+	b.refusePointMass(t.Position, f.Of.Add(cmp.Or(f.Kernel, zero)), "in "+t.Text+"(...); for a value at a point write u(0.3,t)")
 	for _, v := range expr.Fields(f.Of) {
 		if v.Order[expr.Time] > 0 {
 			t.Failf("%v holds %s, and a time derivative cannot be taken there; write out its right side", t, v)

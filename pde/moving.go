@@ -123,6 +123,21 @@ func (p *Problem) reach(a Axis) Axis {
 	return a
 }
 
+// checkMoving refuses what cannot follow a moving end.
+func (b *builder) checkMoving() {
+	for k, a := range b.Space {
+		if b.Ends[k] == [2]End{} {
+			continue
+		}
+		if a.Periodic {
+			b.ranges[a.Name].Failf("a periodic axis cannot have a moving end; write the equation in %s/L, on a fixed range", a.Name)
+		}
+		for i, s := range b.Species {
+			b.refusePointMass(b.places[i].equation, s.Rate, "in a source on a domain with a moving end; write a narrow peak")
+		}
+	}
+}
+
 // needAtMovingEnd decides whether species i, which does not diffuse, takes a condition
 // at a moving end. What counts is its flow relative to that end.
 func (b *builder) needAtMovingEnd(rate expr.Expr, i int, at site) (need, string) {

@@ -79,7 +79,9 @@ func (b *builder) shown() {
 				rates[v] = b.Species[b.Index(v.Name)].Rate
 			}
 		}
-		b.Shown = append(b.Shown, Shown{s.Name, e.Substitute(rates).Expand()})
+		e = e.Substitute(rates).Expand()
+		b.refusePointMass(s.Position, e, "in what is shown")
+		b.Shown = append(b.Shown, Shown{s.Name, e})
 	}
 	if len(b.Shown) > 0 {
 		b.addFeature(ShownExpressions)

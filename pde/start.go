@@ -10,7 +10,8 @@ import (
 
 // AtStart returns e in the initial state, as a formula in space. Unless it is exact, it
 // is good enough only for a first look: its integrals are taken at the present values of the
-// Free parameters or in the middle of a Family, and a convolution stands for its own integrand.
+// Free parameters or in the middle of a Family, a convolution stands for its own integrand,
+// an algebraic species for its guess, and a point mass is lost.
 func (p *Problem) AtStart(e expr.Expr) (_ expr.Expr, exact bool) {
 	s := starter{p, map[expr.Symbol]expr.Expr{}, true}
 	e = s.evaluate(e)
@@ -44,7 +45,9 @@ func (s *starter) value(v expr.Symbol) expr.Expr {
 	f := s.functionalOf(v)
 	if f == nil {
 		if i := s.Index(v.Name); i >= 0 && s.Species[i].Initial.Given() {
-			return s.evaluate(s.Species[i].Initial)
+			u := s.Species[i]
+			s.exact = s.exact && !u.Algebraic && expr.PointMasses(u.Initial) == nil
+			return s.evaluate(u.Initial)
 		}
 		return expr.Num(math.NaN())
 	}
@@ -115,7 +118,7 @@ func (b *builder) settleStart() {
 		}
 		e, exact := b.AtStart(s.Initial)
 		if !exact {
-			b.places[i].initial.Failf("an initial state cannot hold a convolution, nor an integral of data or of a parameter that varies; write out its value")
+			b.places[i].initial.Failf("an initial state cannot hold a convolution, nor an integral of a point mass or of a parameter that varies; write out its value")
 		}
 		b.Species[i].Initial = e
 	}

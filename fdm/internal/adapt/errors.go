@@ -192,8 +192,8 @@ func largestDifferences(copies []pde.Points, a, b *grid.History) (largest [][]fl
 		largest = append(largest, make([]float64, copies[0].Len()))
 	}
 	for _, points := range copies {
-		others := b.Values(points)
-		for s, values := range a.Values(points) {
+		others := b.RealValues(points)
+		for s, values := range a.RealValues(points) {
 			for i, v := range values {
 				largest[s][i] = max(largest[s][i], math.Abs(v-others[s][i]))
 			}

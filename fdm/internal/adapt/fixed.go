@@ -84,7 +84,7 @@ func (j *Job) shortestWaves(r *run.Result) (amplitude float64) {
 	const order = grid.MaxWidth // A high difference keeps the shortest waves, and little else.
 	span := j.Model.Problem.Time
 	late := someStates(r, fewestStates/2, func(n int) bool { return r.Times[n] >= span.Min+span.Length()/4 })
-	rough := j.roughnessOf(r, late, order, j.Model.Phases[0].Laws.Diffuses)
+	rough := j.roughnessOf(r, late, order, func(i, k int) bool { return !r.Extents[i].Shown && j.Model.Phases[0].Laws.Diffuses(i, k) })
 	for k := range rough {
 		amplitude = max(amplitude, math.Ldexp(rough.largest(k), -order))
 	}

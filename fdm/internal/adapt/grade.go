@@ -48,7 +48,7 @@ func (j *Job) firstSpacings() []grid.Spacing {
 			}
 			next.Spacings[k] = grid.Grade(space[k], demands[k], gradingGain, 1)
 		}
-		if next.Cells() > mostFirstCells { // No grid will see everything, so a cheap one may as well be first.
+		if next.Cells() > mostFirstCells || j.Model.Convolves() { // No grid will see everything, so a cheap one may as well be first.
 			return grid.Uniform(len(space), cells)
 		}
 		if slices.EqualFunc(next.Spacings, plan.Spacings, grid.Spacing.Equal) {

@@ -207,7 +207,7 @@ func (r *refinement) stagnant() bool {
 func (r *refinement) regraded() bool {
 	const nearlyThere = 8 // the excess that one more level is likely to remove
 	s := &r.sequence
-	if len(s.levels) < 2 || r.regradings == mostRegradings || r.plan.Order == run.Spectral {
+	if len(s.levels) < 2 || r.regradings == mostRegradings || r.plan.Order == run.Spectral || r.Model.Convolves() {
 		return false
 	}
 	excess := s.differences.Last() / r.Tol

@@ -13,7 +13,8 @@ import (
 
 // A History is a trajectory of states on a grid, which can be evaluated anywhere.
 type History struct {
-	Grid *Grid
+	Grid  *Grid
+	Frame Frame
 	ode.Trajectory
 	Width int // the nodes that interpolation uses along each axis
 	// Contains says which of some points are in a shape. It is nil for a box, and is not stored.
@@ -154,7 +155,11 @@ func (h *History) Values(points pde.Points) [][]float64 {
 		to := min(from+share, points.Len())
 		part, out := pde.Points{expr.T.Name: times[from:to]}, slices.Clone(values)
 		for _, a := range h.Grid.Axes {
-			part[a.Name] = points[a.Name][from:to]
+			if column := points[a.Name]; column != nil {
+				part[a.Name] = column[from:to]
+			} else { // A problem with no space has no positions.
+				part[a.Name] = make([]float64, to-from)
+			}
 		}
 		for k := range out {
 			out[k] = out[k][from:to]

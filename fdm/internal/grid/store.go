@@ -12,6 +12,7 @@ import (
 // storedHistory is a History without what can be computed again.
 type storedHistory struct {
 	Space        []pde.Axis
+	Frame        Frame
 	Spacings     []Spacing
 	Ghost, Width int
 	Splines      bool
@@ -21,7 +22,7 @@ type storedHistory struct {
 
 // GobEncode implements [gob.GobEncoder].
 func (h *History) GobEncode() ([]byte, error) {
-	d := storedHistory{Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Splines: h.Grid.Axes[0].Splines, Times: h.Times}
+	d := storedHistory{Frame: h.Frame, Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Splines: h.Grid.Axes[0].Splines, Times: h.Times}
 	for _, a := range h.Grid.Axes {
 		d.Space = append(d.Space, a.Axis)
 	}
@@ -40,7 +41,7 @@ func (h *History) GobDecode(data []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&d); err != nil {
 		return err
 	}
-	*h = History{Grid: New(d.Space, d.Spacings, d.Ghost), Width: d.Width, Trajectory: ode.Trajectory{Times: d.Times}}
+	*h = History{Grid: New(d.Space, d.Spacings, d.Ghost), Frame: d.Frame, Width: d.Width, Trajectory: ode.Trajectory{Times: d.Times}}
 	if d.Splines {
 		h.Grid = NewSplines(d.Space, d.Spacings, d.Width)
 	}

@@ -43,7 +43,7 @@ func (m *Model) boundaryValues(k, side int) map[expr.Symbol]expr.Expr {
 // both miss a spike, or both step over a pulse, would agree.
 func (m *Model) Survey() {
 	for n, ph := range m.Phases {
-		exprs := Formulas(ph.Laws.Stated)
+		exprs := append(Formulas(ph.Laws.Stated), m.observed()...)
 		for i := 0; n == 0 && i < len(m.Problem.Species); i++ {
 			exprs = append(exprs, m.Problem.Species[i].Initial)
 		}

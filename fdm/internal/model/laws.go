@@ -11,6 +11,9 @@ import (
 type Laws struct {
 	Stated  []pde.Species
 	Species []pde.Species // with the singular points of their formulas removed
+	// Functionals and Shown are the problem's, likewise.
+	Functionals []pde.Functional
+	Shown       []expr.Expr
 	// Coupling[i][j] says how the rate of species i depends on species j.
 	Coupling [][]Coupling
 	// Radicands are the formulas that are raised to fractional powers. Rounding may
@@ -37,7 +40,9 @@ func (c *Coupling) Diffusion(k int) expr.Expr { return c.Second[k][k] }
 
 func (m *Model) newLaws(stated []pde.Species) *Laws {
 	l := &Laws{Stated: stated}
-	l.Species = rewriteFormulas(stated, expr.Rewriter(regulariser{m, l}.rule))
+	regularise := expr.Rewriter(regulariser{m, l}.rule)
+	l.Species = rewriteFormulas(stated, regularise)
+	l.addObserved(m.Problem, regularise)
 	expr.Visit(func(e expr.Expr) bool {
 		if e.Op() == expr.Derivative {
 			l.HasFlux[e.Symbol().Axis()] = true

@@ -4,6 +4,7 @@
 package model
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -19,10 +20,13 @@ type Model struct {
 	Phases  []*Phase
 	// Values are those of the problem's free parameters. They may change between runs.
 	Values []float64
+	// Stated is the problem as it was given, of which Problem is the form that a grid takes.
+	Stated *pde.Problem
 
 	laws    []*Laws // of the phases, with few repeats
 	known   expr.Dependences
 	surveys map[expr.Expr]*expr.Survey // of the data that vary in space
+	starts  map[expr.Symbol]expr.Expr  // of the functionals
 	probe   *grid.Grid                 // for looking at the data
 }
 
@@ -39,7 +43,9 @@ const recentPhases = 4
 // New splits time into phases, unless the steps are fixed and take the equations
 // as they find them.
 func New(p *pde.Problem, fixedSteps bool) (*Model, error) {
-	m := &Model{Problem: p, known: expr.Dependences{}, surveys: map[expr.Expr]*expr.Survey{}}
+	stated := p
+	p = onFixedBox(p)
+	m := &Model{Problem: p, Stated: stated, starts: map[expr.Symbol]expr.Expr{}, known: expr.Dependences{}, surveys: map[expr.Expr]*expr.Survey{}}
 	for _, q := range p.Free {
 		m.Values = append(m.Values, q.Value)
 	}
@@ -51,14 +57,14 @@ func New(p *pde.Problem, fixedSteps bool) (*Model, error) {
 			steps = append(steps, e)
 		}
 		return true
-	}, Formulas(p.Species)...)
+	}, append(Formulas(p.Species), m.observed()...)...)
 	for _, s := range p.Species {
 		if fixedSteps && slices.ContainsFunc(conditions(s), func(c pde.Condition) bool { return c.Held.Given() && m.known.Any(c.Held, expr.OnTime) }) {
 			return nil, pde.InputErrorf("fixed steps cannot take a condition that switches between a value and a slope; leave the scheme to the solver")
 		}
 	}
 	times, err := m.switchTimes(steps)
-	if err != nil {
+	if err := cmp.Or(err, m.checkKernels()); err != nil {
 		return nil, err
 	}
 	for i := range times[1:] {
@@ -177,7 +183,7 @@ func (m *Model) Reusable() bool {
 			moves = true
 		}
 		return true
-	}, Formulas(m.Problem.Species)...)
+	}, append(Formulas(m.Problem.Species), m.observed()...)...)
 	return !moves
 }
 
@@ -199,7 +205,11 @@ func (m *Model) Any(holds func(l *Laws, i, k int) bool) bool {
 // from the initial state.
 func (m *Model) Initially(e expr.Expr) (lo, hi float64) {
 	start := map[expr.Symbol]expr.Expr{expr.T: expr.Num(m.Problem.Time.Min)}
-	for _, v := range expr.Fields(e) {
+	for _, v := range expr.State(e) {
+		if !v.IsField() {
+			start[v] = m.startOf(v)
+			continue
+		}
 		if v.SpaceOrder() > 1 {
 			return math.NaN(), math.NaN()
 		}

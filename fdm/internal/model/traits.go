@@ -96,7 +96,7 @@ func (m *Model) ReflectsWaves() bool {
 // Smooth reports whether the equations and the data are free of switches in space
 // and in the state, so that errors should fall steadily with the grid.
 func (m *Model) Smooth() bool {
-	return !m.Any(func(l *Laws, i, _ int) bool {
+	return !slices.ContainsFunc(m.observed(), m.Piecewise) && !m.Any(func(l *Laws, i, _ int) bool {
 		return slices.ContainsFunc(append(Formulas(l.Stated[i:i+1]), l.Species[i].Initial), m.Piecewise) || len(l.Radicands) > 0
 	})
 }
@@ -106,7 +106,7 @@ func (m *Model) Smooth() bool {
 func (m *Model) CanRegrow() bool {
 	first := m.laws[0]
 	return m.Any(func(l *Laws, i, k int) bool {
-		if own, _ := m.Bind(l.Coupling[i][i].Reaction).Number(); own > 0 || m.Problem.Shaped() && m.known.Any(l.Species[i].Rim.Value, expr.OnState) {
+		if own, _ := m.Bind(l.Coupling[i][i].Reaction).Number(); own > 0 || l.Nonlocal() || m.Problem.Shaped() && m.known.Any(l.Species[i].Rim.Value, expr.OnState) {
 			return true
 		}
 		for j, other := range l.Species {

@@ -21,7 +21,7 @@ const (
 // NewRecorder returns one for states on a grid, whose errors are relative to the
 // present scale of each species.
 func (p *Plan) NewRecorder(problem *pde.Problem, g *grid.Grid, scale func(species int) float64) *ode.Recorder {
-	species := len(problem.Species)
+	species := len(problem.Species) + len(problem.Shown)
 	r := &ode.Recorder{
 		Start: problem.Time.Min, End: problem.Time.Max, Tolerance: p.Detail,
 		Capacity: max(p.Memory/(8*species*g.Size), fewestStates), Patience: adaptivePatience,

@@ -82,6 +82,8 @@ type Extent struct {
 	Noise float64
 	// Fades reports whether it was followed as it decayed, and never grew again.
 	Fades bool
+	// Shown marks that of a shown expression. It takes in 0, so that errors are relative to the magnitude.
+	Shown bool
 }
 
 // Magnitude returns the largest magnitude.

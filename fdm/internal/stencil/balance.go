@@ -17,7 +17,8 @@ type Balance struct {
 	compact      *colouring
 	layout       *steady.Layout
 	state, rates []float64
-	linearised   []float64 // the state
+	linearised   []float64      // the state
+	nonlocal     *linearisation // nil if the Jacobian is local
 	barriers     *observer
 	signs        []float64 // of each barrier in the guess; 0 if it has both or none
 }
@@ -27,6 +28,9 @@ func (s *Solver) Balance() *Balance {
 	b := &Balance{solver: s, phaseSystem: s.systemOf(s.model.Phases[0])}
 	b.state, b.rates, b.linearised = b.newState(), b.newState(), b.newState()
 	b.barriers = b.newObserver(s.model.Barriers()...)
+	if b.equations.laws.Nonlocal() {
+		b.nonlocal = newLinearisation(b.system)
+	}
 	return b
 }
 
@@ -96,6 +100,9 @@ func (b *Balance) Product(dst, v []float64) {
 	copy(c.in, b.linearised)
 	b.scatter(c.in[n:], v)
 	c.tangent.Combine(c.out, 0, c.in, 1, 0)
+	if b.nonlocal != nil {
+		b.nonlocal.addNonlocal(c.out[n:], c.in[:n], c.in[n:])
+	}
 	for i, v := range b.gather(dst, c.out[n:]) {
 		if !numeric.Finite(v) {
 			dst[i] = 0 // as in the entries

@@ -13,6 +13,7 @@ type coefficient struct {
 	face     int // or grid.AtNodes
 	averaged bool
 	harmonic bool // it is averaged as conductances in series are: their reciprocals add
+	moments  int  // that an average keeps, if more than two
 	values   []float64
 }
 
@@ -48,7 +49,7 @@ func (q *equations) hoist(e expr.Expr, face int, averaged bool) expr.Expr {
 }
 
 func (q *equations) evaluate(c *coefficient) {
-	e, mean := q.model.Bind(c.formula), grid.Mean{Width: 2, Face: c.face, Least: expr.Jumping}
+	e, mean := q.model.Bind(c.formula), grid.Mean{Width: max(2, c.moments), Face: c.face, Least: expr.Jumping}
 	switch {
 	case !c.averaged:
 		c.values = q.grid.Sample(e, c.face)

@@ -109,7 +109,7 @@ func (c *cheapest) analyse(t float64, u []float64) {
 	j := &sparseJacobian{colouring: c.phase.coloured()}
 	j.Update(t, u)
 	if factor, solve, bytes := j.solver.Cost(); bytes < mostFactorBytes {
-		c.direct = ode.NewNewton(j)
+		c.direct = ode.NewNewton(c.phase.whole(j))
 		c.breakEven = (solve/solveFlopsPerValue + factor/(factorFlopsPerValue*solvesPerFactor)) / float64(len(u))
 	}
 }
@@ -126,7 +126,7 @@ type lazyNewton struct {
 
 func (c *lazyNewton) Prepare(it *ode.Integration, t float64, u []float64, gamma float64, refresh bool) bool {
 	if c.Corrector == nil {
-		c.Corrector = ode.NewNewton(newBandJacobian(c.phase.coloured()))
+		c.Corrector = ode.NewNewton(c.phase.whole(newBandJacobian(c.phase.coloured())))
 	}
 	return c.Corrector.Prepare(it, t, u, gamma, refresh)
 }

@@ -22,6 +22,7 @@ type equations struct {
 	table    operandTable
 	species  []unknown
 	fluxes   []flux
+	observed []expr.Expr // the operands of the functionals, then what is shown
 
 	coefficients []*coefficient
 	// forcing holds the costly formulas in space and time alone. An implicit step
@@ -64,6 +65,7 @@ func newEquations(m *model.Model, l *model.Laws, g *grid.Grid, order int, averag
 		u.rate = q.hoistForcing(q.hoist(u.rate, grid.AtNodes, averaged && diffuses))
 		q.species = append(q.species, u)
 	}
+	q.addObserved()
 	return q
 }
 
@@ -90,15 +92,15 @@ func (q *equations) pointwise(e expr.Expr, averaged bool) expr.Expr {
 }
 
 func (q *equations) ofSpecies(v expr.Symbol, op operator, axis, other int) expr.Expr {
-	return q.table.variable(operand{array{speciesArray, q.model.Problem.Index(v.Name)}, op, axis, other})
+	return q.table.variable(operand{q.arrayOf(v), op, axis, other})
 }
 
 // atNodes is the rule that writes a species or its derivative at the nodes.
 func (q *equations) atNodes(e expr.Expr, _ func(expr.Expr) expr.Expr) expr.Expr {
-	if e.Op() != expr.Variable || !e.Symbol().IsField() {
+	v := e.Symbol()
+	if e.Op() != expr.Variable || !isStored(v) {
 		return expr.Expr{}
 	}
-	v := e.Symbol()
 	along := v.Directions()
 	if len(along) == 0 {
 		return q.ofSpecies(v, identity, 0, 0)
@@ -131,7 +133,7 @@ func (q *equations) conservative(e expr.Expr, rewrite func(expr.Expr) expr.Expr)
 		}
 	case expr.Derivative:
 		k, value := e.Symbol().Axis(), e.Args()[0].Expand()
-		if len(expr.Fields(value)) == 0 || !fitsFaces(value, k) {
+		if len(stored(value)) == 0 || !fitsFaces(value, k) {
 			return rewrite(e.Expand())
 		}
 		return q.addFlux(k, q.onFaces(value, k), [2]expr.Expr{q.onSide(value, k, 0), q.onSide(value, k, 1)})
@@ -153,13 +155,13 @@ func (q *equations) laplacian(v expr.Symbol) expr.Expr {
 
 // fitsFaces reports whether e needs only values, and slopes along axis k.
 func fitsFaces(e expr.Expr, k int) bool {
-	return !slices.ContainsFunc(expr.Fields(e), func(v expr.Symbol) bool { return v != v.Base() && v != v.Base().Along(expr.Axis(k)) })
+	return !slices.ContainsFunc(stored(e), func(v expr.Symbol) bool { return v != v.Base() && v != v.Base().Along(expr.Axis(k)) })
 }
 
 // onFaces writes a formula that fits them on the faces of axis k.
 func (q *equations) onFaces(e expr.Expr, k int) expr.Expr {
 	with := map[expr.Symbol]expr.Expr{}
-	for _, v := range expr.Fields(e) {
+	for _, v := range stored(e) {
 		if v == v.Base() {
 			with[v] = q.ofSpecies(v, identity, 0, 0).Add(q.ofSpecies(v, toFace, k, 0))
 		} else {

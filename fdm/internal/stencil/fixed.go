@@ -120,7 +120,7 @@ func (s *simulation) overflowed(t float64) error {
 	const roughTolerance = 1e-5
 	p := s.plan
 	p.Method, p.Dt, p.Tol = run.Automatic, 0, roughTolerance
-	if m, err := model.New(s.problem, false); err == nil {
+	if m, err := model.New(s.solver.model.Stated, false); err == nil {
 		m.Values = s.solver.model.Values
 		if _, err := New(m, p).Run(s.ctx); err != nil {
 			return err

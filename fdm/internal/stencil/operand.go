@@ -23,6 +23,7 @@ const (
 	fluxArray                  // on the faces of an axis
 	coefficientArray           // a formula in space, stored once
 	forcingArray               // a formula in space and time, stored for each time
+	functionalArray            // a convolution
 	termArray                  // one that [System.Combine] adds
 )
 
@@ -69,6 +70,8 @@ func (t operandTable) variable(o operand) expr.Expr {
 	switch o.kind {
 	case coefficientArray:
 		s.Kind, dependence = expr.Parameter, expr.OnSpace
+	case functionalArray:
+		s.Kind = expr.Parameter // The local Jacobian holds it fixed.
 	case forcingArray:
 		s.Kind, dependence = expr.Parameter, expr.OnSpace|expr.OnTime
 	}

@@ -39,10 +39,12 @@ func newSide(s *system, k, end int) *side {
 	q, a := s.equations, &s.grid.Axes[k]
 	d := &side{system: s, axis: a, k: k, end: end, inward: (1 - 2*end) * a.Stride, differenced: make([]bool, len(q.species))}
 	corners := false
-	for _, v := range q.table.in(q.formulas()...) {
-		if o := q.table.operands[v]; o.kind == speciesArray && o.operator != identity {
-			d.differenced[o.index], corners = true, corners || o.operator == mixedDerivative
+	for _, v := range q.table.in(append(q.formulas(), q.observed...)...) {
+		o := q.table.operands[v]
+		if o.kind == speciesArray && o.operator != identity {
+			d.differenced[o.index] = true
 		}
+		corners = corners || o.operator == mixedDerivative
 	}
 	d.findLines(corners)
 	for i, u := range q.species {

@@ -26,6 +26,7 @@ type simulation struct {
 	system      *phaseSystem
 	integration ode.Integration // in the time since the phase began
 	accuracy    *accuracy
+	outputs     *outputs
 	recorder    *ode.Recorder
 	result      *run.Result
 
@@ -41,7 +42,8 @@ func (s *Solver) begin(ctx context.Context, plan run.Plan, phases []*model.Phase
 	}
 	sim := &simulation{ctx: ctx, solver: s, problem: s.model.Problem, grid: s.grid, plan: plan, phases: phases, largestRadicand: map[expr.Expr]float64{}}
 	sim.accuracy = newAccuracy(s.grid, &sim.plan, u, plan.Dt == 0 && s.model.CanRegrow())
-	sim.recorder = plan.NewRecorder(sim.problem, s.grid, sim.accuracy.scale)
+	sim.outputs = newOutputs(sim.problem)
+	sim.recorder = plan.NewRecorder(sim.problem, s.grid, func(i int) float64 { return sim.outputs.scale(i, sim.accuracy.scale, plan.Detail) })
 	sim.integration = ode.Integration{U: u, Control: ode.Control{Norm: sim.accuracy.norm, Poll: sim.poll}}
 	sim.result = &run.Result{History: s.newHistory(), Plan: plan}
 	sim.enter(phases[0])
@@ -80,16 +82,16 @@ func (s *simulation) run() (*run.Result, error) {
 		}
 		began := time.Now()
 		it.Changed()
-		s.recorder.Jump(s.now(), it.U)
+		s.recorder.Jump(s.now(), s.outputs.of(s.system.system, it.T, it.U))
 		if err := advance(); err != nil {
 			return nil, err
 		}
 		r.Seconds += time.Since(began).Seconds()
 		r.Stages += s.system.evaluations
 	}
-	r.Steps, r.StepError, r.Extents = it.Steps, it.LocalError*s.plan.Tol, s.accuracy.extents()
+	r.Steps, r.StepError, r.Extents = it.Steps, it.LocalError*s.plan.Tol, append(s.accuracy.extents(), s.outputs.extents...)
 	r.Record(s.recorder)
-	return r, nil
+	return r, s.outputs.err
 }
 
 // record offers the state at time t, after a step of h, and reports whether it was
@@ -99,7 +101,7 @@ func (s *simulation) record(t, h, longest float64) bool {
 		return false
 	}
 	s.system.Constrain(s.integration.T, s.integration.U)
-	return s.recorder.Offer(t, h, s.integration.U, longest)
+	return s.recorder.Offer(t, h, s.outputs.of(s.system.system, s.integration.T, s.integration.U), longest)
 }
 
 // pollValues is the number of values computed between two looks at the clock, some 100 µs.

@@ -38,7 +38,11 @@ func New(m *model.Model, p run.Plan) *Solver {
 	if m.Any((*model.Laws).Upwinded) {
 		ghosts++
 	}
-	return &Solver{model: m, plan: p, grid: grid.New(m.Problem.Space, p.Spacings, ghosts),
+	spacings := p.Spacings
+	if len(m.Stated.Space) == 0 { // Finer plans differ only in their steps.
+		spacings = grid.Uniform(1, ghosts+1)
+	}
+	return &Solver{model: m, plan: p, grid: grid.New(m.Problem.Space, spacings, ghosts),
 		systems: map[*model.Laws]*phaseSystem{}, initial: make([][]float64, len(m.Problem.Species))}
 }
 
@@ -68,10 +72,11 @@ func (s *Solver) Run(ctx context.Context) (*run.Result, error) {
 
 // newHistory returns an empty one, which interpolates as the plan says.
 func (s *Solver) newHistory() grid.History {
+	h := grid.History{Grid: s.grid, Frame: grid.FrameOf(s.model.Problem), Width: s.plan.Order + 2}
 	if s.plan.Linear {
-		return grid.History{Grid: s.grid, Width: 2}
+		h.Width = 2
 	}
-	return grid.History{Grid: s.grid, Width: s.plan.Order + 2}
+	return h
 }
 
 // initialState samples the initial state, or averages it where it jumps and will diffuse.

@@ -54,7 +54,7 @@ func (s *simulation) startMonotonically() error {
 				s.grid.Field(it.U, i)[at] = early.Grid.Field(state, i)[from]
 			}
 		})
-		s.recorder.Keep(early.Times[n], it.U)
+		s.recorder.Keep(early.Times[n], s.outputs.of(s.system.system, early.Times[n]-first.From, it.U))
 		s.accuracy.inspect(it.U)
 	}
 	it.T, it.Steps, it.LocalError = first.To-first.From, early.Steps, early.StepError/s.plan.Tol

@@ -39,8 +39,11 @@ func (s *Solver) settle(ctx context.Context) (*run.Result, error) {
 	if magnitude := numeric.Largest(x); magnitude == 0 && !b.coloured().constant {
 		r.Notes = append(r.Notes, fmt.Sprintf("this is the zero solution; for another, if there is one, start elsewhere, as in guess %s = 1", s.model.Problem.Species[0].Name))
 	}
+	shown := newOutputs(s.model.Problem)
+	r.States[0] = shown.of(b.system, 0, r.States[0])
+	r.Extents = append(r.Extents, shown.extents...)
 	r.Work = run.Work{Steps: solver.Iterations, Stages: b.evaluations + b.coloured().tangent.evaluations, Seconds: time.Since(began).Seconds()}
-	return r, nil
+	return r, shown.err
 }
 
 // Find returns a steady state. It starts from the plan's Start, so that successive grids

@@ -20,7 +20,10 @@ type spectrum struct {
 }
 
 // A spectrumObserver measures a spectrum.
-type spectrumObserver struct{ *observer }
+type spectrumObserver struct {
+	*observer
+	nonlocal *powerIteration // or nil
+}
 
 // The formulas of a spectrumObserver. The radicands follow.
 const (
@@ -66,7 +69,7 @@ func newSpectrumObserver(s *system, fixedSteps bool) spectrumObserver {
 		}
 	}
 	formulas[leastFormula] = formulas[leastFormula].Neg()
-	return spectrumObserver{s.newObserver(append(formulas[:], l.Radicands...)...)}
+	return spectrumObserver{s.newObserver(append(formulas[:], l.Radicands...)...), newPowerIteration(s)}
 }
 
 // noDiffusion stands for a diffusivity of zero in a denominator.
@@ -77,6 +80,9 @@ func (o spectrumObserver) measure(t float64, u []float64) spectrum {
 	s := spectrum{o.extremes(radiusFormula), o.extremes(driftFormula), o.extremes(leastFormula), o.extremes(greatestFormula).Hi, nil}
 	for i := radicandFormulas; i < len(o.fields); i++ {
 		s.radicands = append(s.radicands, o.extremes(i))
+	}
+	if o.nonlocal != nil {
+		s.radius.Hi = o.nonlocal.bound(t, u, s.radius.Hi)
 	}
 	return s
 }

@@ -25,6 +25,8 @@ type system struct {
 	uniformSymbols                 []expr.Symbol
 	uniform                        []float64
 
+	functionals functionals
+	shown       *pass
 	sides       []*side
 	faces       []*pass             // one for each axis that has fluxes
 	rates       [maxTerms + 2]*pass // by the number of fields added to them
@@ -37,7 +39,7 @@ type system struct {
 // maxTerms is the most terms that Combine adds.
 const maxTerms = 2
 
-// The places among the uniform symbols. The problem's free parameters come last.
+// The places among the uniform symbols. The problem's free parameters come next, and its functionals last.
 const (
 	timeInput = iota
 	rateWeight
@@ -51,6 +53,7 @@ func newSystem(q *equations) *system {
 	s := &system{equations: q, grid: g, earliest: q.model.Problem.JustAfterStart(), fields: make([][]float64, len(q.species)), terms: make([][]float64, maxTerms*len(q.species))}
 	// No name in problem text has a space.
 	s.uniformSymbols = append([]expr.Symbol{expr.T, {Name: "of the rate"}, {Name: "of the state"}, {Name: "of term 0"}, {Name: "of term 1"}}, q.model.Parameters()...)
+	s.uniformSymbols, s.functionals.list = append(s.uniformSymbols, q.globalSymbols()...), make([]functional, len(q.laws.Functionals))
 	s.uniform = make([]float64, len(s.uniformSymbols))
 	for range q.fluxes {
 		s.fluxes = append(s.fluxes, make([]float64, g.Size))
@@ -76,6 +79,7 @@ func newSystem(q *equations) *system {
 		}
 		s.sides = append(s.sides, newSide(s, k, 0), newSide(s, k, 1))
 	}
+	s.functionals.prepare(s)
 	s.takeParameters()
 	return s
 }
@@ -84,6 +88,7 @@ func newSystem(q *equations) *system {
 func (s *system) takeParameters() {
 	copy(s.uniform[parameterInputs:], s.equations.model.Values)
 	s.forcedAt = math.NaN()
+	s.functionals.forgetKernels()
 	for _, side := range s.sides {
 		side.forget()
 	}
@@ -103,6 +108,8 @@ func (s *system) kernels(symbols []expr.Symbol) (kernels []kernel) {
 			slot = &s.equations.coefficients[o.index].values
 		case forcingArray:
 			slot = &s.forcing[o.index]
+		case functionalArray:
+			slot = &s.functionals.list[o.index].field
 		case termArray:
 			slot = &s.terms[o.index]
 		}
@@ -203,18 +210,29 @@ func (s *system) Constrain(t float64, u []float64) {
 	for i := range s.fields {
 		s.fields[i] = s.grid.Field(u, i)
 	}
+	s.functionals.constrain()
+	s.impose()
+}
+
+func (s *system) impose() {
 	for _, side := range s.sides {
 		side.impose()
 	}
 }
 
-// complete is Constrain, and also fills the ghosts: those of the last axis first,
-// so that the corners can follow along the earlier ones.
+// complete is Constrain, and also finds all that the rates read.
 func (s *system) complete(t float64, u []float64) {
 	s.Constrain(t, u)
+	s.prepareRates()
+}
+
+// prepareRates fills the ghosts, those of the last axis first so that the corners can
+// follow along the earlier ones, and then computes the functionals.
+func (s *system) prepareRates() {
 	for _, side := range slices.Backward(s.sides) {
 		side.fillGhosts()
 	}
+	s.functionals.measure(true)
 }
 
 // ClearFixed zeroes the ghosts of v, and the nodes that conditions fix.
