@@ -27,6 +27,7 @@ type builder struct {
 	lumpedRates       map[expr.Symbol]expr.Expr   // by their Global symbols
 	operations, depth int
 
+	links  []link
 	placed []*placedLaw
 	parts  []part
 	border border
@@ -75,7 +76,7 @@ func (b *builder) formulate() {
 	b.geometry()
 	b.shape()
 	b.settings()
-	b.state(laws)
+	b.state(b.takeLinks(laws))
 	if b.asWritten {
 		return
 	}

@@ -126,7 +126,9 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 		slope := s.Exact.Total(axis.Symbol())
 		if far := (site{axis, upper}); axis.Periodic {
 			require(at.exact, "periodic "+axis.Name, u, b.pin(s.Exact, far), site{axis, 0}, scale)
-			require(at.exact, "periodic "+axis.Name+" in its slope", slope, b.pin(slope, far), site{axis, 0}, slopeSize*scale/axis.Length())
+			if slices.ContainsFunc(b.Species, func(other Species) bool { return orderAlong(s.Name, k, other.Rate) > 1 }) {
+				require(at.exact, "periodic "+axis.Name+" in its slope", slope, b.pin(slope, far), site{axis, 0}, slopeSize*scale/axis.Length())
+			}
 		}
 		for side, c := range s.Boundary[k] {
 			switch stated := at.boundary[k][side]; {

@@ -44,6 +44,7 @@ func (b *builder) complete() {
 		s.Initial, at.initial = b.pin(s.Exact, b.start()), at.exact
 	}
 	b.settleStart()
+	b.requireLinks(rates)
 	if b.Shaped() {
 		b.completeRims(rates)
 		return

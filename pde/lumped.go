@@ -60,7 +60,7 @@ func (b *builder) lumped(t *syntax.Term, s expr.Symbol, in scope) expr.Expr {
 		switch when := b.resolve(t.Args[0], scope{arguments: in.arguments}); {
 		case when == expr.Var(expr.T):
 		case when.Op() != expr.Constant && slices.Contains(expr.Symbols(when), expr.T):
-			t.Args[0].Failf("this argument must be t or its start; shifts and delays are not supported")
+			t.Args[0].Failf("%s", noDelays)
 		case when.Op() != expr.Constant:
 			failAtBracket(t)
 		case b.sideAt(b.Time, when) != lower:

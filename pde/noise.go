@@ -88,6 +88,9 @@ type randomField struct {
 
 // noise returns the random field of one call. Each call gets a stream of its own.
 func (b *builder) noise(t *syntax.Term, in scope) expr.Expr {
+	if hasTime(t) {
+		t.Failf("%s", noiseInTime)
+	}
 	longest := 0.0
 	for _, a := range b.Space {
 		longest = max(longest, a.Length())

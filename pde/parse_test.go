@@ -221,7 +221,6 @@ var badTexts = []struct{ text, want string }{
 	{"u_t = u_xx\n + u" + sealed, "line 2, column 2: this line has no ="},
 	{"u_t = D*u_xx; D = 0,5" + sealed, "decimal point"},
 	{"u_t = u_{xx}" + sealed, "as u_xx"},
-	{"∂u/∂t = u_xx" + sealed, "as u_t"},
 	{"u_t = Δu" + sealed, "lap(u)"},
 	{"u_t = u_xx + e" + sealed, "exp(1)"},
 	{"u_t = u_xxx" + sealed, "second order"},
@@ -359,8 +358,11 @@ func FuzzParse(f *testing.F) {
 	for _, e := range Catalogue() {
 		f.Add(e.Text)
 	}
-	for _, c := range badTexts {
+	for _, c := range slices.Concat(badTexts, foreignTexts) {
 		f.Add(c.text)
+	}
+	for _, pair := range synonyms {
+		f.Add(pair[0])
 	}
 	f.Add("u_t = -u; u(x,0) = data; data u = [0, 1], [1, -2]; seed 3" + unit)
 	f.Add(obliqueFront)

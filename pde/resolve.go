@@ -1,7 +1,6 @@
 package pde
 
 import (
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -90,42 +89,8 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 		return expr.Num(math.Pi)
 	case t.Text == "data":
 		return b.data(t.Position, in.species)
-	case t.Text == "t":
-		failWithoutTime(t.Position)
-	case t.Text == "y":
-		t.Failf("y has no range; for two dimensions add y in [0, 1]")
-	case slices.Contains([]string{"inf", "infinity", "infty", "oo"}, strings.ToLower(t.Text)):
-		t.Failf("numbers and domains must be finite; for an unbounded domain, put the end far from where the solution changes")
-	case t.Text == "e":
-		t.Failf("e is not defined; give it a value, or write exp(1)")
-	case isFunctionName(t.Text) && t.Text != "delta":
-		t.Failf("%s is a function; write %s(...), with any power after the bracket", t.Text, t.Text)
 	}
-	b.refuseAbsentAxis(t)
-	for _, s := range b.Species {
-		switch before, found := strings.CutSuffix(t.Text, s.Name); {
-		case found && before == "Delta":
-			t.Failf("write the Laplacian as lap(%s)", s.Name)
-		case found && before == "d", t.Text == "dt":
-			t.Failf("write derivatives as %s_t and %s_xx", s.Name, s.Name)
-		case found && b.known(before, in):
-			t.Failf("%s is not defined; for a product write %s*%s", t.Text, before, s.Name)
-		}
-		for _, suffix := range []string{"x", "xx", "y", "yy", "z", "zz"} {
-			derivative := s.Name + "_" + suffix
-			if t.Text == s.Name+suffix {
-				t.Failf("%s is not defined; for the derivative write %s", t.Text, derivative)
-			}
-			if before, found := strings.CutSuffix(t.Text, derivative); found && b.known(before, in) {
-				t.Failf("%s is not defined; for a product write %s*%s", t.Text, before, derivative)
-			}
-		}
-	}
-	names := slices.Sorted(maps.Keys(b.definitions))
-	for _, s := range b.Species {
-		names = append(names, s.Name, s.Name+"_t", s.Name+"_x", s.Name+"_xx")
-	}
-	t.Failf("%s is not defined%s; give it a value, as in %s = 1", t.Text, syntax.Suggestion(t.Text, append(names, "pi", "x", "t")), t.Text)
+	b.failUndefined(t, in)
 	return expr.Expr{}
 }
 
@@ -174,6 +139,7 @@ func (b *builder) enter(name string, d *definition, in scope) expr.Expr {
 }
 
 func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
+	b.checkLabels(t)
 	if s, ok := b.speciesSymbol(t.Text); ok && !in.arguments[t.Text].Given() {
 		if b.isLumped(s.Name) {
 			return b.lumped(t, s, in)
@@ -216,12 +182,7 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	case b.known(t.Text, in), t.Text == "pi":
 		failAtBracket(t)
 	}
-	b.refuseAbsentAxis(t)
-	if len(t.Args) > 1 && syntax.Suggestion(t.Text, expr.FunctionNames()) == "" {
-		base, _ := syntax.SplitSuffix(t.Text)
-		t.Failf("%s is neither a function nor a species; a species needs an equation, as in %s_t = ...", t.Text, base)
-	}
-	t.Failf("unknown function %s%s; define it, as in %s(u) = u^2", t.Text, syntax.Suggestion(t.Text, expr.FunctionNames()), t.Text)
+	b.failUnknownFunction(t, in)
 	return expr.Expr{}
 }
 

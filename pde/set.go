@@ -17,7 +17,7 @@ import (
 func (p *Problem) Set(changes ...string) (*Problem, error) {
 	var parsed []syntax.Statement
 	for _, change := range changes {
-		statements, err := parseChange(change)
+		statements, err := p.parseChange(change)
 		if err != nil {
 			return nil, err
 		}
@@ -26,14 +26,14 @@ func (p *Problem) Set(changes ...string) (*Problem, error) {
 	return p.replace(parsed...)
 }
 
-func parseChange(change string) ([]syntax.Statement, error) {
+func (p *Problem) parseChange(change string) ([]syntax.Statement, error) {
 	text := change
 	if name, value, ok := strings.Cut(change, "="); ok && !strings.Contains(value, `"`) {
 		if low, high, ok := strings.Cut(value, ":"); ok {
 			text = fmt.Sprintf("%s in [%s, %s]", name, low, high)
 		}
 	}
-	statements, err := syntax.Parse(text)
+	statements, err := syntax.Parse(text, p.statements...)
 	if e, ok := errors.AsType[*TextError](err); ok {
 		return nil, InputErrorf("cannot set %q: %s", change, e.Message)
 	}

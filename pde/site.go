@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
@@ -57,6 +58,9 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 		}
 		t.Failf("%s takes the arguments (%s), as in %s(%s0); a product is written %s*(...)", t.Text, form, t.Text, form[:len(form)-1], t.Text)
 	}
+	if when := t.Args[len(axes)-1]; !b.Steady() && when.Kind != syntax.Name && slices.Contains(expr.Symbols(b.resolve(when, in)), expr.T) {
+		when.Failf("%s", noDelays)
+	}
 	var here site
 	for i, axis := range axes {
 		e := b.resolve(t.Args[i], in)
@@ -70,7 +74,7 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 		case !constant && i == 0 && e == expr.Var(expr.T), !constant && axis == b.Time && e == expr.Var(expr.X):
 			t.Args[i].Failf("position comes first and time last, as in %s(x,0) and %s(0,t)", t.Text, t.Text)
 		case !constant:
-			t.Args[i].Failf("this argument must be %s or an end of its range; shifts and delays are not supported", axis.Name)
+			t.Args[i].Failf("this argument must be %s or an end of its range; shifts are not supported, but convolve(K, u) sums over neighbours", axis.Name)
 		case axis == b.Time && side != 0:
 			t.Args[i].Failf("the initial state belongs at t = %g, where t starts, not at %g", axis.Min, v)
 		case side < 0:
@@ -85,7 +89,7 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 	case in.site == nil, in.equation:
 		t.Failf("%v may appear only in an initial or boundary condition; elsewhere a value is taken at one point, at the time t", t)
 	case in.site.axis == here.axis && *in.site != here:
-		t.Failf("a condition cannot link the two sides; for that write periodic %s", here.axis.Name)
+		t.Failf("a condition links the two sides only as equal values with equal slopes; for that write periodic %s", here.axis.Name)
 	case *in.site != everywhere && *in.site != here:
 		t.Failf("a condition holds at one place; give every species in it the same arguments")
 	default:

@@ -11,15 +11,16 @@ type parser struct {
 	tokens       []token
 	next         int
 	depth, terms int
+	inList       bool // reading the items between square brackets
 }
 
-// Parse returns the statements of a text. A fault in it is reported as an [*Error].
-func Parse(text string) (statements []Statement, err error) {
+// Parse returns the statements of a text, in which any others may define names. A fault in it is reported as an [*Error].
+func Parse(text string, others ...Statement) (statements []Statement, err error) {
 	defer Catch(&err)
 	if len(text) > MaxBytes {
 		Position{}.Failf("the text has more than %d bytes, which is the limit", MaxBytes)
 	}
-	p := parser{tokens: scan(text)}
+	p := parser{tokens: translate(scan(text), others)}
 	for p.next < len(p.tokens) {
 		if p.peek(0).kind == endToken {
 			p.next++
@@ -168,7 +169,9 @@ func (p *parser) equalities() []Statement {
 func (p *parser) interval(s Statement) Statement {
 	wanted := "a range, as in " + s.Name + " in [0, 1]"
 	p.expectEnd("(", "[", wanted)
+	p.inList = true
 	low := p.formula(orLevel)
+	p.inList = false
 	p.expect(",", wanted)
 	s.Kind, s.Terms = Range, []*Term{low, p.formula(orLevel)}
 	p.expectEnd(")", "]", wanted)
@@ -281,6 +284,7 @@ func (p *parser) formula(level int) *Term {
 }
 
 func (p *parser) missingProduct() {
+	p.refuseJuxtaposition()
 	before, t := p.peek(-1), p.peek(0)
 	if isFunction(before.text) || before.text == "lap" {
 		t.Failf("%s needs brackets: write %s(%s)", before.text, before.text, t.text)
@@ -330,7 +334,9 @@ func (p *parser) atom() *Term {
 		p.expect(")", ") to close the bracket")
 		return inner
 	case p.accept("["):
+		p.inList = p.peek(-2).is("=")
 		inner := p.formula(orLevel)
+		p.inList = false
 		p.expect("]", "] to close the bracket; a range is written x in [0, 1]")
 		return inner
 	case t.kind == numberToken:
@@ -348,7 +354,12 @@ func (p *parser) atom() *Term {
 		if len(name.Args) > 0 {
 			p.expect(",", "a comma or )")
 		}
-		name.Args = append(name.Args, p.formula(orLevel))
+		label := ""
+		if p.peek(0).kind == nameToken && p.peek(1).is("=") {
+			label, p.next = p.peek(0).text, p.next+2
+		}
+		argument := p.formula(orLevel)
+		argument.Label, name.Args = label, append(name.Args, argument)
 	}
 	return name
 }

@@ -41,10 +41,11 @@ var spellings = map[string]string{
 
 var strayRemedies = map[rune]string{
 	'{': "use round brackets, and write u_{xx} as u_xx", '}': "use round brackets",
-	'\\': "write names without a backslash; to continue a line, end it in an operator",
+	'\\': "to continue a line, end it in an operator",
 	'|':  "write abs(u) for |u|, and `or` between comparisons", '&': "write `and`",
 	'\'': "write derivatives as u_t and u_xx", '′': "write derivatives as u_t and u_xx",
-	'∂': "write derivatives as u_t, u_xx or dx(...)", '∇': "write lap(u), or dx(...) + dy(...)", '∆': "write lap(u)",
+	'?': "write c ? a : b as if(c, a, b)", '°': "numbers carry no units; put the unit in a comment, after #",
+	'∆': "write lap(u)",
 	'%': "comments start with #, and a remainder is mod(a, b)", ':': "write a range as x in [0, 1]",
 	'∞': "the domain must be finite", utf8.RuneError: "save the text as UTF-8",
 }
@@ -106,6 +107,7 @@ func (s *scanner) requireClosed() {
 
 // next reads one token from the start of rest, and returns its length in bytes.
 func (s *scanner) next(at Position, rest string) int {
+	refuseForeign(at, rest)
 	r, size := utf8.DecodeRuneInString(rest)
 	switch {
 	case unicode.IsSpace(r), unicode.Is(unicode.Cf, r):
@@ -124,9 +126,9 @@ func (s *scanner) next(at Position, rest string) int {
 		value := 0.25 * float64(r-'¼'+1)
 		s.tokens = append(s.tokens, token{at, numberToken, string(r), value})
 		return size
-	case strings.HasPrefix(rest, "∇²"):
-		s.add(at, nameToken, "lap")
-		return len("∇²")
+	case string(r) == partialSign, string(r) == nablaSign:
+		s.add(at, nameToken, string(r))
+		return size
 	case strings.HasPrefix(rest, "//"):
 		at.Failf("comments start with #, and division is a single /")
 	}

@@ -21,6 +21,7 @@ type Term struct {
 	Op    Operator // of an Operation
 	Value float64  // of a Number
 	Args  []*Term
+	Label string // of an argument that is written as in t=0; it is checked, and not printed
 }
 
 // Numeral returns the term for a number.

@@ -5,5 +5,4 @@ v_t = D*v_xx + r*v*(1 - b*u - v)
 a = 0.5; b = 1.5; D = 1; r = 1; L = 80
 x in [0, L]; t in [0, 40]
 u(x,0) = exp(-x^2/4); v(x,0) = 1 - exp(-x^2/4)
-u_x(0,t) = 0; u_x(L,t) = 0
-v_x(0,t) = 0; v_x(L,t) = 0
+no flux

@@ -4,4 +4,4 @@ u_t = D*u_xx + r*u*(1 - u)
 D = 1; r = 1; L = 100
 x in [0, L]; t in [0, 40]
 u(x,0) = exp(-x^2/4)
-u_x(0,t) = 0; u_x(L,t) = 0
+no flux

@@ -5,4 +5,4 @@ w_t = eps*(v - gamma*w)
 a = 0.1; eps = 0.005; gamma = 2; L = 200
 x in [0, L]; t in [0, 350]
 v(x,0) = exp(-(x/8)^2); w(x,0) = 0
-v_x(0,t) = 0; v_x(L,t) = 0
+no flux

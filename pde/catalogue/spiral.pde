@@ -6,5 +6,4 @@ a = 0.75; b = 0.02; eps = 0.04; L = 40
 x in [0, L]; y in [0, L]; t in [0, 20]; cells 160
 u(x,y,0) = (1 + tanh(y - L/2))/2
 v(x,y,0) = a*(1 - tanh(x - L/2))/4
-u_x(0,y,t) = 0; u_x(L,y,t) = 0
-u_y(x,0,t) = 0; u_y(x,L,t) = 0
+no flux
