@@ -92,7 +92,8 @@ const (
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
 	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.Shape, pde.MixedSide, pde.LargeTable, pde.PointMass,
-		pde.Nonlocal, pde.Convolutions, pde.LumpedUnknowns, pde.MovingEnds, pde.ShownExpressions)); err != nil {
+		pde.Nonlocal, pde.Convolutions, pde.LumpedUnknowns, pde.MovingEnds, pde.ShownExpressions,
+		pde.AlgebraicSpecies, pde.CoupledConditions, pde.HighOrder)); err != nil {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
@@ -133,6 +134,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
 	case methods[o.Scheme] == run.Method{}:
 		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, rk45 and bdf", string(o.Scheme))
+	case !methods[o.Scheme].Implicit && p.Reduced().HasConstraints():
+		err = pde.InputErrorf("%s is explicit, and cannot take an equation with no time derivative, coupled conditions or derivatives above second order; use bdf or crank-nicolson", o.Scheme)
 	case !(o.Dt >= 0 && numeric.Finite(o.Dt)):
 		err = pde.InputErrorf("the step dt must be a positive number, not %g", o.Dt)
 	case o.Dt > 0 && p.Time.Length()/o.Dt > MaxSteps:

@@ -116,3 +116,83 @@ func (b *builder) isPositive(e expr.Expr) bool {
 	}
 	return positive > 0
 }
+
+// guessStart gives algebraic species i the state from which the search for its first one starts.
+func (b *builder) guessStart(i int) {
+	s := &b.Species[i]
+	if s.Initial.Given() {
+		b.notef("%s has no time derivative, so its initial state is only a guess; its equation decides", s.Name)
+		return
+	}
+	b.startFromGuess(i)
+	s.Initial = b.pin(s.Initial, b.start())
+	if s.Auxiliary() || len(expr.State(s.Initial)) > 0 {
+		s.Initial = zero
+	}
+}
+
+// orientFirstOrder signs each algebraic equation of first order so that, as a rate, it
+// would carry its species inward from the side that has the condition.
+func (b *builder) orientFirstOrder() {
+	for i := range b.Species {
+		s := &b.Species[i]
+		for k, axis := range b.Space {
+			slope, sides := s.Symbol().Along(axis.Symbol()), s.Boundary[k]
+			if !s.Algebraic || !slices.Contains(b.heldBy(*s), slope) || slices.Contains(b.heldBy(*s), slope.Along(axis.Symbol())) || (sides[lower].Kind == Free) == (sides[upper].Kind == Free) {
+				continue
+			}
+			if b.isPositive(s.Rate.Diff(slope)) == (sides[upper].Kind == Free) {
+				s.Rate = s.Rate.Neg()
+			}
+		}
+	}
+}
+
+// closeAlgebraic completes the conditions of the algebraic species, and refuses one that they leave open.
+func (b *builder) closeAlgebraic() {
+	for k, axis := range b.Space {
+		for side := range 2 {
+			b.closePairs(k, side)
+			// Where a condition replaces a relation such as 0 = T - f(H), that takes the place of the equation of H.
+			for _, s := range b.Species {
+				if c := s.Boundary[k][side]; !s.Algebraic || c.Kind != Dirichlet && c.Kind != Constraint || order(s.Rate) > 0 {
+					continue
+				}
+				for _, i := range b.speciesOf(expr.Fields(s.Rate)) {
+					if u := &b.Species[i]; u.Boundary[k][side].Kind == Free && slices.ContainsFunc(b.heldBy(*u), func(v expr.Symbol) bool { return v.Name == s.Name && v.Order[k] > 0 }) {
+						u.Boundary[k][side] = Condition{Kind: Constraint, Value: b.pin(s.Rate, site{axis, side})}
+						break
+					}
+				}
+			}
+		}
+	}
+	for i, s := range b.Species {
+		if s.Algebraic && !b.Steady() && !b.Shaped() && !b.hasLevel(s) {
+			b.places[i].equation.Failf("the equations fix only the derivatives of %s, so any constant could be added to it; give its value on some side, or add a small term such as -1e-6*%s", s.Name, s.Name)
+		}
+	}
+}
+
+// hasLevel reports whether a condition, or an equation with no time derivative, may hold the value of s itself.
+func (b *builder) hasLevel(s Species) bool {
+	for _, other := range b.Species {
+		var held []expr.Symbol
+		if other.Algebraic {
+			held = expr.State(other.Rate.Expand())
+		}
+		for _, c := range other.conditions() {
+			if other.Name == s.Name && (c.Kind == Dirichlet || c.Held.Given()) {
+				return true
+			}
+			held = append(held, expr.State(cmp.Or(c.Value, zero))...)
+		}
+		if slices.ContainsFunc(held, func(v expr.Symbol) bool {
+			f := b.functionalOf(v)
+			return v == s.Symbol() || f != nil && slices.Contains(expr.Fields(f.Of), s.Symbol())
+		}) {
+			return true
+		}
+	}
+	return false
+}

@@ -67,6 +67,11 @@ func (b *builder) onSide(at syntax.Position, e expr.Expr, on site) expr.Expr {
 	return b.pin(b.onOwnSide(e.Expand().Substitute(with), on), on)
 }
 
+// placedOn returns the residual of a condition on one side.
+func (b *builder) placedOn(l *placedLaw, at site) expr.Expr {
+	return b.inPairs(law{Position: l.Position, residual: b.onSide(l.Position, l.residual, at)}, at)
+}
+
 // placedLaws resolves the conditions that are written with `on`.
 func (b *builder) placedLaws() (laws []*placedLaw) {
 	for _, s := range b.statements {
@@ -114,8 +119,8 @@ func (b *builder) spreadLaws(laws map[site][]law) {
 			laws[at] = append(laws[at], b.pickedLaws(k, side)...)
 			// fill adds those of some laws that bear on a species which lacks a condition.
 			fill := func(defaults []law, least need) (added []law) {
-				said := b.owners(laws[at], k)
-				for n, i := range b.owners(defaults, k) {
+				said := b.owners(laws[at], k, side)
+				for n, i := range b.owners(defaults, k, side) {
 					if i < 0 || slices.Contains(said, i) {
 						continue
 					}
@@ -129,7 +134,7 @@ func (b *builder) spreadLaws(laws map[site][]law) {
 			var general []law
 			for _, l := range b.placed {
 				if !l.where.Given() {
-					general = append(general, law{Position: l.Position, residual: b.onSide(l.Position, l.residual, at)})
+					general = append(general, law{Position: l.Position, residual: b.placedOn(l, at)})
 				}
 			}
 			for _, added := range fill(general, optional) {
@@ -140,30 +145,6 @@ func (b *builder) spreadLaws(laws map[site][]law) {
 			}
 		}
 	}
-}
-
-// owners returns, for each condition on a side of axis k, the species that it is about,
-// or -1. That is one whose slope it holds if there is such, and which has no other
-// condition if that can be.
-func (b *builder) owners(laws []law, k int) []int {
-	candidates := make([][]int, len(laws))
-	for n, l := range laws {
-		fields := expr.Fields(l.residual)
-		if slices.ContainsFunc(fields, func(s expr.Symbol) bool { return s.Order[k] > 0 }) {
-			fields = slices.DeleteFunc(fields, func(s expr.Symbol) bool { return s.Order[k] == 0 })
-		}
-		if l.unknown.IsField() {
-			fields = []expr.Symbol{l.unknown}
-		}
-		candidates[n] = b.speciesOf(fields)
-	}
-	owners := match(candidates)
-	for n, i := range owners {
-		if i < 0 && candidates[n] != nil {
-			owners[n] = candidates[n][0]
-		}
-	}
-	return owners
 }
 
 // requirePlacesUsed refuses a condition whose place is nowhere on the boundary, and

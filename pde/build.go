@@ -49,7 +49,7 @@ func build(statements []syntax.Statement, parent *Problem) *Problem {
 	b.formulate()
 	b.check()
 	b.notePointTests()
-	return b.Problem
+	return b.problem()
 }
 
 func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
@@ -89,6 +89,7 @@ func (b *builder) formulate() {
 	b.closeLumped()
 	b.complete()
 	b.overlayParts()
+	b.closeAlgebraic()
 	b.requirePlacesUsed()
 	b.keepFunctionals()
 	b.checkMoving()
@@ -216,7 +217,8 @@ func (b *builder) declare() (laws []syntax.Statement) {
 func (b *builder) isFunction(name string) bool {
 	return b.used[name] && !slices.ContainsFunc(b.statements, func(s syntax.Statement) bool {
 		other, params, _ := s.Head()
-		return other == name && params == nil
+		base, _ := b.split(name)
+		return (other == name || other == base) && params == nil
 	})
 }
 

@@ -134,6 +134,10 @@ func (b *builder) checkExact(i int, points Points, scale float64) {
 			switch stated := at.boundary[k][side]; {
 			case c.Kind == Slope:
 				require(stated, "this condition", slope, c.Value, site{axis, side}, slopeSize*scale/axis.Length())
+			case c.Kind == OtherSlope:
+				require(stated, "this condition", expr.Var(b.Species[c.Of].Symbol().Along(axis.Symbol())), c.Value, site{axis, side}, slopeSize*scale/axis.Length())
+			case c.Kind == Constraint:
+				require(stated, "this condition", zero, c.Value, site{axis, side}, slopeSize*scale/axis.Length())
 			case c.Kind == Dirichlet && stated != at.exact:
 				require(stated, "this condition", u, c.Value, site{axis, side}, scale)
 			}
@@ -152,7 +156,7 @@ func (b *builder) checkSides(i, k int, points Points, scale float64) {
 		b.Notes = append(b.Notes, fmt.Sprintf("the initial state of %s jumps where the periodic %s axis wraps round", s.Name, axis.Name))
 	}
 	for side, c := range s.Boundary[k] {
-		if c.Kind == Free || c.Kind == Slope && c.Value.Is(0) || len(expr.State(c.Value)) > len(expr.Fields(c.Value)) {
+		if c.Kind == Free || c.Kind == Constraint || c.Kind == Slope && c.Value.Is(0) || len(expr.State(c.Value)) > len(expr.Fields(c.Value)) {
 			continue
 		}
 		if len(expr.Fields(c.Value)) > 0 {

@@ -21,6 +21,8 @@ const (
 // complete fills in from the exact solution what the text leaves out, and
 // refuses missing and surplus conditions.
 func (b *builder) complete() {
+	b.deriveAuxiliaries()
+	b.orientFirstOrder()
 	rates := make([]expr.Expr, len(b.Species))
 	for i := range b.Species {
 		s, at := &b.Species[i], &b.places[i]
@@ -31,8 +33,10 @@ func (b *builder) complete() {
 			b.flowFromCondition(i)
 		}
 		rates[i] = s.Rate.Expand()
-		if b.Steady() || s.Algebraic {
+		if b.Steady() {
 			b.startFromGuess(i)
+		} else if s.Algebraic {
+			b.guessStart(i)
 		}
 		if s.Initial.Given() {
 			continue
@@ -54,6 +58,7 @@ func (b *builder) complete() {
 			continue
 		}
 		for side := range 2 {
+			b.countConditions(k, side)
 			for i := range b.Species {
 				b.completeSide(rates, i, k, side)
 			}
@@ -110,6 +115,11 @@ func (b *builder) need(rates []expr.Expr, i, k, side int) (need, string) {
 			s = s.Along(axis.Symbol())
 		}
 		return slices.Contains(b.symbolsOf(rates[i]), s)
+	}
+	if p, paired := b.pairOf(i, k); paired {
+		return b.needInPair(p, i, k, side), "has a derivative above second order " + where
+	} else if b.Species[i].Auxiliary() {
+		return refused, "is auxiliary " + where
 	}
 	if uses(i, i, 2) {
 		return required, "diffuses " + where

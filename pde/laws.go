@@ -46,6 +46,12 @@ func (b *builder) state(statements []syntax.Statement) {
 		return
 	}
 	b.findLumpedRates()
+	b.lowerOrder()
+	for at, stated := range laws {
+		for n, l := range stated {
+			stated[n].residual = b.inPairs(l, at)
+		}
+	}
 	if b.Shaped() {
 		b.placeOnShape(laws)
 	} else {
@@ -64,41 +70,6 @@ func (b *builder) state(statements []syntax.Statement) {
 }
 
 func undifferentiated(s expr.Symbol) bool { return s.IsField() && s == s.Base() }
-
-func (b *builder) stateSide(k, side int, laws []law) {
-	axis := b.Space[k]
-	isSlope := func(s expr.Symbol) bool { return s == s.Base().Along(axis.Symbol()) }
-	var values, slopes []law
-	for _, l := range laws {
-		if axis.Periodic {
-			l.Failf("%s is periodic, so it takes no boundary condition; remove one of the two", axis.Name)
-		}
-		symbols := expr.Fields(l.residual)
-		if i := slices.IndexFunc(symbols, func(s expr.Symbol) bool { return !undifferentiated(s) && !isSlope(s) }); i >= 0 {
-			s := symbols[i]
-			l.Failf("a condition on this side may use %s and %s_%s, but not %s", s.Name, s.Name, axis.Name, b.Spell(s))
-		}
-		if slices.ContainsFunc(symbols, isSlope) {
-			slopes = append(slopes, l)
-		} else if len(symbols) > 0 || !l.residual.Is(0) { // D*u_x(0,t) = 0 says nothing when D is 0
-			values = append(values, l)
-		}
-	}
-	const remedy = "write it as in u(0,t) = ... or u_x(0,t) = ..."
-	for _, l := range append(b.solve(values, undifferentiated, "boundary value", remedy), b.solve(slopes, isSlope, "slope", remedy)...) {
-		i := b.Index(l.unknown.Name)
-		c := &b.Species[i].Boundary[k][side]
-		if c.Kind != Free {
-			l.Failf("%s already has a condition on this side, on line %d; remove one of the two", l.unknown.Name, b.places[i].boundary[k][side].Line)
-		}
-		*c, b.places[i].boundary[k][side] = Condition{Kind: Slope, Value: l.value}, l.Position
-		if undifferentiated(l.unknown) {
-			c.Kind = Dirichlet
-			l.forbid(func(expr.Symbol) bool { return true }, "write a boundary value in terms of the coordinates")
-		}
-		l.forbid(isSlope, "give that slope a condition too")
-	}
-}
 
 // forbid refuses a solved law whose value holds a banned species symbol.
 func (l law) forbid(banned func(expr.Symbol) bool, remedy string) {

@@ -53,6 +53,9 @@ func order(e expr.Expr) (highest int) {
 // noFluxLaws returns what `no flux` says of each species on a side of axis k.
 func (b *builder) noFluxLaws(at syntax.Position, k, side int) (laws []law) {
 	for i, s := range b.Species {
+		if s.Auxiliary() {
+			continue
+		}
 		slope, flux := s.Symbol().Along(expr.Axis(k)), b.flux(i, k)
 		if v := b.Ends[k][side].Velocity; v.Given() && !s.Algebraic { // The flux is that across the moving end.
 			flux = flux.Add(v.Mul(expr.Var(s.Symbol())))
@@ -68,8 +71,9 @@ func (b *builder) noFluxLaws(at syntax.Position, k, side int) (laws []law) {
 		}
 		if slices.Contains(fields, slope.Along(expr.Axis(k), expr.Axis(k))) { // of fourth order
 			laws = append(laws, law{Position: at, residual: expr.Var(slope)})
-			l.unknown = slope
+			l.unknown = expr.Symbol{}
 		}
+		l.residual = b.inPairs(l, site{b.Space[k], side})
 		laws = append(laws, l)
 	}
 	return laws

@@ -36,7 +36,7 @@ func (b *builder) pickedLaws(k, side int) (whole []law) {
 			continue
 		}
 		l.used = true
-		here := law{Position: l.Position, residual: b.onSide(l.Position, l.residual, at)}
+		here := law{Position: l.Position, residual: b.placedOn(l, at)}
 		if throughout {
 			whole = append(whole, here)
 		} else {
@@ -55,7 +55,7 @@ func (b *builder) pickedLaws(k, side int) (whole []law) {
 			covered = covered.Max(earlier.where)
 		}
 		_, completes := b.holds(covered)
-		if completes && !slices.Contains(b.owners(whole, k), b.owner(p)) { // The other parts will lie over this one.
+		if completes && !slices.Contains(b.owners(whole, k, side), b.owner(p)) { // The other parts will lie over this one.
 			whole = append(whole, p.law)
 		} else {
 			b.parts = append(b.parts, p)
@@ -64,7 +64,7 @@ func (b *builder) pickedLaws(k, side int) (whole []law) {
 	return whole
 }
 
-func (b *builder) owner(p part) int { return b.owners([]law{p.law}, p.k)[0] }
+func (b *builder) owner(p part) int { return b.owners([]law{p.law}, p.k, p.side)[0] }
 
 // placeOnSide returns 1 where a place lies on a side, and 0 elsewhere on it. Numbers that
 // differ by rounding are equal, and single points of the side do not count.

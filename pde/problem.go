@@ -37,6 +37,7 @@ type Problem struct {
 	names      []string        // of the coordinates of space
 	folder     string          // in which the text's files are found
 	functions  []tabulated
+	reduced    *Problem // with auxiliary species; nil if it needs none
 	features   []Feature
 	measured   []measurement
 	noises     []randomField
@@ -81,11 +82,13 @@ type Species struct {
 	// unknowns, and elsewhere the symbol of a [Functional].
 	Lumped bool
 	// Rate is the right side of u_t = Rate. It holds space derivatives up to
-	// second order, as symbols and as unexpanded derivatives.
+	// fourth order, as symbols and as unexpanded derivatives.
 	Rate expr.Expr
 	// Algebraic marks a species with no time derivative. Its equation is 0 = Rate, and
 	// Initial is only where the search for its first state starts.
 	Algebraic bool
+	// Formula is what an auxiliary species stands for; see [Problem.Reduced].
+	Formula expr.Expr
 	// Initial is the state at Time.Min, in space and the family's parameters.
 	Initial expr.Expr
 	// Guess is where the search for a steady state starts, if the text says. In a
@@ -114,6 +117,7 @@ func (s Species) conditions() (all []Condition) {
 type Condition struct {
 	Kind  ConditionKind
 	Value expr.Expr
+	Of    int // the species whose slope an OtherSlope gives
 	// Held, if given, is 1 on the part of the side where the species is HeldValue instead, and 0 elsewhere.
 	Held, HeldValue expr.Expr
 }
@@ -129,10 +133,16 @@ const (
 	// Dirichlet is u = Value, which holds no species.
 	Dirichlet
 	// Slope is u_x = Value (u_y on a y side): a Neumann condition, or Robin if
-	// Value holds undifferentiated species.
+	// Value holds undifferentiated species. It may hold the slopes of species that
+	// have no Slope of their own.
 	Slope
 	// NoFlux is only for the Rim of a shape. On a box it is written as a Slope.
 	NoFlux
+	// Constraint is 0 = Value, in the values and slopes of any species. On the side it
+	// replaces the species' equation.
+	Constraint
+	// OtherSlope is a Slope of the species Of, whose value is fixed too, as at a clamped end.
+	OtherSlope
 )
 
 // Axes returns the inputs of a solution: space, time unless the problem is steady, then the family.

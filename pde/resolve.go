@@ -1,6 +1,7 @@
 package pde
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -79,7 +80,7 @@ func (b *builder) name(t *syntax.Term, in scope) expr.Expr {
 	if d := b.definitions[t.Text]; d != nil {
 		return b.defined(t.Text, d)
 	}
-	if e := b.outwardSlope(t); e.Given() {
+	if e := cmp.Or(b.outwardSlope(t), b.namedDerivative(t)); e.Given() {
 		return e
 	}
 	switch {
@@ -101,8 +102,8 @@ func (b *builder) derivative(at syntax.Position, s expr.Symbol) expr.Expr {
 		at.Failf("%s is of second order in time; use two species, as in %s_t = v and v_t = ...", b.Spell(s), s.Name)
 	case s.Order[expr.Time] > 0 && s.SpaceOrder() > 0:
 		at.Failf("%s mixes space and time derivatives, which is not supported", b.Spell(s))
-	case s.SpaceOrder() > 2:
-		at.Failf("%s is above second order in space, which is the limit", b.Spell(s))
+	case s.SpaceOrder() > maxOrder:
+		at.Failf("%s is above fourth order in space, which is the limit", b.Spell(s))
 	}
 	b.written[s] = true
 	return expr.Var(s)
@@ -152,6 +153,9 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 	if e := b.outwardSlope(t); e.Given() {
 		b.locate(t, in)
 		return e
+	}
+	if e := b.namedDerivative(t); e.Given() {
+		return b.callAt(t, in, e)
 	}
 	d := b.definitions[t.Text]
 	f, builtin := expr.LookupFunction(t.Text)
@@ -221,6 +225,7 @@ func (b *builder) along(t *syntax.Term, coordinate expr.Symbol, e expr.Expr) exp
 		}
 		return struct{}{}
 	}, e)
+	written := e
 	e = e.Expand()
 	if slices.ContainsFunc(b.measured, func(m measurement) bool { return slices.Contains(expr.Symbols(e), m.symbol()) }) {
 		t.Failf("measured data cannot be differentiated; measure the slope as a species of its own")
@@ -241,6 +246,9 @@ func (b *builder) along(t *syntax.Term, coordinate expr.Symbol, e expr.Expr) exp
 	}
 	if len(species) == 0 || e.Op() == expr.Variable {
 		return e.Total(coordinate)
+	}
+	if order(e) > 1 { // Its inner derivatives show where an auxiliary species belongs.
+		e = written
 	}
 	return expr.D(e, coordinate)
 }

@@ -41,16 +41,19 @@ func (p *Problem) Symbolic(names ...string) (_ *Problem, err error) {
 	b.Free, b.plain = free, plain
 	b.formulate()
 	b.Params, b.Notes = plain.Params, plain.Notes
+	if len(b.Species) != len(plain.Reduced().Species) {
+		b.places[0].equation.Failf("the value decides the order of the equations")
+	}
 	for i, s := range b.Species {
 		for k := range b.Space {
 			for side, c := range s.Boundary[k] {
-				if c.Kind != plain.Species[i].Boundary[k][side].Kind {
+				if c.Kind != plain.Reduced().Species[i].Boundary[k][side].Kind {
 					b.places[i].equation.Failf("the value decides which conditions %s takes", s.Name)
 				}
 			}
 		}
 	}
-	return b.Problem, nil
+	return b.problem(), nil
 }
 
 // withValues returns the problem with the values of its Free parameters written out.

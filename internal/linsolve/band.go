@@ -7,6 +7,9 @@ import "slices"
 // A Band is a banded matrix J with the LU factors of I - γJ. Each row of the
 // factors keeps only its own span, so a few long rows at the ends cost little.
 type Band struct {
+	// Mass, if not nil, is a diagonal that takes the place of I.
+	Mass []float64
+
 	place     []int     // in a vector, of each row
 	half      int       // no entry is further than this from the diagonal
 	dense     []float64 // the band, row by row
@@ -65,7 +68,7 @@ func (b *Band) Factor(gamma float64) {
 		for k, v := range b.dense[i*width+b.half-lower:][:len(row)] {
 			row[k] = -gamma * v
 		}
-		row[lower]++
+		row[lower] += massAt(b.Mass, i)
 		for k, above := range b.rows[i-lower : i] {
 			if l := row[k]; l != 0 {
 				pivot := b.values[above.at+above.lower+1:][:above.upper]
@@ -119,4 +122,11 @@ func (b *Band) Solve(v []float64) {
 		newest = sum - values[diagonal+1]*newest
 		x[i], v[place[i]] = newest, newest
 	}
+}
+
+func massAt(mass []float64, row int) float64 {
+	if mass == nil {
+		return 1
+	}
+	return mass[row]
 }

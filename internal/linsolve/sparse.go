@@ -13,6 +13,9 @@ type Pattern struct{ RowStart, Columns []int32 }
 // unknowns in two dimensions, factoring costs O(N^1.5) and solving O(N log N); in
 // three, O(N²) and O(N^(4/3)). It is not safe for concurrent use.
 type Sparse struct {
+	// Mass, if not nil, is a diagonal that takes the place of I.
+	Mass []float64
+
 	pattern     Pattern
 	order, rank []int32  // the unknowns in the order of elimination, and its inverse
 	fronts      []*front // children before their parents
@@ -87,14 +90,13 @@ func (s *Sparse) attempt(pivoting bool) bool {
 // brings its largest term into [1, 2). It reports whether the matrix is finite.
 func (s *Sparse) equilibrate(values []float64, gamma float64) bool {
 	const infinite = 0x7ff << 52 // the bits of the exponent
-	one := math.Float64bits(1)
 	for i := range s.scale {
 		from, to := s.pattern.RowStart[i], s.pattern.RowStart[i+1]
-		exponent := one
+		exponent := math.Float64bits(massAt(s.Mass, i)) & infinite
 		for _, v := range values[from:to] {
 			exponent = max(exponent, math.Float64bits(gamma*v)&infinite)
 		}
-		if exponent == infinite {
+		if exponent == infinite || exponent == 0 {
 			return false
 		}
 		s.scale[i] = 1 / math.Float64frombits(exponent)
@@ -114,7 +116,7 @@ func (s *Sparse) factor(f *front) {
 	clear(f.right)
 	clear(f.update)
 	for k, i := range s.unknowns(f) {
-		f.left[k*f.size()+k] = s.scale[i]
+		f.left[k*f.size()+k] = s.scale[i] * massAt(s.Mass, int(i))
 	}
 	for k, panel := range f.panels() {
 		for _, e := range f.entries[k] {

@@ -59,7 +59,8 @@ func (s *Sparse) refine(x []float64) (backwardError float64) {
 // backward error: the largest ratio of a row's residual to the sum of its terms' magnitudes.
 func (s *Sparse) residual(x []float64) (backwardError float64) {
 	for i, scale := range s.scale {
-		sum, size := scale*(s.rhs[i]-x[i]), scale*(math.Abs(s.rhs[i])+math.Abs(x[i]))
+		own := massAt(s.Mass, i) * x[i]
+		sum, size := scale*(s.rhs[i]-own), scale*(math.Abs(s.rhs[i])+math.Abs(own))
 		for e := s.pattern.RowStart[i]; e < s.pattern.RowStart[i+1]; e++ {
 			term := s.values[e] * x[s.pattern.Columns[e]]
 			sum -= term

@@ -11,7 +11,7 @@ import (
 type Jacobian interface {
 	// Update evaluates J at a state.
 	Update(t float64, u []float64)
-	// Factor prepares to solve with I - γJ.
+	// Factor prepares to solve with I - γJ. I is 0 in the rows that have no time derivative.
 	Factor(gamma float64)
 	// Solve replaces b by (I - γJ)⁻¹ b.
 	Solve(b []float64)

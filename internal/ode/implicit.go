@@ -59,7 +59,7 @@ func (s *implicit) solve(it *Integration, stage Stage, u []float64, within float
 		s.change = it.newState()
 	}
 	s.solves++
-	if s.solves%verifyEvery == 0 {
+	if s.solves%verifyEvery == 0 || it.Algebraic {
 		s.verifyNext()
 	}
 	for {

@@ -17,7 +17,8 @@ import (
 // conditions instead, as boundary values are.
 type System interface {
 	// Combine sets dst to c f(t, u) + keep u + up to two terms, and to zero in the
-	// fixed components. It may constrain u. No input is dst.
+	// fixed components. In an equation with no time derivative, which only a stepper
+	// with a [Jacobian] can take, it sets just c f. It may constrain u. No input is dst.
 	Combine(dst []float64, t float64, u []float64, c, keep float64, terms ...vector.Term)
 	// Constrain gives the fixed components of u their values.
 	Constrain(t float64, u []float64)
@@ -46,6 +47,9 @@ type Control struct {
 	Norm func(e, u []float64) float64
 	// Radius bounds the eigenvalues of the Jacobian, or is 0 if they are not known.
 	Radius float64
+	// Algebraic reports that some equations have no time derivative. No short step makes
+	// up for an old Jacobian in those, so every stage checks its own convergence.
+	Algebraic bool
 	// Admit, if not nil, has the last word on a step that passed the error test. It
 	// returns 1 to accept it, or else the share of it to try instead.
 	Admit func(t float64, u []float64) float64

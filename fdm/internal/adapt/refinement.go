@@ -57,6 +57,8 @@ func (j *Job) Refine(p run.Plan) (Outcome, error) {
 		switch failure, broke := errors.AsType[run.Breakdown](err); {
 		case errors.Is(err, run.ErrLate):
 			remedy = LongerBudget
+		case errors.Is(err, run.ErrTooLarge) && r.best.Result != nil:
+			remedy = memory
 		case errors.Is(err, run.ErrStalled): // A grid that is too coarse may have unstable modes of its own.
 			r.plan, r.stalls = r.plan.Refined(2), r.stalls+1
 		case broke && r.best.Result != nil && r.best.Estimate <= converged && len(r.failures) > 0:

@@ -83,7 +83,7 @@ func holdEnds(p *pde.Problem) {
 				u.Rate = u.Rate.Add(s.velocity().Div(s.factor).Mul(expr.Var(u.Symbol().Along(s.Symbol()))))
 			}
 			for side, c := range u.Boundary[k] {
-				if c.Kind == pde.Slope {
+				if c.Kind == pde.Slope || c.Kind == pde.OtherSlope {
 					u.Boundary[k][side].Value = c.Value.Mul(s.factor)
 				}
 			}

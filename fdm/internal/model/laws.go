@@ -73,14 +73,16 @@ func (m *Model) newLaws(stated []pde.Species) *Laws {
 	return l
 }
 
-// Diffuses reports whether species i has a second derivative of its own along axis k.
-func (l *Laws) Diffuses(i, k int) bool { return !l.Coupling[i][i].Diffusion(k).Is(0) }
+// Diffuses reports whether species i has a derivative of its own along axis k, of second order or more.
+func (l *Laws) Diffuses(i, k int) bool {
+	return !l.Coupling[i][i].Diffusion(k).Is(0) || l.partners(i, k) != nil
+}
 
 // Speed returns how fast waves carry species i along axis k.
 func (l *Laws) Speed(i, k int) expr.Expr {
 	speed := l.Coupling[i][i].Advection[k].Abs()
 	for j := range l.Species {
-		if j != i {
+		if j != i && l.evolves(i, j) {
 			speed = speed.Add(l.Coupling[i][j].Advection[k].Mul(l.Coupling[j][i].Advection[k]).Abs().Sqrt())
 		}
 	}
@@ -90,7 +92,7 @@ func (l *Laws) Speed(i, k int) expr.Expr {
 // Upwinded reports whether species i is carried along axis k with no diffusion to
 // damp its shortest waves, or too little.
 func (l *Laws) Upwinded(i, k int) bool {
-	return (l.convective || !l.Diffuses(i, k)) && !l.Speed(i, k).Is(0)
+	return (l.convective || !l.Diffuses(i, k)) && !l.Speed(i, k).Is(0) && l.partners(i, k) == nil
 }
 
 // Reaction returns the rate of species i where the state is uniform.
@@ -108,10 +110,13 @@ func (l *Laws) Reaction(i int) expr.Expr {
 // and the frequency at which it then oscillates. Each other species contributes as
 // it would to the eigenvalues of their two-by-two block.
 func (l *Laws) Growth(i int) (rate, frequency expr.Expr) {
+	if !l.evolves(i) {
+		return expr.Num(0), expr.Num(0)
+	}
 	rate, frequency = l.Coupling[i][i].Reaction, expr.Num(0)
 	for j := range l.Species {
 		feedback := l.Coupling[i][j].Reaction.Mul(l.Coupling[j][i].Reaction)
-		if j == i || feedback.Is(0) {
+		if j == i || feedback.Is(0) || !l.evolves(j) {
 			continue
 		}
 		half := l.Coupling[i][i].Reaction.Sub(l.Coupling[j][j].Reaction).Mul(expr.Num(0.5))
@@ -130,13 +135,20 @@ func (l *Laws) Diffusivities(i, axes int) (least []expr.Expr) {
 	}
 	own := &l.Coupling[i][i]
 	for k := range axes {
+		if !l.evolves(i) {
+			break
+		}
+		if damping := l.leadingDamping(i, k); damping != own.Diffusion(k) {
+			least = append(least, damping)
+			continue
+		}
 		alone := true
 		for j := range l.Species {
-			if product := l.Coupling[i][j].Diffusion(k).Mul(l.Coupling[j][i].Diffusion(k)); j != i && !product.Is(0) {
+			if product := l.Coupling[i][j].Diffusion(k).Mul(l.Coupling[j][i].Diffusion(k)); j != i && !product.Is(0) && l.evolves(j) {
 				least, alone = append(least, eigenvalue(own.Diffusion(k), l.Coupling[j][j].Diffusion(k), product)), false
 			}
 		}
-		if alone && l.Diffuses(i, k) {
+		if alone && !own.Diffusion(k).Is(0) {
 			least = append(least, own.Diffusion(k))
 		}
 		for n, mixed := range own.Second[k][:k] {

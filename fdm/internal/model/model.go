@@ -44,7 +44,7 @@ const recentPhases = 4
 // as they find them.
 func New(p *pde.Problem, fixedSteps bool) (*Model, error) {
 	stated := p
-	p = onFixedBox(p)
+	p = onFixedBox(p.Reduced())
 	m := &Model{Problem: p, Stated: stated, starts: map[expr.Symbol]expr.Expr{}, known: expr.Dependences{}, surveys: map[expr.Expr]*expr.Survey{}}
 	for _, q := range p.Free {
 		m.Values = append(m.Values, q.Value)

@@ -105,7 +105,7 @@ func (m *Model) Smooth() bool {
 // if its reactions and boundary fluxes are linear, the same at all times, and do not feed it.
 func (m *Model) CanRegrow() bool {
 	first := m.laws[0]
-	return m.Any(func(l *Laws, i, k int) bool {
+	return m.Problem.HasConstraints() || m.Any(func(l *Laws, i, k int) bool {
 		if own, _ := m.Bind(l.Coupling[i][i].Reaction).Number(); own > 0 || l.Nonlocal() || m.Problem.Shaped() && m.known.Any(l.Species[i].Rim.Value, expr.OnState) {
 			return true
 		}
@@ -188,7 +188,7 @@ func (m *Model) FrontCells(extents []run.Extent) (cells float64) {
 	m.Any(func(l *Laws, i, k int) bool {
 		for n := range samples {
 			state := map[expr.Symbol]expr.Expr{}
-			for j, s := range l.Species {
+			for j, s := range m.Stated.Species {
 				state[s.Symbol()] = expr.Num(extents[j].Lo + (extents[j].Hi-extents[j].Lo)*(float64(n)+0.5)/samples)
 			}
 			_, perArea := m.Initially(l.Coupling[i][i].Reaction.Div(l.Coupling[i][i].Diffusion(k)).Abs().Substitute(state))

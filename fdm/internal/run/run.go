@@ -149,6 +149,8 @@ var (
 	ErrLate = errors.New("out of time")
 	// ErrStalled ends a run that has hardly begun by the end of its trial.
 	ErrStalled = errors.New("stalled")
+	// ErrTooLarge refuses a grid on which the equations need a direct solve that would not fit in memory.
+	ErrTooLarge = pde.InputErrorf("the direct solves of these equations would not fit in memory; use fewer cells")
 	// ErrDiverged marks a solution that cannot be continued.
 	ErrDiverged = errors.New("diverged")
 )

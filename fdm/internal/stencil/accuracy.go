@@ -8,6 +8,7 @@ import (
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/vector"
+	"github.com/rdlab-go/rdlab/pde"
 )
 
 // accuracy holds the weights by which the errors of steps are measured. An error e
@@ -27,7 +28,8 @@ type speciesAccuracy struct {
 	extent       run.Extent // as last inspected
 	peak         float64    // the largest magnitude so far
 	expected     float64    // the range that the run is expected to have
-	startsAtZero bool
+	startsAtZero bool       // or is algebraic, and so may start as mere noise
+	auxiliary    bool       // its errors are those of other species' derivatives, and do not count
 
 	followed bool    // the floor follows the present magnitude
 	fades    bool    // an earlier run found that it need not follow far
@@ -57,19 +59,21 @@ const (
 	regrowth, deepDecay = 10, 0.01
 )
 
-func newAccuracy(g *grid.Grid, plan *run.Plan, u []float64, canRegrow bool) *accuracy {
-	a := &accuracy{grid: g, plan: plan, species: make([]speciesAccuracy, len(u)/g.Size)}
+// begin sets the weights for the first state.
+func (a *accuracy) begin(species []pde.Species, u []float64, canRegrow bool) {
+	g, plan := a.grid, a.plan
+	a.species = make([]speciesAccuracy, len(species))
 	for i := range a.species {
 		s, e := &a.species[i], g.Extremes(g.Field(u, i))
 		s.extent = run.Extent{Lo: e.Lo, Hi: e.Hi}
 		s.peak, s.followed, s.share = s.extent.Magnitude(), canRegrow, followingShare
-		s.startsAtZero, s.trough, s.expected = s.peak == 0, s.peak, cmp.Or(s.peak, unknownSize)
-		if plan.Expected != nil {
+		s.startsAtZero, s.trough, s.expected = s.peak == 0 || species[i].Algebraic, s.peak, cmp.Or(s.peak, unknownSize)
+		s.auxiliary = species[i].Auxiliary()
+		if plan.Expected != nil && !s.auxiliary {
 			s.expected, s.fades = plan.Expected[i].Range(), plan.Expected[i].Fades && plan.Floor == 0
 		}
 	}
 	a.update(u)
-	return a
 }
 
 // span returns the smaller of the range and the magnitude so far.
@@ -154,6 +158,9 @@ func (a *accuracy) stopFollowing(u []float64) (changed bool) {
 func (a *accuracy) norm(e, u []float64) (worst float64) {
 	for i := range a.species {
 		s := &a.species[i]
+		if s.auxiliary {
+			continue
+		}
 		worst = max(worst, math.Sqrt(vector.RelativeSquares(a.grid.Field(e, i), a.grid.Field(u, i), s.floor)/float64(a.grid.Nodes()))/s.tolerance)
 	}
 	if math.IsNaN(worst) {
@@ -182,7 +189,7 @@ func (a *accuracy) extents() (extents []run.Extent) {
 func (a *accuracy) misjudged() bool {
 	const margin = 10
 	for _, s := range a.species {
-		if span := s.span(); span > noiseMargin*noiseMargin*max(s.extent.Noise, numeric.Epsilon*s.peak) && margin*span < startingShare*s.expected {
+		if span := s.span(); !s.auxiliary && span > noiseMargin*noiseMargin*max(s.extent.Noise, numeric.Epsilon*s.peak) && margin*span < startingShare*s.expected {
 			return true
 		}
 	}

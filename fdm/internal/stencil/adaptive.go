@@ -117,11 +117,8 @@ func (s *simulation) inspect() (longest float64, err error) {
 		if size, _ := now[i].Magnitude(); !species.startsAtZero && !(species.followed && size < deepDecay*species.peak) {
 			continue
 		}
-		if s.system.noise == nil {
-			s.system.noise = newNoiseObserver(s.system.system)
-		}
 		if !measured {
-			s.system.noise.update(it.T, it.U)
+			s.system.rounding().update(it.T, it.U)
 			measured = true
 		}
 		species.noise = s.system.noise.extremes(i).Hi

@@ -19,7 +19,9 @@ func newBandJacobian(c *colouring) bandJacobian {
 	if c.system.grid.Axes[0].Periodic {
 		reach *= 2
 	}
-	return bandJacobian{linsolve.NewBand(c.place, (reach+1)*len(c.system.fields)-1), c}
+	band := linsolve.NewBand(c.place, (reach+1)*len(c.system.fields)-1)
+	band.Mass = c.system.mass(c.place)
+	return bandJacobian{band, c}
 }
 
 func (j bandJacobian) Update(t float64, u []float64) { j.colouring.entries(t, u, j.Set) }
@@ -45,6 +47,7 @@ func (j *sparseJacobian) Update(t float64, u []float64) {
 		}
 	}
 	j.solver, j.x = linsolve.NewSparse(j.matrix.Pattern, positions), make([]float64, len(c.place))
+	j.solver.Mass = c.system.mass(c.place)
 }
 
 func (j *sparseJacobian) Factor(gamma float64) { j.singular = !j.solver.Factor(j.matrix.Values, gamma) }

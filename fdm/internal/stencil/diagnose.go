@@ -53,7 +53,7 @@ func (s *simulation) diagnose() error {
 			s.now(), g.Place(at), s.problem.Species[species].Name, g.Field(it.U, species)[at])
 	}
 	species, at, growth := 0, g.First, 0.0
-	for i := range s.problem.Species {
+	for i := range s.outputs.species {
 		size, place := g.Extremes(g.Field(it.U, i)).Magnitude()
 		if earlier := s.earlierSize(i); earlier > 0 && size > growth*earlier {
 			species, at, growth = i, place, size/earlier

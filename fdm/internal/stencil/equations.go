@@ -32,8 +32,9 @@ type equations struct {
 
 // An unknown is a species, with its slope conditions in the computational coordinates.
 type unknown struct {
-	rate     expr.Expr
-	boundary [expr.MaxAxes][2]pde.Condition
+	rate      expr.Expr
+	algebraic bool // the rate is a residual
+	boundary  [expr.MaxAxes][2]pde.Condition
 	// singular marks sides where the rate divides by zero, as u_x/x does on an
 	// axis of symmetry. There the slope condition fixes the value.
 	singular [expr.MaxAxes][2]bool
@@ -52,7 +53,7 @@ func newEquations(m *model.Model, l *model.Laws, g *grid.Grid, order int, averag
 	q := &equations{model: m, laws: l, grid: g, order: order, averaged: averaged, table: operandTable{map[expr.Symbol]operand{}, expr.Dependences{}}}
 	atNodes := expr.Rewriter(q.conservative)
 	for i, s := range l.Species {
-		u, diffuses := unknown{rate: atNodes(s.Rate)}, false
+		u, diffuses := unknown{rate: atNodes(s.Rate), algebraic: s.Algebraic}, false
 		for k := range g.Axes {
 			diffuses = diffuses || l.Diffuses(i, k)
 			if l.Upwinded(i, k) {
@@ -80,9 +81,12 @@ func (q *equations) condition(s pde.Species, k, side int) (c pde.Condition, sing
 	}
 	if c.Kind == pde.Slope {
 		singular = len(expr.Fields(c.Value)) == 0 && q.model.SingularAt(s.Rate, k, q.sideOf(k, side))
+	}
+	if c.Kind == pde.Slope || c.Kind == pde.OtherSlope {
 		c.Value = c.Value.Div(q.grid.Axes[k].Metric().At(expr.Axis(k), q.sideOf(k, side)))
 	}
-	c.Value, c.HeldValue = q.pointwise(c.Value, q.averaged && !c.Held.Given()), q.pointwise(c.HeldValue, false)
+	c.Value = q.hoist(expr.Rewriter(q.onSlopes(k, side))(c.Value), grid.AtNodes, q.averaged && !c.Held.Given())
+	c.HeldValue = q.pointwise(c.HeldValue, false)
 	return c, singular
 }
 
@@ -241,7 +245,7 @@ func (q *equations) tangent() *equations {
 		for k := range u.boundary {
 			for side := range u.boundary[k] {
 				c := &u.boundary[k][side]
-				c.Value, c.HeldValue = vary(c.Value), vary(c.HeldValue)
+				c.Value, c.HeldValue, c.Of = vary(c.Value), vary(c.HeldValue), c.Of+len(q.species)
 			}
 		}
 		t.species = append(t.species, u)

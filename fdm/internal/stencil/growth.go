@@ -161,6 +161,14 @@ func newNoiseObserver(s *system) *observer {
 			}
 		}
 		memory := expr.Num(1).Div(expr.Num(1 / q.model.Problem.Time.Length()).Add(q.laws.Coupling[i][i].Reaction.Abs()))
+		if q.laws.Species[i].Algebraic { // It responds at once, and most to what is smooth.
+			resistance := q.laws.Coupling[i][i].Reaction.Abs()
+			for k, a := range s.grid.Axes {
+				c, length := &q.laws.Coupling[i][i], expr.Num(a.Length())
+				resistance = resistance.Add(c.Diffusion(k).Abs().Div(length).Add(c.Advection[k].Abs()).Div(length))
+			}
+			memory = expr.Num(1).Div(resistance)
+		}
 		formulas = append(formulas, expr.Num(numeric.Epsilon).Mul(terms).Mul(memory))
 	}
 	return s.newObserver(formulas...)

@@ -40,6 +40,7 @@ const (
 	faceDerivative
 	faceDissipation // the derivative of order p+1 on a face, for upwinding
 	divergence      // the derivative at a node of values on faces
+	sideDerivative  // one-sided, at the end of the axis that other numbers
 )
 
 // An operand is an operator applied to an array.
@@ -105,6 +106,8 @@ func newKernel(g *grid.Grid, order int, o operand, slot *[]float64) kernel {
 		return kernel{slot, vector.Odd, central(a, order, 1)}
 	case secondDerivative:
 		return kernel{slot, vector.Even, central(a, order, 2)}
+	case sideDerivative:
+		return kernel{slot, vector.Odd, oneSided(a, order, o.other)}
 	case mixedDerivative:
 		return kernel{slot, vector.Even, product(central(a, order, 1), central(&g.Axes[o.other], order, 1))}
 	case laplacian:

@@ -10,7 +10,7 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// outputs make a state into what is stored of it: the fields of the species, then
+// outputs make a state into what is stored of it: the fields of the species that are not auxiliary, then
 // one for each shown expression. So those are interpolated, compared and refined for as species are.
 type outputs struct {
 	problem *pde.Problem
@@ -23,6 +23,8 @@ type outputs struct {
 }
 
 func newOutputs(p *pde.Problem) *outputs {
+	p = new(*p)
+	p.Species = slices.DeleteFunc(slices.Clone(p.Species), pde.Species.Auxiliary)
 	o := &outputs{problem: p, species: len(p.Species), random: rand.New(rand.NewPCG(1, 1))}
 	for range p.Shown {
 		o.extents = append(o.extents, run.Extent{Shown: true})
@@ -46,12 +48,12 @@ func (o *outputs) scale(i int, ofSpecies func(int) float64, detail float64) floa
 func (o *outputs) of(s *system, t float64, u []float64) []float64 {
 	g := s.grid
 	if len(o.extents) == 0 {
-		return u
+		return u[:o.species*g.Size]
 	}
 	o.fields = slices.Grow(o.fields[:0], o.count()*g.Size)[:o.count()*g.Size]
 	shown := o.fields[o.species*g.Size:]
 	s.show(shown, t, u)
-	copy(o.fields, u)
+	copy(o.fields, u[:o.species*g.Size])
 	o.calls++
 	if o.calls&(o.calls-1) == 0 { // ever more rarely
 		o.measureNoise(s, t, u, shown)

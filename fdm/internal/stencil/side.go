@@ -22,12 +22,13 @@ type side struct {
 	places         []int // of the nodes, line after line
 
 	given   sideFormulas // values and slopes that do not depend on the state
-	derived sideFormulas // Robin slopes
+	derived sideFormulas // Robin slopes, and the residuals of constraints
 	edges   sideFormulas // fluxes
 	// conditions holds the values of each species' condition, and fluxes those of
 	// each flux; nil where there is none.
 	conditions, fluxes [][]float64
 	differenced        []bool // says which species need ghosts
+	constrained        []int  // the species whose equation a constraint replaces
 	closures           closures
 	held               []heldPart
 }
@@ -53,6 +54,9 @@ func newSide(s *system, k, end int) *side {
 			formulas = &d.derived
 		}
 		d.conditions = append(d.conditions, formulas.add(c.Value, len(d.places)))
+		if c.Kind == pde.Constraint {
+			d.constrained = append(d.constrained, i)
+		}
 		for j := 0; j < len(d.places) && (c.Kind == pde.Dirichlet || u.singular[k][end]); j++ {
 			s.fixed = append(s.fixed, i*s.grid.Size+d.places[j])
 		}
@@ -201,7 +205,8 @@ func (d *side) fillGhosts() {
 		// Degree p-1 keeps the global order p unless the slope is given. Degree p
 		// would make advection less stable, and give diffusion complex eigenvalues.
 		u := &d.system.equations.species[i]
-		degree, hasSlope := order-1, u.boundary[d.k][d.end].Kind == pde.Slope
+		slopes := d.slopesOf(i)
+		degree, hasSlope := order-1, slopes != nil
 		if hasSlope || order == 2 && !u.upwinded[d.k] {
 			degree = order
 		} else if u.upwinded[d.k] {
@@ -210,7 +215,7 @@ func (d *side) fillGhosts() {
 		for n := 1; n <= d.axis.Ghost; n++ {
 			d.extrapolate(field, d.margins, -n*d.inward, d.closures.beyond[degree])
 			if n == 1 && hasSlope {
-				d.meetSlopes(field, -d.inward, d.closures.firstGhost, d.conditions[i])
+				d.meetSlopes(field, -d.inward, d.closures.firstGhost, slopes)
 				d.freeHeldGhosts(i)
 			} else {
 				d.extrapolate(field, d.lines, -n*d.inward, d.closures.beyond[degree])

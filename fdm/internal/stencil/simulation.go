@@ -41,17 +41,20 @@ func (s *Solver) begin(ctx context.Context, plan run.Plan, phases []*model.Phase
 		return nil, err
 	}
 	sim := &simulation{ctx: ctx, solver: s, problem: s.model.Problem, grid: s.grid, plan: plan, phases: phases, largestRadicand: map[expr.Expr]float64{}}
-	sim.accuracy = newAccuracy(s.grid, &sim.plan, u, plan.Dt == 0 && s.model.CanRegrow())
+	sim.accuracy = &accuracy{grid: s.grid, plan: &sim.plan}
 	sim.outputs = newOutputs(sim.problem)
-	sim.recorder = plan.NewRecorder(sim.problem, s.grid, func(i int) float64 { return sim.outputs.scale(i, sim.accuracy.scale, plan.Detail) })
-	sim.integration = ode.Integration{U: u, Control: ode.Control{Norm: sim.accuracy.norm, Poll: sim.poll}}
+	sim.recorder = plan.NewRecorder(sim.outputs.problem, s.grid, func(i int) float64 { return sim.outputs.scale(i, sim.accuracy.scale, plan.Detail) })
+	sim.integration = ode.Integration{U: u, Control: ode.Control{Norm: sim.accuracy.norm, Poll: sim.poll, Algebraic: sim.problem.HasConstraints()}}
 	sim.result = &run.Result{History: s.newHistory(), Plan: plan}
-	sim.enter(phases[0])
+	if err := sim.enter(phases[0]); err != nil {
+		return nil, err
+	}
+	sim.accuracy.begin(sim.problem.Species, u, plan.Dt == 0 && s.model.CanRegrow())
 	return sim, nil
 }
 
 // enter moves on to the start of a phase.
-func (s *simulation) enter(ph *model.Phase) {
+func (s *simulation) enter(ph *model.Phase) error {
 	s.phase, s.system, s.polled = ph, s.solver.systemOf(ph), 0
 	s.system.evaluations = 0
 	it := &s.integration
@@ -60,6 +63,7 @@ func (s *simulation) enter(ph *model.Phase) {
 		it.System, it.Stepper = other.System(ph, &s.system.evaluations)
 		it.Norm = s.accuracy.normInside()
 	}
+	return s.makeConsistent()
 }
 
 // now returns the problem's time.
@@ -78,7 +82,9 @@ func (s *simulation) run() (*run.Result, error) {
 	}
 	for n, ph := range s.phases {
 		if n > 0 {
-			s.enter(ph)
+			if err := s.enter(ph); err != nil {
+				return nil, err
+			}
 		}
 		began := time.Now()
 		it.Changed()
@@ -89,7 +95,7 @@ func (s *simulation) run() (*run.Result, error) {
 		r.Seconds += time.Since(began).Seconds()
 		r.Stages += s.system.evaluations
 	}
-	r.Steps, r.StepError, r.Extents = it.Steps, it.LocalError*s.plan.Tol, append(s.accuracy.extents(), s.outputs.extents...)
+	r.Steps, r.StepError, r.Extents = it.Steps, it.LocalError*s.plan.Tol, append(s.accuracy.extents()[:s.outputs.species], s.outputs.extents...)
 	r.Record(s.recorder)
 	return r, s.outputs.err
 }

@@ -120,6 +120,7 @@ type phaseSystem struct {
 	noise     *observer
 	windows   *windowGuard
 	colouring *colouring
+	direct    directCorrector
 	stepper   ode.Stepper
 }
 
@@ -161,6 +162,9 @@ func (s *Solver) newPhaseSystem(l *model.Laws) *phaseSystem {
 		radius := func(t float64, u []float64) float64 { return p.spectrum.measure(t, u).radius.Hi }
 		corrector, cost = &cheapest{phase: p, iterative: ode.NewChebyshev(radius), breakEven: leastBreakEven}, iteratedStepCost
 	}
+	if s.model.Problem.HasConstraints() {
+		corrector, method.Explicit = &p.direct, nil
+	}
 	switch {
 	case !method.Implicit:
 		p.stepper = ode.NewRungeKutta(method.Explicit)
@@ -189,6 +193,14 @@ func (p *phaseSystem) changeParameters() {
 	if p.windows != nil { // The windows move with the parameters.
 		p.windows = newWindowGuard(p.system)
 	}
+}
+
+// rounding returns the observer of the noise in each species, which is made on first use.
+func (p *phaseSystem) rounding() *observer {
+	if p.noise == nil {
+		p.noise = newNoiseObserver(p.system)
+	}
+	return p.noise
 }
 
 // coloured returns the colouring of the Jacobian, which is made on first use.

@@ -50,7 +50,7 @@ func (s *simulation) startMonotonically() error {
 	for n, state := range early.States {
 		grid.Each(grid.Node{}, s.grid.Last(), func(node grid.Node) {
 			at, from := s.grid.Offset(node), early.Grid.Offset(grid.Node{finer * node[0], finer * node[1], finer * node[2]})
-			for i := range s.problem.Species {
+			for i := range s.outputs.species {
 				s.grid.Field(it.U, i)[at] = early.Grid.Field(state, i)[from]
 			}
 		})
@@ -59,5 +59,5 @@ func (s *simulation) startMonotonically() error {
 	}
 	it.T, it.Steps, it.LocalError = first.To-first.From, early.Steps, early.StepError/s.plan.Tol
 	s.result.Seconds = early.Seconds
-	return nil
+	return s.makeConsistent()
 }

@@ -41,7 +41,7 @@ func (s *Solver) settle(ctx context.Context) (*run.Result, error) {
 	}
 	shown := newOutputs(s.model.Problem)
 	r.States[0] = shown.of(b.system, 0, r.States[0])
-	r.Extents = append(r.Extents, shown.extents...)
+	r.Extents = append(r.Extents[:shown.species], shown.extents...)
 	r.Work = run.Work{Steps: solver.Iterations, Stages: b.evaluations + b.coloured().tangent.evaluations, Seconds: time.Since(began).Seconds()}
 	return r, shown.err
 }

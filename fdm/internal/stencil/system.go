@@ -153,6 +153,7 @@ func (s *system) Combine(dst []float64, t float64, u []float64, c, keep float64,
 		}
 	}
 	p.run(s.uniform)
+	s.eachConstraint(func(at int, residual float64) { dst[at] = c * residual })
 	s.ClearFixed(dst)
 }
 
@@ -166,6 +167,10 @@ func (s *system) newRatePass(added int) *pass {
 	var exprs []expr.Expr
 	for i, u := range s.equations.species {
 		e := u.rate
+		if u.algebraic {
+			exprs = append(exprs, expr.Var(s.uniformSymbols[rateWeight]).Mul(e))
+			continue
+		}
 		if added > 0 {
 			e = distribute(expr.Var(s.uniformSymbols[rateWeight]), e, table.known).Add(weighted(stateWeight, array{speciesArray, i}))
 		}

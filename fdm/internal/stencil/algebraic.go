@@ -1,0 +1,165 @@
+package stencil
+
+import (
+	"math"
+	"slices"
+
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/ode"
+	"github.com/rdlab-go/rdlab/internal/vector"
+	"github.com/rdlab-go/rdlab/pde"
+)
+
+// Some equations have no time derivative: those of an algebraic species, and at the
+// nodes of a side, those that a constraint replaces. The system is then M u' = f(t, u),
+// with M diagonal and 0 in their rows, and only implicit steps can follow it.
+
+// onSlopes is the rule that writes a formula on a side of axis k. Its slopes are
+// one-sided, so that it can be evaluated before there are ghosts.
+func (q *equations) onSlopes(k, side int) func(expr.Expr, func(expr.Expr) expr.Expr) expr.Expr {
+	return func(e expr.Expr, rewrite func(expr.Expr) expr.Expr) expr.Expr {
+		if e.Op() == expr.Variable && e.Symbol().IsField() && e.Symbol().SpaceOrder() > 0 {
+			return q.grid.Axes[k].Metric().Mul(q.ofSpecies(e.Symbol(), sideDerivative, k, side))
+		}
+		return q.atNodes(e, rewrite)
+	}
+}
+
+// oneSided returns the stencil for the slope on a side, from the nodes inward of it.
+func oneSided(a *grid.Axis, order, side int) (pairs []vector.Pair) {
+	inward := 1 - 2*side
+	for n, w := range numeric.Lagrange(nil, grid.Offsets(0, order+1), 0, 1)[1:] {
+		pairs = append(pairs, vector.Pair{Weight: w * float64(inward) / a.H, A: (n + 1) * inward * a.Stride})
+	}
+	return pairs
+}
+
+// slopesOf returns the slopes that a condition gives species i on the side, or nil.
+func (d *side) slopesOf(i int) []float64 {
+	for j := range d.system.equations.species {
+		if c := &d.system.equations.species[j].boundary[d.k][d.end]; c.Kind == pde.Slope && j == i || c.Kind == pde.OtherSlope && c.Of == i {
+			return d.conditions[j]
+		}
+	}
+	return nil
+}
+
+// eachConstraint calls do with the place in a state, and the residual, of each equation
+// that a constraint replaces.
+func (s *system) eachConstraint(do func(at int, residual float64)) {
+	for _, d := range s.sides {
+		for _, i := range d.constrained {
+			for j, at := range d.places {
+				do(i*s.grid.Size+at, d.conditions[i][j])
+			}
+		}
+	}
+}
+
+// mass returns the diagonal of M, for these places in a state. It is 1 where a value is fixed.
+func (s *system) mass(places []int) (diagonal []float64) {
+	state := s.newState()
+	for i, u := range s.equations.species {
+		vector.Fill(s.grid.Field(state, i), numeric.Indicator(u.algebraic))
+	}
+	s.eachConstraint(func(at int, _ float64) { state[at] = 1 })
+	s.ClearFixed(state)
+	for _, at := range places {
+		diagonal = append(diagonal, 1-state[at])
+	}
+	return diagonal
+}
+
+// directCorrector returns Newton's method with a factorisation, whatever that costs.
+func (p *phaseSystem) directCorrector(t float64, u []float64) (ode.Corrector, error) {
+	if len(p.grid.Axes) == 1 {
+		return ode.NewNewton(p.whole(newBandJacobian(p.coloured()))), nil
+	}
+	if len(u) > mostFactorUnknowns {
+		return nil, run.ErrTooLarge
+	}
+	j := &sparseJacobian{colouring: p.coloured()}
+	j.Update(t, u)
+	if _, _, bytes := j.solver.Cost(); bytes > mostFactorBytes {
+		return nil, run.ErrTooLarge
+	}
+	return ode.NewNewton(p.whole(j)), nil
+}
+
+const (
+	// instant is the length of an implicit step that changes only what has no time derivative.
+	instant = 1e-60
+	// Newton's method has converged at a relative change of converged, or of stagnant if rounding allows no less.
+	converged, stagnant = 1e-13, 1e-7
+	// mostIterations allows for an exponential, whose argument falls by only 1 in each.
+	mostIterations = 200
+	// leastDamping is the smallest share of Newton's step that is tried.
+	leastDamping = 1e-12
+)
+
+// makeConsistent solves the equations that have no time derivative, with the rest of the
+// state held. It damps Newton's method until the next correction is shorter (Deuflhard, 2004).
+func (s *simulation) makeConsistent() error {
+	it, p := &s.integration, s.system
+	if !it.Algebraic {
+		return nil
+	}
+	if p.direct.Corrector == nil {
+		var err error
+		p.direct.Corrector, err = p.directCorrector(it.T, it.U)
+		if err != nil {
+			return err
+		}
+	}
+	u, stage := it.U, ode.Stage{T: it.T, Gamma: instant, Psi: slices.Clone(it.U)}
+	step, next, trial, weights := p.newState(), p.newState(), p.newState(), make([]float64, len(p.fields))
+	correct := func(share float64, change []float64) {
+		vector.Sum(trial, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: share, Values: step})
+		_ = p.direct.Correct(it, stage, trial, change) // A direct solve is not polled, and so has no error.
+	}
+	size := func(change []float64) (largest float64) {
+		for i, w := range weights {
+			largest = max(largest, math.Sqrt(vector.RelativeSquares(s.grid.Field(change, i), s.grid.Field(trial, i), w)/float64(s.grid.Nodes())))
+		}
+		return largest
+	}
+	for range mostIterations {
+		p.direct.Prepare(it, it.T, u, instant, true)
+		correct(0, next)
+		copy(step, next)
+		p.rounding().update(it.T, u)
+		for i := range weights {
+			weights[i] = max(s.grid.Largest(s.grid.Field(u, i)), s.grid.Largest(s.grid.Field(trial, i)), noiseMargin*p.noise.extremes(i).Hi/stagnant) + run.Tiny
+		}
+		clear(trial)
+		length, share := size(step), 1.0
+		for ; length > converged && share > leastDamping; share /= 2 {
+			correct(share, next)
+			clear(trial)
+			if size(next) <= (1-share/2)*length {
+				break
+			}
+			if length < stagnant {
+				return nil
+			}
+		}
+		if !numeric.Finite(length) || share <= leastDamping {
+			break
+		}
+		vector.Sum(u, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: share, Values: step})
+		if length <= converged || share == 1 && size(next) <= converged {
+			return nil
+		}
+		if err := s.poll(); err != nil {
+			return err
+		}
+	}
+	return s.breakdown("at t = %.5g no solution was found of the equations and conditions that have no time derivative; check that they have one, or say where to look for it, as in guess %s = 1",
+		s.now(), s.problem.Species[max(slices.IndexFunc(s.problem.Species, func(u pde.Species) bool { return u.Algebraic }), 0)].Name)
+}
+
+// A directCorrector is given its Corrector when the first state is made consistent.
+type directCorrector struct{ ode.Corrector }
