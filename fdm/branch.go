@@ -118,6 +118,9 @@ func newContinuation(p *pde.Problem, param string, from, to float64, o BranchOpt
 	if len(p.Family) > 0 {
 		return nil, pde.InputErrorf("a branch follows one parameter; give %s a single value", p.Family[0].Name)
 	}
+	if err := p.Refuse("a branch", pde.NoTime, pde.Radial, pde.MixedSide, pde.LargeTable, pde.PointMass); err != nil {
+		return nil, err
+	}
 	c := &continuation{problem: p, param: param}
 	c.options, err = Options{Tol: cmp.Or(o.Tol, p.Tol), Budget: cmp.Or(o.Budget, defaultBranchBudget)}.resolve(p.WithoutDefaults())
 	if err != nil {
@@ -195,6 +198,9 @@ func (c *continuation) result(curve branch.Curve) *pde.Branch {
 	}
 	if math.IsNaN(r.ErrorEstimate) {
 		r.ErrorEstimate = refine.Unknown
+	}
+	if curve.Doubt != nil {
+		r.Status, r.Message = pde.Inaccurate, curve.Doubt.Error()
 	}
 	if stopped != nil {
 		r.Status, r.Message = pde.Inaccurate, fmt.Sprintf("the branch was followed only to %s = %.6g: %v", c.param, b.Points[len(b.Points)-1].Value, stopped)

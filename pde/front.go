@@ -34,6 +34,9 @@ func (f Front) on(s Solution) (tracker, error) {
 	if err := cmp.Or(p.requireSingle(), err); err != nil {
 		return tracker{}, err
 	}
+	if p.Steady() {
+		return tracker{}, InputErrorf("a front is followed in time, and so not in %s", NoTime)
+	}
 	if p.Shaped() {
 		return tracker{}, InputErrorf("a front is followed along a line across the rectangle, and so not in %s", Shape)
 	}

@@ -366,6 +366,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add("u_t = -u; u(x,0) = data; data u = [0, 1], [1, -2]; seed 3" + unit)
 	f.Add(obliqueFront)
+	f.Add(steadyText)
 	f.Add("u_t = dz(u*u_z) + u_xz; u(x,y,z,0) = noise(0.5); periodic x, y, z" + cube)
 	f.Add("u_t = -z*u; u(x,y,0) = if(x == 0, 1, sin(x)/x)" + cube)
 	f.Add(started + "u(1,t) = 0; u(0,t) = sin(x*t)/x")

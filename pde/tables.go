@@ -29,7 +29,7 @@ func (b *builder) lookUp(s *syntax.Statement, in scope) expr.Expr {
 		args = append(args, b.name(&syntax.Term{Position: s.Position, Kind: syntax.Name, Text: name}, in))
 	}
 	t := b.tableOf(s)
-	if len(args) > 1 || len(t.Values) > maxWrittenOut {
+	if len(args) > 1 || len(t.Values) > maxWrittenOut || t.Smooth {
 		b.addFeature(LargeTable)
 		return t.Of(args...)
 	}
@@ -64,6 +64,8 @@ func (b *builder) tableOf(s *syntax.Statement) *expr.Table {
 		s.Failf("a table has at most %d arguments", expr.MaxAxes)
 	case i >= 0 && (!isPicture(s.File) || slices.Equal(b.Space, b.parent.Space)):
 		t = b.parent.functions[i].Table
+	case isState(s.File):
+		t = readState(s)
 	case isPicture(s.File):
 		t = b.readPicture(s)
 	case s.File != "":

@@ -53,7 +53,7 @@ func (p *Problem) startedBy(s syntax.Statement) int {
 		return -1
 	}
 	args := s.Terms[0].Args
-	if len(args) != len(p.coordinates()) || args[len(args)-1].Text == p.Time.Name {
+	if len(args) == 0 || args[len(args)-1].Text == p.Time.Name {
 		return -1
 	}
 	return p.Index(s.Terms[0].Text)

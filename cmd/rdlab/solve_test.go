@@ -14,7 +14,7 @@ import (
 // TestSolveProcess is the program itself, when solveIn runs the test binary.
 func TestSolveProcess(t *testing.T) {
 	if args, ok := os.LookupEnv("RDLAB_TEST_SOLVE"); ok {
-		os.Args = append([]string{"rdlab", "solve"}, strings.Fields(args)...)
+		os.Args = append([]string{"rdlab"}, strings.Fields(args)...)
 		main()
 		os.Exit(0)
 	}
@@ -22,6 +22,11 @@ func TestSolveProcess(t *testing.T) {
 
 // solveIn runs rdlab solve in a folder that holds rod.pde.
 func solveIn(t *testing.T, folder, args string) (stdout, stderr string, code int) {
+	t.Helper()
+	return rdlabIn(t, folder, "solve "+args)
+}
+
+func rdlabIn(t *testing.T, folder, args string) (stdout, stderr string, code int) {
 	t.Helper()
 	const rod = "u_t = D*u_xx; D = 1; x in [0, 1]; t in [0, 0.1]; exact u = exp(-D*pi^2*t)*sin(pi*x)"
 	self, err := os.Executable()

@@ -11,10 +11,17 @@ type Table struct {
 	Name   string
 	Knots  [][]float64 // for each argument, increasing
 	Values []float64   // with the last argument varying fastest
+	// Smooth makes it a polynomial of degree 5 between the knots instead.
+	Smooth bool
 }
 
 // Of returns the table's function of some formulas. A value costs a bisection.
-func (t *Table) Of(args ...Expr) Expr { return CallOf(lookup{Table: t}, args...) }
+func (t *Table) Of(args ...Expr) Expr {
+	if t.Smooth {
+		return CallOf(smoothLookup{Table: t}, args...)
+	}
+	return CallOf(lookup{Table: t}, args...)
+}
 
 // A lookup is the function of a table, differentiated along the axes that are marked.
 type lookup struct {

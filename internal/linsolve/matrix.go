@@ -1,6 +1,10 @@
 package linsolve
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/rdlab-go/rdlab/internal/vector"
+)
 
 // A Matrix is sparse and square, and each of its rows holds its diagonal once.
 type Matrix struct {
@@ -48,10 +52,22 @@ type Direct struct {
 // dwarfing is the factor of A in I + dwarfing·A, beside which the identity is below rounding.
 const dwarfing = 0x1p300
 
-// Factor reports whether a has factors, as it has unless it is singular or not finite.
+// nudge is the share of a row's largest entry by which its diagonal is moved off a singular block.
+const nudge = 1e-5
+
+// Factor reports whether it has found factors. Rows are exchanged only within a front, so if
+// a is singular on a part of the grid they are those of a nearby matrix, good for preconditioning.
 func (d *Direct) Factor(a Matrix) bool {
 	if d.sparse == nil || !slices.Equal(d.sparse.pattern.Columns, a.Columns) {
 		d.sparse = NewSparse(a.Pattern, d.Position)
+	}
+	if d.sparse.Factor(a.Values, -dwarfing) {
+		return true
+	}
+	a.Values = slices.Clone(a.Values)
+	for i := range a.Size() {
+		_, values := a.Row(i)
+		*a.Diagonal(i) += nudge * vector.MaxAbs(values)
 	}
 	return d.sparse.Factor(a.Values, -dwarfing)
 }

@@ -69,6 +69,7 @@ func (s *Solver) Newton(start []float64) error {
 			}
 			if size <= roundingLevel {
 				copy(start, x)
+				s.Leftover = s.layout.Magnitudes(step)
 				return nil
 			}
 			if damping <= leastDamping {

@@ -53,6 +53,8 @@ type Solver struct {
 	Iterations int
 	// Relaxed reports whether pseudo-time was needed.
 	Relaxed bool
+	// Leftover holds each species' last correction, if Newton's method stalled short of rounding.
+	Leftover []float64
 
 	layout *Layout
 	at     []float64 // the state of the linearisation

@@ -104,8 +104,8 @@ func (s *sequence) gridError() float64 {
 // their distance. It is +Inf if their steps were too alike to show it.
 func stepError(coarse, fine *run.Result, distance float64) float64 {
 	switch ratio := coarse.StepError / fine.StepError; {
-	case fine.Steady():
-		return 0
+	case fine.Steady(): // That is what Newton's method has left.
+		return fine.StepError
 	case fine.StepError < MinTol || fine.Plan.Tol <= MinTol && ratio < leastStepRatio:
 		return distance
 	case ratio >= leastStepRatio:

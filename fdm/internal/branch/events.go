@@ -3,6 +3,7 @@ package branch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -63,6 +64,10 @@ func (c *Curve) addEvents(j *Job, a, b station, ends []float64) bool {
 	})
 	for _, e := range events {
 		if n := len(c.Events) - 1; n >= 0 && c.Events[n].Kind == e.Kind && !e.turns && math.Abs(c.Events[n].Value-e.Value) <= c.Events[n].Error+e.Error {
+			continue
+		}
+		if !e.turns && math.IsNaN(e.Error) {
+			c.Doubt = cmp.Or(c.Doubt, fmt.Errorf("the number of unstable modes changes near %.4g, but no event could be located: %w", e.Value, e.Unrefined))
 			continue
 		}
 		if e.Kind == pde.Hopf && !l.model.Problem.HasRates() { // Nothing oscillates in a time that is made up.

@@ -116,7 +116,8 @@ func join(a, b Curve) Curve {
 	for i := range b.Events {
 		b.Events[i].Point += last
 	}
-	return Curve{Points: append(a.Points[:last], b.Points...), Events: append(a.Events, b.Events...), Notes: append(a.Notes, b.Notes...), Stopped: cmp.Or(a.Stopped, b.Stopped)}
+	return Curve{Points: append(a.Points[:last], b.Points...), Events: append(a.Events, b.Events...), Notes: append(a.Notes, b.Notes...),
+		Stopped: cmp.Or(a.Stopped, b.Stopped), Doubt: cmp.Or(a.Doubt, b.Doubt)}
 }
 
 // Offshoots follows the branch that leaves each branch point of a curve, both ways, until

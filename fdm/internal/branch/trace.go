@@ -18,6 +18,8 @@ type Curve struct {
 	Notes  []string
 	// Stopped, if not nil, says why the branch was left before its end.
 	Stopped error
+	// Doubt, if not nil, says where an event may be missing.
+	Doubt error
 
 	closed bool // It is a loop.
 	// The parameter has stayed near the anchor for the idle length.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/numeric"
+	"github.com/rdlab-go/rdlab/internal/refine"
 	"github.com/rdlab-go/rdlab/internal/steady"
 )
 
@@ -30,6 +31,9 @@ func (s *Solver) settle(ctx context.Context) (*run.Result, error) {
 	for i := range b.fields {
 		e := s.grid.Extremes(s.grid.Field(r.States[0], i))
 		r.Extents = append(r.Extents, run.Extent{Lo: e.Lo, Hi: e.Hi, Noise: numeric.Epsilon * solver.Driven(i)})
+		if solver.Leftover != nil {
+			r.StepError = max(r.StepError, solver.Leftover[i]/(refine.Scale(e.Lo, e.Hi, s.plan.Detail)+solver.Driven(i)*numeric.Epsilon/s.plan.Detail+run.Tiny))
+		}
 	}
 	if b.windows != nil { // A cell that spans a window does so for ever.
 		b.windows.begin(0, r.States[0])
