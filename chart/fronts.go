@@ -63,7 +63,7 @@ func levelled(front pde.Front, s pde.Solution) pde.Front {
 	if front.Species != "" {
 		k = p.Index(front.Species)
 	}
-	if front.Level == 0 && k >= 0 {
+	if front.Level == 0 && k >= 0 && len(p.Space) > 0 {
 		values := [][]float64{spread(p.Space[0], 513)}
 		for _, y := range p.Space[1:] {
 			values = append(values, []float64{(y.Min + y.Max) / 2})

@@ -43,13 +43,18 @@ func Overview(solutions ...pde.Solution) Page {
 		}
 	}
 	errors := Error
-	if len(p.Space) == 1 && p.Steady() {
+	if len(p.Space) == 0 {
+		errors = ErrorProfiles
+	} else if len(p.Space) == 1 && p.Steady() {
 		page.Add(Profiles(shown...).Title("Steady state"))
 		errors = ErrorProfiles
 	} else if len(p.Space) == 1 {
 		page.Add(Profiles(shown...).Title("Profiles"), Map(shown...).Title("Space and time"))
 	} else {
 		page.Add(Map(shown...).Title("Solution"))
+	}
+	if outputsOf(p, false) != nil && !p.Steady() {
+		page.Add(TimeSeries(shown...).Title("Time series"))
 	}
 	if !slices.ContainsFunc(views, func(v view) bool { return !v.Problem().HasExact() }) {
 		page.Add(errors(shown...).Title("Error"))

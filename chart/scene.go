@@ -2,6 +2,7 @@ package chart
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
@@ -16,6 +17,7 @@ type scene struct {
 	species  []string
 	free     []pde.Axis // in the order x, y, t, parameters
 	fixed    []pde.Axis // Min is Max
+	ignored  []pde.Axis // along which nothing varies
 	quantity string     // "", or what a source gives in place of the species
 	err      error
 }
@@ -28,28 +30,36 @@ type source struct {
 }
 
 // newScene returns the solutions on the domain that all of them cover.
-func newScene(solutions []pde.Solution) *scene {
+func newScene(solutions []pde.Solution) *scene { return newSceneOf(solutions, true) }
+
+// newSceneOf shows by default what varies in space, or else what depends on time alone.
+func newSceneOf(solutions []pde.Solution, inSpace bool) *scene {
 	s := new(scene)
 	if s.views, s.err = viewsOf(solutions); s.err != nil {
 		return s
 	}
-	s.err = cmp.Or(s.findSpecies(), s.findDomain())
+	s.err = cmp.Or(s.findSpecies(inSpace && len(s.views[0].Problem().Space) > 0), s.findDomain())
+	if s.err == nil && !inSpace {
+		s.err = s.dropSpace()
+	}
 	for _, v := range s.views {
 		s.sources = append(s.sources, source{v.name, s.selecting(v.Problem(), v.Eval), v.Report().Method == "exact"})
 	}
 	return s
 }
 
-func (s *scene) findSpecies() error {
-	for _, species := range s.views[0].Problem().Species {
-		s.species = append(s.species, species.Name)
-	}
+func (s *scene) findSpecies(inSpace bool) error {
+	first := s.views[0].Problem()
+	// Solutions are compared in the species, and in what all of them show.
+	s.species = slices.DeleteFunc(outputsOf(first, inSpace), func(name string) bool {
+		return first.Index(name) < 0 && slices.ContainsFunc(s.views, func(v view) bool { return !slices.Contains(v.Problem().Outputs(), name) })
+	})
 	if i := slices.IndexFunc(s.views, func(v view) bool { return len(v.species) > 0 }); i >= 0 {
 		s.species = s.views[i].species
 	}
 	for _, v := range s.views {
 		for _, name := range s.species {
-			if v.Problem().Index(name) < 0 {
+			if !slices.Contains(v.Problem().Outputs(), name) {
 				return errorf("%s has no species %q", v.name, name)
 			}
 		}
@@ -97,10 +107,14 @@ func (s *scene) findDomain() error {
 // selecting narrows a function of all of p's species to the scene's.
 func (s *scene) selecting(p *pde.Problem, eval func(pde.Points) [][]float64) func(pde.Points) [][]float64 {
 	return func(points pde.Points) [][]float64 {
+		points = maps.Clone(points)
+		for _, a := range s.ignored {
+			points[a.Name] = slices.Repeat([]float64{a.Min}, points.Len())
+		}
 		all := eval(points)
 		var chosen [][]float64
 		for _, name := range s.species {
-			chosen = append(chosen, all[p.Index(name)])
+			chosen = append(chosen, all[slices.Index(p.Outputs(), name)])
 		}
 		return chosen
 	}
@@ -109,8 +123,16 @@ func (s *scene) selecting(p *pde.Problem, eval func(pde.Points) [][]float64) fun
 // exactOf returns the exact solution of a view's problem.
 func (s *scene) exactOf(v view) (_ source, ok bool) {
 	p := v.Problem()
-	ok = !slices.ContainsFunc(s.species, func(name string) bool { return !p.Species[p.Index(name)].Exact.Given() })
+	ok = !slices.ContainsFunc(s.species, func(name string) bool { return !exactFormula(p, name).Given() })
 	return source{"exact", s.selecting(p, pde.Exact(p).Eval), true}, ok
+}
+
+// exactFormula returns that of an output, or the zero Expr.
+func exactFormula(p *pde.Problem, name string) expr.Expr {
+	if i := p.Index(name); i >= 0 {
+		return p.Species[i].Exact
+	}
+	return expr.Expr{}
 }
 
 // withExact adds the exact solution, if the problems have one and it is the same.
@@ -122,7 +144,7 @@ func (s *scene) withExact() *scene {
 	for _, v := range s.views {
 		p := v.Problem()
 		for _, name := range s.species {
-			if p.Species[p.Index(name)].Exact != first.Species[first.Index(name)].Exact {
+			if exactFormula(p, name) != exactFormula(first, name) {
 				return s
 			}
 		}
@@ -136,6 +158,9 @@ func (s *scene) withExact() *scene {
 // errors replaces each solution by its difference from its exact solution.
 func (s *scene) errors() *scene {
 	s.quantity = "error"
+	if s.err == nil && len(s.views[0].species) == 0 { // What is shown has no exact formula.
+		s.species = slices.DeleteFunc(s.species, func(name string) bool { return s.views[0].Problem().Index(name) < 0 })
+	}
 	for i := 0; s.err == nil && i < len(s.views); i++ {
 		exact, ok := s.exactOf(s.views[i])
 		if !ok {
@@ -257,10 +282,10 @@ func inFrame(points, frames pde.Points, frame, n int) {
 
 // shaped reports whether some solution has no values in a part of its rectangle.
 func (s *scene) shaped() bool {
-	return slices.ContainsFunc(s.views, func(v view) bool { return v.Problem().Shaped() })
+	return slices.ContainsFunc(s.views, func(v view) bool { return v.Problem().Shaped() || v.Problem().Moving() })
 }
 
-// noteGaps says so if a solution could not be drawn everywhere. A shape has gaps by right.
+// noteGaps says so if a solution could not be drawn everywhere. A shape or a moving domain has gaps by right.
 func (s *scene) noteGaps(c *Chart, name string, values []float64) {
 	if !s.shaped() && slices.ContainsFunc(values, func(v float64) bool { return !figure.Finite(v) }) {
 		c.fig.Warnings = union(c.fig.Warnings, []string{name + " is not finite in places, which are left blank."})

@@ -28,6 +28,9 @@ func viewOf(s pde.Solution) view {
 	return v
 }
 
+// SpaceAt implements [pde.MovingSolution].
+func (v view) SpaceAt(point pde.Points) []pde.Axis { return pde.SpaceAt(v.Solution, point) }
+
 // Named gives a solution its name in legends and tables.
 func Named(name string, s pde.Solution) pde.Solution {
 	v := viewOf(s)
@@ -51,7 +54,7 @@ func Within(s pde.Solution, axis string, low, high float64) pde.Solution {
 	return v
 }
 
-// Only limits charts of a solution to some of its species.
+// Only limits charts of a solution to some of its species and shown expressions.
 func Only(s pde.Solution, species ...string) pde.Solution {
 	v := viewOf(s)
 	v.species = slices.Clone(species)

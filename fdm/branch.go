@@ -115,6 +115,9 @@ func newContinuation(p *pde.Problem, param string, from, to float64, o BranchOpt
 	if err != nil {
 		return nil, err
 	}
+	if len(p.Functionals) > 0 { // Stability and branch points are read from the local Jacobian.
+		return nil, pde.InputErrorf("a branch cannot take %s, nor %s", pde.Nonlocal, pde.Convolutions)
+	}
 	if len(p.Family) > 0 {
 		return nil, pde.InputErrorf("a branch follows one parameter; give %s a single value", p.Family[0].Name)
 	}

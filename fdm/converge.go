@@ -28,6 +28,9 @@ func Converge(ctx context.Context, p *pde.Problem, o Options, cells ...int) (Con
 	if !distinctSizes(cells) {
 		return Convergence{}, pde.InputErrorf("a convergence study needs at least two grids, all different, as in 20, 40, 80")
 	}
+	if len(p.Space) == 0 {
+		return Convergence{}, pde.InputErrorf("a problem with no space has no grid to refine; study its steps with ConvergeInTime")
+	}
 	var runs []Options
 	for _, o.Cells = range cells {
 		runs = append(runs, o)
@@ -110,17 +113,19 @@ func converge(ctx context.Context, p *pde.Problem, runs []Options, reference *Op
 			return Convergence{}, err
 		}
 		var nodes [][]float64
-		for k, a := range p.Space {
-			nodes = append(nodes, pde.Linspace(a.Min, a.Max, s.Cells()[k]+1))
+		end := pde.Points{p.Time.Name: {p.Time.Max}}
+		for k, a := range pde.SpaceAt(s, end) {
+			b := pde.SpaceAt(truth, end)[k] // Two solutions place a moving end a little apart.
+			nodes = append(nodes, pde.Linspace(max(a.Min, b.Min), min(a.Max, b.Max), s.Cells()[k]+1))
 		}
 		points := p.Within(pde.Mesh(p.Axes(), append(nodes, []float64{p.Time.Max})...))
-		sum, want := 0.0, truth.Eval(points)
-		for i, values := range s.Eval(points) {
+		sum, want := 0.0, truth.Eval(points)[:len(p.Species)]
+		for i, values := range s.Eval(points)[:len(p.Species)] {
 			for k, v := range values {
 				sum += (v - want[i][k]) * (v - want[i][k])
 			}
 		}
-		c.Cells, c.H, c.Dt = append(c.Cells, s.Cells()[0]), append(c.H, s.history.Grid.Axes[0].H), append(c.Dt, o.Dt)
+		c.Cells, c.H, c.Dt = append(c.Cells, s.history.Grid.Axes[0].Cells), append(c.H, s.history.Grid.Axes[0].H), append(c.Dt, o.Dt)
 		c.Errors, c.Seconds = append(c.Errors, math.Sqrt(sum/float64(len(want)*points.Len()))), append(c.Seconds, s.report.Seconds)
 		order := math.NaN()
 		if size := c.H; n > 0 {

@@ -97,6 +97,9 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		return o, err
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
+	if len(p.Space) == 0 && (o.Dt != 0 || o.StepTol != 0) { // There is no grid to choose.
+		o.Cells = cmp.Or(o.Cells, stencil.FewestCells(6))
+	}
 	o.Scheme = Scheme(strings.ToLower(string(o.Scheme)))
 	if name, ok := map[Scheme]Scheme{"auto": Auto, "cn": CrankNicolson}[o.Scheme]; ok {
 		o.Scheme = name

@@ -17,9 +17,6 @@ func (s *Solution) onGrid(points pde.Points) pde.Points {
 	return grid.FrameOf(s.problem).OnGrid(points, s.interpolate)
 }
 
-// beyondEnd is the share of a moving axis by which a point may lie past an end, which is only known so well.
-const beyondEnd = 1e-5
-
 // outputs returns those among the stored fields, with NaN at the points, given on the grid, that a moving domain does not hold.
 func (s *Solution) outputs(fields [][]float64, onGrid pde.Points) [][]float64 {
 	p := s.problem
@@ -30,7 +27,7 @@ func (s *Solution) outputs(fields [][]float64, onGrid pde.Points) [][]float64 {
 				continue
 			}
 			for i, x := range onGrid[a.Name] {
-				if max(a.Min-x, x-a.Max) > beyondEnd*a.Length() {
+				if max(a.Min-x, x-a.Max) > pde.BeyondEnd*a.Length() {
 					column[i] = math.NaN()
 				}
 			}

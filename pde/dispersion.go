@@ -28,6 +28,9 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	if len(u) != len(p.Species) {
 		return nil, InputErrorf("the state has %d values, and the problem has %d species", len(u), len(p.Species))
 	}
+	if slices.ContainsFunc(p.Species, func(s Species) bool { return s.Lumped }) || p.Moving() {
+		return nil, InputErrorf("a dispersion relation needs waves in every species, on a fixed domain; it cannot take %s, or %s", LumpedUnknowns, MovingEnds)
+	}
 	var first, second []expr.Expr
 	for _, s := range p.Species {
 		for _, other := range p.Species {

@@ -3,11 +3,12 @@ package pde
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
 )
 
-// Exact returns the problem's exact solution. A species without one is NaN;
+// Exact returns the problem's exact solution. A species without one is NaN, as what is shown is;
 // see [Problem.HasExact].
 func Exact(p *Problem) Solution { return exactSolution{p} }
 
@@ -30,6 +31,10 @@ func (e exactSolution) Eval(points Points) [][]float64 {
 		}
 		values[i] = p.sampleLimits(f, points)
 	}
+	for range p.Shown {
+		values = append(values, slices.Repeat([]float64{math.NaN()}, points.Len()))
+	}
+	e.blankBeyondEnds(values, points)
 	return p.Blank(values, points)
 }
 
@@ -41,8 +46,8 @@ func RMSE(s Solution) float64 {
 	if !p.HasExact() {
 		return math.NaN()
 	}
-	points := p.Within(p.ScoringGrid())
-	got, want := s.Eval(points), Exact(p).Eval(points)
+	points := withinEnds(p.Within(p.ScoringGrid()), s, Exact(p))
+	got, want := s.Eval(points)[:len(p.Species)], Exact(p).Eval(points)
 	sum := 0.0
 	for i := range got {
 		for j, v := range got[i] {

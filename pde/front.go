@@ -40,8 +40,14 @@ func (f Front) on(s Solution) (tracker, error) {
 	if p.Shaped() {
 		return tracker{}, InputErrorf("a front is followed along a line across the rectangle, and so not in %s", Shape)
 	}
+	if f.Species == "" {
+		index = max(p.firstField(), 0)
+	}
+	if !p.VariesInSpace(index) {
+		return tracker{}, InputErrorf("%s depends on time alone, so it has no front", p.Outputs()[index])
+	}
 	tr := tracker{Front: f, s: s, p: p, index: index}
-	tr.Species = p.Species[index].Name
+	tr.Species = p.Outputs()[index]
 	if f.Level == 0 {
 		// A computed level of 0 must not read as "midway" if it is passed on.
 		tr.Level = cmp.Or(tr.halfHeight(), math.SmallestNonzeroFloat64)
@@ -86,9 +92,16 @@ func (tr tracker) linePoints(xs []float64, times ...float64) Points {
 	return Mesh(tr.p.Axes(), append(values, times)...)
 }
 
-// line evaluates the species at the linePoints.
+// line evaluates the species at the linePoints. Beyond a moving end it has its value at that end.
 func (tr tracker) line(xs []float64, times ...float64) []float64 {
-	return tr.s.Eval(tr.linePoints(xs, times...))[tr.index]
+	points := tr.linePoints(xs, times...)
+	for n := 0; n < len(times) && tr.p.Moving(); n++ {
+		a := SpaceAt(tr.s, Points{expr.T.Name: times[n : n+1]})[0]
+		for j, x := range xs {
+			points[a.Name][n*len(xs)+j] = a.clamp(x)
+		}
+	}
+	return tr.s.Eval(points)[tr.index]
 }
 
 // A crossing is a pair of neighbouring samples on the two sides of the level.

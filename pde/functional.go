@@ -225,16 +225,13 @@ func (b *builder) isEquation(s syntax.Statement) (found bool) {
 	return found || b.balances[s.Terms[0]]
 }
 
-// formulas returns all that a solver evaluates as time runs, but for the functionals' own.
+// formulas returns those of the equations, the conditions and the ends.
 func (p *Problem) formulas() (all []expr.Expr) {
 	for _, s := range p.Species {
 		all = append(all, s.Rate)
 		for _, c := range s.conditions() {
 			all = append(all, c.Value, c.Held, c.HeldValue)
 		}
-	}
-	for _, s := range p.Shown {
-		all = append(all, s.Formula)
 	}
 	for _, ends := range p.Ends {
 		all = append(all, ends[lower].Position, ends[lower].Velocity, ends[upper].Position, ends[upper].Velocity)
@@ -271,8 +268,11 @@ func (b *builder) keepFunctionals() {
 		}
 	}
 	keep(b.formulas())
-	b.Functionals = kept
 	for _, f := range kept {
 		b.addFeature([...]Feature{LumpedUnknowns, Nonlocal, Nonlocal, Convolutions}[f.Kind])
 	}
+	for _, s := range b.Shown { // These do not change what the problem means.
+		keep([]expr.Expr{s.Formula})
+	}
+	b.Functionals = kept
 }

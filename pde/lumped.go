@@ -42,6 +42,14 @@ func (b *builder) findLumped() {
 			b.addFeature(LumpedUnknowns)
 		}
 	}
+	if b.space != nil && b.firstField() < 0 {
+		b.places[0].equation.Failf("no species varies along %s; write an initial state as %s(%[1]s,0) = ..., or remove the range of %[1]s", b.names[0], b.Species[0].Name)
+	}
+}
+
+// firstField returns the place of the first species that varies in space, or -1.
+func (p *Problem) firstField() int {
+	return slices.IndexFunc(p.Species, func(s Species) bool { return !s.Lumped })
 }
 
 func (p *Problem) isLumped(name string) bool {

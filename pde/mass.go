@@ -12,7 +12,7 @@ import (
 	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
-// Mass returns the integral of a species ("" for the first) over the domain, in its
+// Mass returns the integral of a species ("" for the first that varies in space) over the domain, in its
 // geometry, at time t, by composite Gauss-Legendre quadrature. The panels follow the jumps and
 // kinks of the initial state at the start, and of an exact solution later. For a
 // steady problem t is ignored.
@@ -24,14 +24,22 @@ func Mass(s Solution, species string, t float64) (float64, error) {
 		return 0, err
 	}
 	t = max(t, p.Time.Min)
-	shape := p.Species[i].Initial
-	if t > p.Time.Min || p.Steady() {
+	shape := zero
+	switch {
+	case !p.VariesInSpace(i) && (len(p.Space) == 0 || species != ""):
+		return 0, InputErrorf("%s depends on time alone, so it has no mass; take its value", p.Outputs()[i])
+	case !p.VariesInSpace(i):
+		return Mass(s, p.Species[p.firstField()].Name, t)
+	case i >= len(p.Species):
+	case t > p.Time.Min || p.Steady():
 		shape = cmp.Or(p.Species[i].Exact, zero).At(expr.T, t)
+	default:
+		shape = p.Species[i].Initial
 	}
 	if p.Shaped() {
 		return p.integrateInShape(shape, t, func(points Points) []float64 { return s.Eval(points)[i] }), nil
 	}
-	space := p.Space
+	space := SpaceAt(s, Points{expr.T.Name: {t}})
 	q := quadrature{
 		shape: expr.Enclose(shape, symbolsOf(space)...), panels: min(mostPanels, perAxis(points, len(space))/gaussOrder),
 		tolerance: math.Pow(numeric.Epsilon, 1/float64(len(space))),

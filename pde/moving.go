@@ -26,19 +26,71 @@ type MovingSolution interface {
 	SpaceAt(Points) []Axis
 }
 
-// SpaceAt returns the domain of a solution at time t.
-func SpaceAt(s Solution, t float64) []Axis {
-	return spaceAt(s, Points{expr.T.Name: {t}})
-}
-
-func spaceAt(s Solution, point Points) []Axis {
+// SpaceAt returns the domain of a solution at one time, as in SpaceAt(s, Points{"t": {2}}).
+// For a family the point has its parameters too.
+func SpaceAt(s Solution, point Points) []Axis {
 	if moving, ok := s.(MovingSolution); ok {
 		return moving.SpaceAt(point)
 	}
 	return s.Problem().Space
 }
 
-func (m member) SpaceAt(point Points) []Axis { return spaceAt(m.Solution, m.inFamily(point)) }
+func (m member) SpaceAt(point Points) []Axis { return SpaceAt(m.Solution, m.inFamily(point)) }
+
+func (e exactSolution) SpaceAt(point Points) []Axis {
+	space := slices.Clone(e.p.Space)
+	for k := range space {
+		space[k].Min, space[k].Max = e.end(k, lower, point)[0], e.end(k, upper, point)[0]
+	}
+	return space
+}
+
+// end returns where one of axis k is at the times of some points.
+func (e exactSolution) end(k, side int, points Points) []float64 {
+	p := e.p.withValues()
+	position, ok := p.onExact(p.position(site{p.Space[k], side}))
+	if !ok {
+		position = expr.Num(math.NaN())
+	}
+	return p.sample(position, points)
+}
+
+// blankBeyondEnds sets the fields to NaN at the points that a moving domain does not hold.
+func (e exactSolution) blankBeyondEnds(values [][]float64, points Points) {
+	for k, a := range e.p.Space {
+		if e.p.Ends[k] == [2]End{} {
+			continue
+		}
+		lo, hi := e.end(k, lower, points), e.end(k, upper, points)
+		for j, x := range points[a.Name] {
+			for i := 0; i < len(values) && max(lo[j]-x, x-hi[j]) > BeyondEnd*(hi[j]-lo[j]); i++ {
+				if e.p.VariesInSpace(i) {
+					values[i][j] = math.NaN()
+				}
+			}
+		}
+	}
+}
+
+// BeyondEnd is the share of a moving axis by which a point may lie past an end, which is only known so well.
+const BeyondEnd = 1e-5
+
+// withinEnds returns those of the points that the domains of all the solutions hold.
+func withinEnds(points Points, solutions ...Solution) Points {
+	for _, s := range solutions {
+		if !s.Problem().Moving() {
+			continue
+		}
+		var kept []int
+		for j, v := range s.Eval(points)[s.Problem().firstField()] {
+			if !math.IsNaN(v) {
+				kept = append(kept, j)
+			}
+		}
+		points = points.Pick(kept)
+	}
+	return points
+}
 
 // end resolves one end of a range, and returns where it is at the start.
 func (b *builder) end(name string, side int) float64 {

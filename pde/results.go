@@ -148,7 +148,7 @@ func Errors(s, reference Solution) ([]Norms, error) {
 func ErrorsAt(s, reference Solution, t float64) ([]Norms, error) {
 	p := s.Problem()
 	const mostIntervals, cells = 1000, 10_000 // on one axis, and in all
-	n := 1 + min(mostIntervals, perAxis(cells, len(p.Space)))
+	n := 1 + min(mostIntervals, perAxis(cells, max(len(p.Space), 1)))
 	points, err := p.snapshot(t, func(a Axis) []float64 { return Linspace(a.Min, a.Max, n) })
 	if err != nil {
 		return nil, err
@@ -181,7 +181,7 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 		if v, fixed := p.Param(a.Name); fixed {
 			points[a.Name] = slices.Repeat([]float64{v}, points.Len())
 		}
-		if column := points[a.Name]; column == nil || !a.Contains(slices.Min(column)) || !a.Contains(slices.Max(column)) {
+		if a = q.reach(a); points[a.Name] == nil || !a.Contains(slices.Min(points[a.Name])) || !a.Contains(slices.Max(points[a.Name])) {
 			return nil, InputErrorf("the reference, with %s from %g to %g, does not cover the solution", a.Name, a.Min, a.Max)
 		}
 	}
@@ -193,6 +193,7 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 	if slices.Contains(q.Contains(points), false) {
 		return nil, InputErrorf("the shape of the reference does not cover the solution")
 	}
+	points = withinEnds(points, s, reference)
 	got, want := s.Eval(points), reference.Eval(points)
 	norms := make([]Norms, len(p.Species))
 	for i, species := range p.Species {

@@ -28,6 +28,11 @@ func (p *Problem) WithoutTime() (*Problem, error) {
 	if p.Steady() {
 		return p, nil
 	}
+	for _, f := range []Feature{LumpedUnknowns, MovingEnds} {
+		if slices.Contains(p.features, f) {
+			return nil, InputErrorf("a search for steady states cannot take %s", f)
+		}
+	}
 	var statements []syntax.Statement
 	for _, s := range p.statements {
 		switch i := p.startedBy(s); {

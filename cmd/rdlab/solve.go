@@ -59,7 +59,7 @@ var solveCommand = &cobra.Command{
 type solveFlags struct {
 	request
 	method, html, out string
-	set, at           []string
+	set, at, show     []string
 	json              bool
 }
 
@@ -72,6 +72,7 @@ func init() {
 	f.StringArrayVar(&s.set, "set", nil, "change a value or a range: rho=1e3, t=0:2 (repeatable)")
 	f.Uint64Var(&s.seed, "seed", 0, "seed of noise() and of a network's weights")
 	f.StringArrayVar(&s.at, "at", nil, "print the values at a point: x=0.5,t=1 (repeatable)")
+	f.StringSliceVar(&s.show, "show", nil, "print, chart and export a named expression too: heat, or P,F (repeatable)")
 	f.BoolVar(&s.json, "json", false, "print one JSON object")
 	f.StringVar(&s.html, "html", "", "write interactive charts to this `file`")
 	f.StringVar(&s.out, "out", "", "write the solution on a uniform grid to this .csv or .npz `file`")
@@ -84,6 +85,9 @@ func (s *solveFlags) run(cmd *cobra.Command, name string) (err error) {
 		return err
 	}
 	if s.problem, err = openProblem(cmd.Flags(), name, s.set, s.seed); err != nil {
+		return err
+	}
+	if s.problem, err = s.problem.Show(s.show...); err != nil {
 		return err
 	}
 	if s.request.at, err = parsePoints(s.problem, s.at); err != nil {

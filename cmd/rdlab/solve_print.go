@@ -37,6 +37,8 @@ func (s *solveFlags) readings(solution pde.Solution) []reading {
 // With an unknown error it writes nine digits, and says so if the result was checked.
 func formatValue(v, err float64, status pde.Status) string {
 	switch {
+	case math.IsNaN(v):
+		return "none"
 	case math.IsNaN(err) && status == pde.Unchecked:
 		return fmt.Sprintf("%.9g", v)
 	case math.IsNaN(err):
@@ -79,8 +81,8 @@ func (s *solveFlags) print(w io.Writer, solution pde.Solution) {
 		for k, a := range s.problem.Axes() {
 			place = append(place, fmt.Sprintf("%s=%.15g", a.Name, reading.coordinates[k]))
 		}
-		for k, species := range s.problem.Species {
-			values = append(values, species.Name+"="+formatValue(reading.values[k], reading.errors[k], r.Status))
+		for k, name := range s.problem.Outputs() {
+			values = append(values, name+"="+formatValue(reading.values[k], reading.errors[k], r.Status))
 		}
 		line("at", "%s: %s", strings.Join(place, ","), strings.Join(values, ", "))
 	}
@@ -94,8 +96,8 @@ func (s *solveFlags) printJSON(w io.Writer, solution pde.Solution) error {
 		for k, a := range s.problem.Axes() {
 			value[a.Name] = reading.coordinates[k]
 		}
-		for k, species := range s.problem.Species {
-			value[species.Name], err[species.Name] = jsonNumber(reading.values[k]), jsonNumber(reading.errors[k])
+		for k, name := range s.problem.Outputs() {
+			value[name], err[name] = jsonNumber(reading.values[k]), jsonNumber(reading.errors[k])
 		}
 		values, errs = append(values, value), append(errs, err)
 	}
