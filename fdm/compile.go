@@ -36,7 +36,7 @@ type compiled struct {
 }
 
 // Compile returns a Solver for the named parameters of p. The options must fix the
-// grid. With a tolerance or fixed steps, or a parameter that sets the domain or the
+// grid. With a tolerance, fixed steps or the spectral method, or a parameter that sets the domain or the
 // timing of the data, each solve starts from the problem's statements again.
 func Compile(p *pde.Problem, o Options, params ...string) (*Solver, error) {
 	o, err := o.resolve(p)
@@ -52,7 +52,7 @@ func Compile(p *pde.Problem, o Options, params ...string) (*Solver, error) {
 		}
 	}
 	s := &Solver{problem: p, names: slices.Clone(params), options: o}
-	if symbolic, err := p.Symbolic(params...); err == nil && o.Tol == 0 && !p.Shaped() && !o.Scheme.fixed() {
+	if symbolic, err := p.Symbolic(params...); err == nil && o.Tol == 0 && !p.Shaped() && !o.Scheme.fixed() && o.Order != Spectral {
 		s.symbolic = symbolic
 		c, err := s.take()
 		if err != nil || !c.model.Reusable() {

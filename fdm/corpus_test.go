@@ -47,7 +47,11 @@ func readCase(file string) referenceCase {
 	comment := func(pattern string) [][]string {
 		return regexp.MustCompile("(?m)^# "+pattern).FindAllStringSubmatch(text, -1)
 	}
-	c := referenceCase{problem: pde.MustParse(text), points: pde.Points{}, scale: assignments(comment("scale (.*)")[0][1])}
+	c := referenceCase{problem: pde.MustParse(text), points: pde.Points{}}
+	if len(comment("expect")) == 0 {
+		return c
+	}
+	c.scale = assignments(comment("scale (.*)")[0][1])
 	c.goodTo = pde.Must(strconv.ParseFloat(comment(`good to (\S+)`)[0][1], 64))
 	for _, m := range comment("expect (.*): (.*)") {
 		for name, v := range assignments(m[1]) {
@@ -123,3 +127,6 @@ func tryCases(t *testing.T, pattern string) {
 func TestCases(t *testing.T)  { tryCases(t, "testdata/cases/*.pde") }
 func TestCorpus(t *testing.T) { tryCases(t, filepath.Join(testenv.Shared(t, "corpus"), "*.pde")) }
 func TestWider(t *testing.T)  { tryCases(t, "testdata/wider/*.pde") }
+func TestPatterns(t *testing.T) {
+	tryCases(t, filepath.Join(testenv.Shared(t, "problems", "patterns"), "*.pde"))
+}

@@ -11,9 +11,12 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
+	"github.com/rdlab-go/rdlab/fdm/internal/galerkin"
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/fdm/internal/series"
+	"github.com/rdlab-go/rdlab/fdm/internal/spectral"
 	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
 	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/refine"
@@ -59,7 +62,7 @@ func (j job) solveAny(p *pde.Problem) (*Solution, error) {
 	if j.options.Cells > 0 {
 		o, err = j.onFixedGrid(a)
 	} else {
-		o, err = a.Refine(j.plan(m))
+		o, err = j.refine(a)
 	}
 	if err := cmp.Or(j.ctx.Err(), err); err != nil {
 		return nil, err
@@ -74,6 +77,11 @@ func (j job) solveAny(p *pde.Problem) (*Solution, error) {
 }
 
 func (j job) analyse(p *pde.Problem) (*model.Model, error) {
+	if j.options.Order == Spectral {
+		if err := spectral.Suits(p); err != nil {
+			return nil, pde.InputErrorf("the spectral method does not suit this problem: %w", err)
+		}
+	}
 	m, err := model.New(p, j.options.Scheme.fixed())
 	if err != nil {
 		return nil, err
@@ -98,7 +106,7 @@ const fewestStoredStates = 32
 func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
 	o := j.options
 	a := &adapt.Job{Model: m, Tol: o.Tol, At: o.At, Budget: o.Budget, Deadline: j.deadline, FixedOrder: o.Order != 0,
-		FewestCells: stencil.FewestCells(6), MostValues: checkedMemory / j.sharers / (8 * fewestStoredStates)}
+		FewestCells: stencil.FewestCells(stencil.MaxOrder), MostValues: checkedMemory / j.sharers / (8 * fewestStoredStates)}
 	if o.Cells > 0 {
 		a.MostValues = MaxValues
 	}
@@ -113,9 +121,31 @@ func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
 		if err := j.ctx.Err(); err != nil {
 			return nil, err
 		}
-		return carryOut(j.ctx, m, p)
+		switch {
+		case m.Problem.Shaped():
+			return galerkin.Run(j.ctx, m, p)
+		case p.Order == Spectral:
+			return series.Run(j.ctx, m, p)
+		}
+		return stencil.New(m, p).Run(j.ctx)
 	}
 	return a
+}
+
+// refine meets the tolerance with a series, if that is asked for or suits the problem, or else with stencils.
+func (j job) refine(a *adapt.Job) (adapt.Outcome, error) {
+	o, p := j.options, a.Model.Problem
+	plan := j.plan(a.Model)
+	// On a line, stencils are as quick, and can be graded.
+	optional := o.Order == 0 && o.Scheme == Auto && len(p.Space) > 1 && spectral.Suits(p) == nil && a.Model.SuitsSeries()
+	if optional || o.Order == Spectral {
+		seriesPlan := plan
+		seriesPlan.Order = Spectral
+		if outcome, err := a.RefineSeries(seriesPlan, optional); err != adapt.ErrUnsuited {
+			return outcome, err
+		}
+	}
+	return a.Refine(plan)
 }
 
 // fixedPlan returns the whole plan for a fixed grid.
@@ -144,6 +174,9 @@ func (j job) onFixedGrid(a *adapt.Job) (adapt.Outcome, error) {
 		}
 	}
 	a.FewestCells = stencil.FewestCells(p.Order)
+	if p.Order == Spectral {
+		a.FewestCells = fewestSpectralCells
+	}
 	switch {
 	case err != nil || o.Tol == 0:
 		return adapt.Outcome{Result: r}, err
@@ -187,7 +220,12 @@ func newSolution(p *pde.Problem, o adapt.Outcome) *Solution {
 	return s
 }
 
-func describeOrder(order int) string { return fmt.Sprint("order ", order) }
+func describeOrder(order int) string {
+	if order == Spectral {
+		return "spectral"
+	}
+	return fmt.Sprint("order ", order)
+}
 
 // warn records that the grid cannot carry the solution. Interpolation would then overshoot.
 func (s *Solution) warn(warning string, r *run.Result) {

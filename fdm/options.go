@@ -9,6 +9,7 @@ import (
 
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/fdm/internal/spectral"
 	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
@@ -28,13 +29,14 @@ type Options struct {
 	// Cells fixes the number of intervals on each side. The default is the
 	// problem's own, if it has one.
 	Cells int `json:",omitzero"`
-	// Order is that of the stencils: 2, 4 or 6. The default is 6, but 2 with
-	// fixed steps and where a wider stencil gains nothing, as at a degenerate front.
+	// Order is that of the stencils, 2, 4 or 6, or else Spectral. The default is 6, but
+	// 2 with fixed steps and where a wider stencil gains nothing, as at a degenerate
+	// front. Without Cells, a smooth problem in a box or on a ring gets Spectral.
 	Order int `json:",omitzero"`
 	// Scheme steps in time. By default the solver changes between RK45 and BDF,
 	// whichever is cheaper; with Dt alone it is Euler.
 	Scheme Scheme `json:",omitzero"`
-	// Dt is the step of Euler, RK4 or CrankNicolson. The first two default to
+	// Dt is the step of Euler, RK4, CrankNicolson or ETDRK4. The first two default to
 	// at most 0.9 of their stable step, and take at least 100 steps.
 	Dt float64 `json:",omitzero"`
 	// StepTol bounds the error of each adaptive step on a fixed grid. The default
@@ -56,6 +58,10 @@ type Options struct {
 	AllowUnstable bool `json:",omitzero"`
 }
 
+// Spectral is the Order of the spectral method: Fourier, cosine and sine series, with
+// exponential steps.
+const Spectral = run.Spectral
+
 // A Scheme is a way to step in time.
 type Scheme string
 
@@ -67,13 +73,14 @@ const (
 	RK4           Scheme = "rk4"            // explicit, order 4, fixed steps
 	RK45          Scheme = "rk45"           // the explicit pair of Dormand and Prince, adaptive
 	BDF           Scheme = "bdf"            // implicit, orders 1 to 5, adaptive
+	ETDRK4        Scheme = "etdrk4"         // exponential, order 4, fixed steps, for the Spectral order
 )
 
-func (s Scheme) fixed() bool { return s == Euler || s == CrankNicolson || s == RK4 }
+func (s Scheme) fixed() bool { return s == Euler || s == CrankNicolson || s == RK4 || s == ETDRK4 }
 
 var methods = map[Scheme]run.Method{
 	Auto: run.Automatic, Euler: {Explicit: ode.Euler}, RK4: {Explicit: ode.RK4}, RK45: {Explicit: ode.DormandPrince},
-	CrankNicolson: {Implicit: true}, BDF: {Implicit: true},
+	CrankNicolson: {Implicit: true}, BDF: {Implicit: true}, ETDRK4: {},
 }
 
 // Limits on a solve. Options past one are refused.
@@ -87,6 +94,8 @@ const (
 const (
 	defaultTol    = 1e-6
 	defaultBudget = 10 * time.Second
+	// fewestSpectralCells leave a spectrum with a tail to look at.
+	fewestSpectralCells = 8
 )
 
 // resolve checks o, and fills in what does not need a look at the equations.
@@ -106,6 +115,12 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	}
 	if o.Scheme == Auto && o.Dt != 0 {
 		o.Scheme = Euler
+		if o.Order == Spectral {
+			o.Scheme = ETDRK4
+		}
+	}
+	if o.Scheme == ETDRK4 {
+		o.Order = cmp.Or(o.Order, Spectral)
 	}
 	if o.Scheme.fixed() {
 		o.Order = cmp.Or(o.Order, 2)
@@ -114,6 +129,7 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		o.Tol = cmp.Or(o.Tol, defaultTol)
 	}
 	o.Times = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Times, o.At.Column(expr.T)))))
+	_, known := methods[o.Scheme]
 	err := cmp.Or(p.CheckPoints(o.At), o.checkShape(p))
 	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
 	case err != nil:
@@ -127,17 +143,23 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("one of the times to store is not a number")
 	case o.Budget < 0:
 		err = pde.InputErrorf("the budget must be positive, not %v", o.Budget)
-	case !slices.Contains([]int{0, 2, 4, 6}, o.Order):
-		err = pde.InputErrorf("the order must be 2, 4 or 6, not %d", o.Order)
+	case !slices.Contains([]int{0, 2, 4, 6, Spectral}, o.Order):
+		err = pde.InputErrorf("the order must be spectral, 2, 4 or 6, not %d", o.Order)
+	case o.Order == Spectral && o.Scheme != Auto && o.Scheme != ETDRK4, o.Order != Spectral && o.Scheme == ETDRK4:
+		err = pde.InputErrorf("the spectral method has its own steps, adaptive or etdrk4, and only it takes etdrk4; leave out the order or the scheme")
+	case o.Order == Spectral && o.Cells != 0 && !(o.Cells >= fewestSpectralCells && spectral.Takes(o.Cells)):
+		err = pde.InputErrorf("the spectral method takes at least %d cells, with no prime factor above 5, such as %d", fewestSpectralCells, spectral.Size(max(o.Cells, fewestSpectralCells)))
+	case o.Order == Spectral && o.AllowUnstable:
+		err = pde.InputErrorf("only the fixed steps of stencils can be allowed to be unstable")
 	case o.Cells != 0 && o.Cells < stencil.FewestCells(cmp.Or(o.Order, 2)):
 		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), stencil.FewestCells(cmp.Or(o.Order, 2)), o.Cells)
 	case values > MaxValues:
 		err = pde.InputErrorf("%d cells a side make %.3g values, and the limit is %d; use fewer cells", o.Cells, values, MaxValues)
 	case len(p.Space) == 1 && values*float64(len(p.Species)) > MaxValues/4:
 		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
-	case methods[o.Scheme] == run.Method{}:
-		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, rk45 and bdf", string(o.Scheme))
-	case !methods[o.Scheme].Implicit && p.Reduced().HasConstraints():
+	case !known:
+		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, etdrk4, rk45 and bdf", string(o.Scheme))
+	case o.Order != Spectral && !methods[o.Scheme].Implicit && p.Reduced().HasConstraints():
 		err = pde.InputErrorf("%s is explicit, and cannot take an equation with no time derivative, coupled conditions or derivatives above second order; use bdf or crank-nicolson", o.Scheme)
 	case !(o.Dt >= 0 && numeric.Finite(o.Dt)):
 		err = pde.InputErrorf("the step dt must be a positive number, not %g", o.Dt)
@@ -147,8 +169,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("%s chooses its own steps; leave out dt, or use euler, crank-nicolson or rk4", o.Scheme)
 	case o.Scheme.fixed() && o.Cells == 0:
 		err = pde.InputErrorf("%s takes fixed steps on a fixed grid; give the number of cells too", o.Scheme)
-	case o.Scheme == CrankNicolson && o.Dt == 0:
-		err = pde.InputErrorf("crank-nicolson needs a step; give dt")
+	case (o.Scheme == CrankNicolson || o.Scheme == ETDRK4) && o.Dt == 0:
+		err = pde.InputErrorf("%s needs a step; give dt", o.Scheme)
 	case o.StepTol != 0 && (o.Cells == 0 || o.Scheme.fixed()):
 		err = pde.InputErrorf("a step tolerance is for adaptive steps on a fixed grid; give the cells and no dt, or use the tolerance")
 	case o.AllowUnstable && !o.Scheme.fixed():

@@ -1,6 +1,7 @@
 package fdm
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
@@ -38,6 +39,9 @@ func (o Options) plan(m *model.Model) run.Plan {
 		p.Spacings = grid.Uniform(len(m.Problem.Space), o.Cells)
 		p.Tol = o.stepTolerance(len(m.Problem.Space), p.Order)
 		p.Detail = detailMargin * p.Tol
+		if o.Scheme == ETDRK4 { // Its steps are long, and no more accurate than this.
+			p.Detail = min(cmp.Or(o.Tol, defaultTol), defaultTol)
+		}
 	}
 	return p
 }

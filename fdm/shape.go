@@ -1,13 +1,8 @@
 package fdm
 
 import (
-	"context"
-
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
 	"github.com/rdlab-go/rdlab/fdm/internal/galerkin"
-	"github.com/rdlab-go/rdlab/fdm/internal/model"
-	"github.com/rdlab-go/rdlab/fdm/internal/run"
-	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -29,12 +24,4 @@ func limitToShape(a *adapt.Job) {
 	if p := a.Model.Problem; p.Shaped() {
 		a.FirstCells, a.MostValues = galerkin.FirstCells, min(a.MostValues, len(p.Species)*galerkin.MostCells(len(p.Species)))
 	}
-}
-
-// carryOut does one run, by the discretisation that suits the domain.
-func carryOut(ctx context.Context, m *model.Model, p run.Plan) (*run.Result, error) {
-	if m.Problem.Shaped() {
-		return galerkin.Run(ctx, m, p)
-	}
-	return stencil.New(m, p).Run(ctx)
 }

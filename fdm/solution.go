@@ -74,7 +74,7 @@ func (s *Solution) Cells() []int {
 	return cells
 }
 
-// Order returns the order of the stencils.
+// Order returns the order of the stencils, or [Spectral].
 func (s *Solution) Order() int { return s.order }
 
 // Stages returns how often the last run evaluated the right side on the whole grid.

@@ -24,7 +24,7 @@ func StabilityOf(p *pde.Problem, o Options) (Stability, error) {
 	if err != nil {
 		return Stability{}, err
 	}
-	if !o.Scheme.fixed() || len(p.Family) > 0 {
+	if !o.Scheme.fixed() || o.Order == Spectral || len(p.Family) > 0 {
 		return Stability{}, pde.InputErrorf("stability limits need Cells, a Scheme with fixed steps (euler, rk4 or crank-nicolson), and a problem that is not a family")
 	}
 	m, err := model.New(p, true)

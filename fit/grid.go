@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,10 +49,11 @@ func (m *model) prepare(ctx context.Context) (err error) {
 		if err != nil && (s == nil || !errors.Is(err, pde.ErrInaccurate)) {
 			return fmt.Errorf("at the starting guess: %w", e.blame(err))
 		}
-		o.Cells, o.Average = max(o.Cells, slices.Max(s.Cells())/2), o.Average || mayJump(e.problem)
-		if o.Order == 0 || s.Order() < o.Order {
-			o.Order = s.Order()
+		cells, order := slices.Max(s.Cells())/2, s.Order()
+		if order == fdm.Spectral { // The widest stencils need about the cells of a series that is far more accurate.
+			cells, order = 2*cells, 6
 		}
+		o.Cells, o.Order, o.Average = max(o.Cells, cells), min(cmp.Or(o.Order, order), order), o.Average || mayJump(e.problem)
 		solutions = append(solutions, s)
 	}
 	o.StepTol = max(stepTol*m.contrast(), minStepTol)

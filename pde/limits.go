@@ -88,7 +88,7 @@ func (p *Problem) limitAt(e expr.Expr, at site) expr.Expr {
 	want := p.sample(e, points)
 	for j, v := range want {
 		if !numeric.Finite(v) {
-			want[j] = e.Limit(func(s expr.Symbol) float64 { return p.valueAt(points, s, j) }, s, inward/64)
+			want[j] = e.Limit(func(s expr.Symbol) float64 { return p.valueAt(points, s, j) }, map[expr.Symbol]float64{s: inward / 64})
 		}
 		if !numeric.Finite(want[j]) {
 			return expr.Num(v)

@@ -2,18 +2,33 @@ package main
 
 import (
 	"context"
+	"errors"
+	"strconv"
+	"strings"
 
 	"github.com/rdlab-go/rdlab/fdm"
 	"github.com/rdlab-go/rdlab/pde"
 	"github.com/spf13/pflag"
 )
 
+const spectralOrder = "spectral"
+
 func init() {
 	var o fdm.Options
 	f := pflag.NewFlagSet("fdm", pflag.ContinueOnError)
 	f.IntVar(&o.Cells, "cells", 0, "fix the number of intervals on each side")
-	f.IntVar(&o.Order, "order", 0, "order of the stencils: 2, 4 or 6")
-	f.StringVar((*string)(&o.Scheme), "scheme", "", "euler, crank-nicolson or rk4 (fixed steps); rk45 or bdf (adaptive)")
+	f.Func("order", "the stencils' `order`, 2, 4 or 6; or spectral", func(text string) (err error) {
+		if strings.EqualFold(text, spectralOrder) {
+			o.Order = fdm.Spectral
+			return nil
+		}
+		o.Order, err = strconv.Atoi(text)
+		if err != nil || o.Order < 0 {
+			return errors.New("the order must be spectral, 2, 4 or 6")
+		}
+		return nil
+	})
+	f.StringVar((*string)(&o.Scheme), "scheme", "", "euler, crank-nicolson, rk4 or etdrk4 (fixed steps); rk45 or bdf (adaptive)")
 	f.Float64Var(&o.Dt, "dt", 0, "length of a fixed step")
 	f.Float64Var(&o.StepTol, "step-tol", 0, "tolerance of an adaptive step on a fixed grid")
 	f.BoolVar(&o.AllowUnstable, "allow-unstable", false, "let a fixed step run past its stability limit")
@@ -35,7 +50,11 @@ func init() {
 		},
 		extra: func(solution pde.Solution) map[string]any {
 			s := solution.(*fdm.Solution)
-			return map[string]any{"cells": s.Cells(), "order": s.Order(), "stages": s.Stages()}
+			keys := map[string]any{"cells": s.Cells(), "order": s.Order(), "stages": s.Stages()}
+			if s.Order() == fdm.Spectral {
+				keys["order"] = spectralOrder
+			}
+			return keys
 		},
 	})
 }

@@ -58,18 +58,17 @@ func (e Expr) Rounded(value func(Symbol) float64, relative float64) (v, bound fl
 }
 
 // Limit returns the limit of e at a point where it has no value, such as that of
-// sin(x)/x at 0, as s nears its value there from a signed distance. It is NaN if
-// the values do not settle.
-func (e Expr) Limit(value func(Symbol) float64, s Symbol, distance float64) float64 {
+// sin(x)/x at 0, as some symbols near their values there from signed distances. It
+// is NaN if the values do not settle.
+func (e Expr) Limit(value func(Symbol) float64, from map[Symbol]float64) float64 {
 	const (
 		halvings = 64
 		settled  = 1e-6 // the uncertainty, relative to the values on the way, that counts as a limit
 	)
 	limit, least, size := math.NaN(), math.Inf(1), 0.0
 	before, extrapolated := math.NaN(), math.NaN()
-	for range halvings {
-		distance /= 2
-		v, rounding := e.Rounded(func(v Symbol) float64 { return value(v) + numeric.Indicator(v == s)*distance }, numeric.Epsilon)
+	for n := range halvings {
+		v, rounding := e.Rounded(func(v Symbol) float64 { return value(v) + math.Ldexp(from[v], -1-n) }, numeric.Epsilon)
 		next := 2*v - before // Richardson's rule removes the term linear in the distance
 		// Nearer values are the better evidence, until rounding swamps them.
 		change := math.Abs(next - extrapolated)
@@ -88,8 +87,8 @@ func (e Expr) Limit(value func(Symbol) float64, s Symbol, distance float64) floa
 }
 
 // EvalLimits is [Expr.Eval], with the limit in place of a value such as 0/0. A
-// limit is taken along the first symbol of e that gives one, from the side on which
-// its range lies.
+// limit is taken along the first symbol of e that gives one, or else along them all,
+// from the side on which each one's range lies.
 func (e Expr) EvalLimits(n int, column func(Symbol) []float64, ranges map[Symbol]Interval) []float64 {
 	// A formula with no value at more points than this is undefined on a region.
 	const mostFailures = 4
@@ -106,10 +105,15 @@ func (e Expr) EvalLimits(n int, column func(Symbol) []float64, ranges map[Symbol
 			}
 		}
 		at := func(s Symbol) float64 { return columns[s][min(i, len(columns[s])-1)] }
+		diagonal := map[Symbol]float64{}
 		for _, s := range Symbols(e) {
 			if r, ok := ranges[s]; ok && math.IsNaN(values[i]) {
-				values[i] = e.Limit(at, s, math.Copysign(r.Width()/64, r.Middle()-at(s)))
+				diagonal[s] = math.Copysign(r.Width()/64, r.Middle()-at(s))
+				values[i] = e.Limit(at, map[Symbol]float64{s: diagonal[s]})
 			}
+		}
+		if math.IsNaN(values[i]) && len(diagonal) > 1 {
+			values[i] = e.Limit(at, diagonal)
 		}
 		if math.IsNaN(values[i]) {
 			failures++

@@ -1,6 +1,8 @@
 package ode
 
 import (
+	"math"
+
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/parallel"
 	"github.com/rdlab-go/rdlab/internal/vector"
@@ -12,11 +14,13 @@ import (
 type Trajectory struct {
 	Times  []float64
 	States [][]float64
+	// Omit is the number of knots by which interpolation falls short of its usual degree.
+	Omit int
 }
 
 // Weights returns those of the stored states at time t.
 func (tr *Trajectory) Weights(t float64) numeric.Interpolant {
-	return numeric.Interpolate(tr.Times, t, numeric.MaxKnots)
+	return numeric.Interpolate(tr.Times, t, numeric.MaxKnots-tr.Omit)
 }
 
 // At returns the state at time t, in dst unless it is a stored one.
@@ -45,17 +49,22 @@ type Recorder struct {
 	Measure  func(difference []float64) (largest, rms float64)
 	Capacity int // the most states to keep, apart from those that are asked for
 	Patience int // the most steps between two extrapolations
+	// ExactSteps says that a step may be far more accurate than interpolation across it.
+	ExactSteps bool
 
 	// Thinned reports whether the capacity, not the tolerance, has spaced some states.
 	Thinned bool
 	// SquaredError is the integral over time of the squared RMS error of interpolation.
 	SquaredError float64
+	// LastError is that RMS error over the last gap that was measured.
+	LastError float64
 
-	first    int     // the state at which the system last jumped
-	gap      float64 // between the last two states
-	checked  float64 // the time of the last extrapolation
-	unseen   int     // the steps since then
-	residual []float64
+	first      int     // the state at which the system last jumped
+	gap        float64 // between the last two states
+	checked    float64 // the time of the last extrapolation
+	unseen     int     // the steps since then
+	unmeasured int     // the states still to be kept with no extrapolation
+	residual   []float64
 }
 
 const (
@@ -73,6 +82,9 @@ const (
 	gapGrowth = 1.25
 	// fewestGaps cover the whole time.
 	fewestGaps = 16
+	// A gap of up to oneStep times the last step is that step. After one that is too
+	// long, mostUnmeasured states are kept without a look.
+	oneStep, mostUnmeasured = 1.5, 3
 	// noisyWeights is the sum of magnitudes past which an extrapolation shows the
 	// noise of crowded states, and nothing of interpolation.
 	noisyWeights = 5000
@@ -80,7 +92,7 @@ const (
 
 // Jump keeps a state at which the system begins, or changes abruptly.
 func (r *Recorder) Jump(t float64, u []float64) {
-	r.first, r.gap = len(r.States), 0
+	r.first, r.gap, r.unmeasured = len(r.States), 0, 0
 	r.Keep(t, u)
 }
 
@@ -98,11 +110,9 @@ func (r *Recorder) Due(t, h float64) bool {
 	if t+h-r.checked < r.gap/checksPerGap && r.unseen < r.Patience || t == r.checked {
 		return false
 	}
-	if float64(len(r.States)) >= float64(r.Capacity)*(startShare+(1-startShare)*(t-r.Start)/(r.End-r.Start)) {
-		r.Thinned = true
-		return false
-	}
-	return true
+	full := float64(len(r.States)) >= float64(r.Capacity)*(startShare+(1-startShare)*(t-r.Start)/(r.End-r.Start))
+	r.Thinned = r.Thinned || full
+	return !full
 }
 
 // Offer considers the state after a step of h, and reports whether it was kept.
@@ -113,14 +123,21 @@ func (r *Recorder) Offer(t, h float64, u []float64, longest float64) bool {
 	r.unseen = 0
 	if len(r.States)-r.first >= numeric.MaxKnots {
 		allowed := r.Tolerance * min(mostLoosening, max(1, transientShare*length/elapsed))
-		largest, rms := r.interpolationError(t, u)
+		largest, rms := math.Inf(1), r.LastError
+		r.unmeasured--
+		if r.unmeasured < 0 {
+			largest, rms = r.interpolationError(t, u)
+			if gap <= oneStep*h && largest > 2*allowed { // Every state is needed, and will be for a while.
+				r.unmeasured = mostUnmeasured
+			}
+		}
 		wait := 1 + h/gap // The error grows about as the cube of this before the next look.
 		if largest*wait*wait*wait < allowed && gap < gapGrowth*r.gap+h/2 && gap < min(length/fewestGaps, longest) {
 			r.checked = t
 			return false
 		}
-		if gap > 1.5*h && elapsed > transientShare*length { // A gap of one step is as good as the step.
-			r.SquaredError += gap * rms * rms
+		if (gap > oneStep*h || r.ExactSteps) && elapsed > transientShare*length { // Otherwise a gap of one step is as good as the step.
+			r.SquaredError, r.LastError = r.SquaredError+gap*rms*rms, rms
 		}
 	}
 	r.Keep(t, u)

@@ -2,6 +2,7 @@ package adapt
 
 import (
 	"math"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
@@ -24,6 +25,9 @@ const (
 	// checkPoints is the number on each axis at which runs are compared, with at most
 	// about mostCheckPoints in space.
 	checkPoints, mostCheckPoints = 100, 30_000
+	// Spectral runs are compared at seriesCheckPoints in space, and at the coarser
+	// one's stored time nearest to one in seriesTimesEvery.
+	seriesCheckPoints, seriesTimesEvery = 1500, 3
 	// nodesEvery is the number of times between two comparisons at the nodes.
 	nodesEvery = 9
 	// leastSampledScale is the least share of a species' range that is its scale, if
@@ -40,11 +44,20 @@ func (j *Job) checkTimes() []float64 {
 // compare measures on the uniform grid that defines the tolerance, and also at the
 // coarse run's nodes, which show layers that fall between those points.
 func (j *Job) compare(coarse, fine *run.Result) comparison {
+	// The error of a series is as smooth as the series, so a sample of the points shows it.
+	most, times, sampling := float64(mostCheckPoints), j.checkTimes(), fine.Plan.Order == run.Spectral
+	if sampling {
+		checked := j.checkTimes()
+		most = seriesCheckPoints
+		for n := 1; n < len(times); n++ {
+			times[n] = nearest(coarse.Times[1:], checked[max(n-n%seriesTimesEvery, 1)])
+		}
+	}
 	var uniform, nodes [][]float64
 	volumes := []float64{1} // of the nodes, as shares of the domain
 	for k := range coarse.Grid.Axes {
 		a := &coarse.Grid.Axes[k]
-		points := min(checkPoints, int(math.Pow(mostCheckPoints, 1/float64(len(coarse.Grid.Axes)))))
+		points := min(checkPoints, int(math.Pow(most, 1/float64(len(coarse.Grid.Axes)))))
 		uniform, nodes = append(uniform, pde.Linspace(a.Min, a.Max, points)), append(nodes, a.Positions())
 		var product []float64
 		for _, x := range nodes[k] {
@@ -64,9 +77,15 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 	species := len(fine.Extents)
 	squares, nodeSquares, sampled := make([][checkPoints]float64, species), make([]float64, species), make([]run.Extent, species)
 	scratch := [2][]float64{make([]float64, len(coarse.States[0])), make([]float64, len(fine.States[0]))}
-	for n, t := range j.checkTimes() {
+	for n, t := range times {
 		if fine.Steady() && n > 0 {
 			break
+		}
+		if n > 1 && t == times[n-1] {
+			for s := range squares {
+				squares[s][n] = squares[s][n-1]
+			}
+			continue
 		}
 		states := [2][]float64{coarse.At(scratch[0], t), fine.At(scratch[1], t)}
 		for s, e := range fine.Extents {
@@ -77,7 +96,7 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 				sampled[s] = widen(sampled[s], []float64{0}, false)
 			}
 			squares[s][n] = onUniform.squares(difference, unit) / float64(len(values))
-			if n > 0 && n%nodesEvery == 0 || fine.Steady() {
+			if !sampling && n > 0 && n%nodesEvery == 0 || fine.Steady() {
 				difference, _ = onNodes.difference(states, s)
 				vector.Mul(difference, difference, volumes)
 				nodeSquares[s] += onNodes.squares(difference, unit) / ((checkPoints - 1) / nodesEvery)
@@ -92,6 +111,9 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 				c.distance = refine.Unknown
 			}
 			continue
+		}
+		if sampling {
+			sampled[s] = e
 		}
 		c.scales[s] = max(refine.Scale(sampled[s].Lo, sampled[s].Hi, j.Tol), leastSampledScale*refine.Scale(e.Lo, e.Hi, j.Tol))
 		factor, mean := (e.Magnitude()+run.Tiny)/c.scales[s], 0.0
@@ -112,6 +134,15 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 	return c
 }
 
+// nearest returns the one of the sorted values that is nearest to v.
+func nearest(values []float64, v float64) float64 {
+	i, _ := slices.BinarySearch(values, v)
+	if i == len(values) || i > 0 && v-values[i-1] < values[i]-v {
+		i--
+	}
+	return values[i]
+}
+
 // widen returns e stretched to hold the values, or just them if they are the first.
 func widen(e run.Extent, values []float64, first bool) run.Extent {
 	if first {
@@ -130,13 +161,13 @@ func widen(e run.Extent, values []float64, first bool) run.Extent {
 // A sampler takes the states of two runs at the same positions.
 type sampler struct {
 	runs   [2]*run.Result
-	meshes [2]*grid.Mesh
+	meshes [2][]*grid.Mesh
 	zeros  []float64
 	inside []int // the numbers of the positions that lie in a shape; nil for a box
 }
 
 func (j *Job) newSampler(coarse, fine *run.Result, positions [][]float64) *sampler {
-	p := &sampler{runs: [2]*run.Result{coarse, fine}, meshes: [2]*grid.Mesh{coarse.Mesh(positions), fine.Mesh(positions)}}
+	p := &sampler{runs: [2]*run.Result{coarse, fine}, meshes: [2][]*grid.Mesh{coarse.Meshes(positions), fine.Meshes(positions)}}
 	if problem := j.Model.Problem; problem.Shaped() {
 		p.inside = []int{}
 		for n, inside := range problem.Contains(pde.Mesh(problem.Space, positions...)) {
@@ -150,7 +181,7 @@ func (j *Job) newSampler(coarse, fine *run.Result, positions [][]float64) *sampl
 
 // difference returns that of species s, and the fine run's values.
 func (p *sampler) difference(states [2][]float64, s int) (difference, fine []float64) {
-	difference, fine = p.meshes[0].Sample(p.runs[0].Grid.Field(states[0], s)), p.meshes[1].Sample(p.runs[1].Grid.Field(states[1], s))
+	difference, fine = p.meshes[0][s].Sample(p.runs[0].Grid.Field(states[0], s)), p.meshes[1][s].Sample(p.runs[1].Grid.Field(states[1], s))
 	if p.inside != nil {
 		difference, fine = vector.Gather(difference, p.inside), vector.Gather(fine, p.inside)
 	}

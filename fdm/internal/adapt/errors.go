@@ -19,6 +19,9 @@ type Errors struct {
 	Other *grid.History
 	// Factor is the least by which a difference from Other is multiplied.
 	Factor float64
+	// Sparse says that Other is accurate only at its stored times, and may not be
+	// worse than the result until the start has settled.
+	Sparse bool
 	// Earlier, if not nil, is the run before Other, and shows the order of convergence
 	// at a point. The Refinements lead from it to Other, and on to the result.
 	Earlier     *grid.History
@@ -56,12 +59,22 @@ var neighbours = []float64{-1.25, -0.5, 0.5, 1.25}
 
 // At returns the absolute errors of the result's values, or NaN where they are not known.
 func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
-	near := e.neighbourhood(result, points)
+	near, times := e.neighbourhood(result, points), nearbyTimes(result, points)
+	if e.Sparse { // A resolved series has no abrupt events.
+		near, times = e.atStoredTimes(near), nil
+	}
+	lower := *result
+	lower.Omit = 1
+	between := largestDifferences([]pde.Points{points}, result, &lower) // The error of interpolation in time is less.
 	last, before := largestDifferences(near, result, e.Other), [][]float64(nil)
 	if e.Earlier != nil {
 		before = largestDifferences(near, e.Other, e.Earlier)
 	}
-	events, regularity := largestDifferences(nearbyTimes(result, points), result, e.Other), e.Regularity
+	events, regularity := between, e.Regularity
+	if times != nil {
+		events = largestDifferences(times, result, e.Other)
+	}
+	start, end := result.Times[0], result.Times[len(result.Times)-1]
 	regularity.Order = min(regularity.Order, pointOrder)
 	errs := make([][]float64, len(last))
 	for s, scale := range e.Scales {
@@ -69,13 +82,16 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 		floor := e.Floor(s)
 		for i, d := range last[s] {
 			v := e.Factor * d
+			if e.Sparse && points.Column(expr.T)[i] < start+settling*(end-start) {
+				v = d
+			}
 			if before != nil && d > negligible*floor {
 				v = max(v, refine.Sequence{{Size: before[s][i], Refinement: e.Refinements[0]}, {Size: d, Refinement: e.Refinements[1]}}.Error(regularity))
 			}
 			if events[s][i] > abrupt*scale {
 				v = max(v, events[s][i])
 			}
-			errs[s][i] = max(v, floor)
+			errs[s][i] = max(v, floor, between[s][i])
 			if !(max(d, events[s][i]) <= unrelated*scale) {
 				errs[s][i] = math.NaN()
 			}
@@ -151,6 +167,23 @@ func keepInside(result *grid.History, moved, points pde.Points, axis string) {
 			moved[axis][i] = points[axis][i]
 		}
 	}
+}
+
+// atStoredTimes returns copies of the points at the times stored in Other on each side of their own.
+func (e *Errors) atStoredTimes(copies []pde.Points) (moved []pde.Points) {
+	times := e.Other.Times
+	for _, points := range copies {
+		for side := range 2 {
+			moved = append(moved, shifted(points, expr.T.Name, func(t float64) float64 {
+				i, stored := slices.BinarySearch(times, t)
+				if !stored {
+					i = min(max(i-side, 0), len(times)-1)
+				}
+				return times[i]
+			}))
+		}
+	}
+	return moved
 }
 
 // nearbyTimes returns copies of the points at other times since the equations last jumped.

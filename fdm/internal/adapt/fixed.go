@@ -31,14 +31,14 @@ func (j *Job) Check(r *run.Result) Outcome {
 	o := unchecked(r, moreCells)
 	if half := j.variant(r, 0.5); half != nil && j.Model.Unseen(half.Grid) == nil {
 		o.Verdict = j.against(r, half, j.compare(half, r), coarserFactor, Verdict{})
-		hopeless := len(r.Grid.Axes) > 1 && o.Estimate > j.Tol*math.Exp2(float64(r.Plan.Order))
+		hopeless := len(r.Grid.Axes) > 1 && o.Estimate > j.Tol*math.Exp2(float64(r.Plan.Order)) && r.Plan.Order != run.Spectral
 		if o.Excess(j.Tol) <= 1 || hopeless {
 			return o
 		}
 	}
 	if double := j.variant(r, 2); double != nil {
 		factor := finerFactor
-		if r.Plan.Order > 2 && j.Model.Smooth() {
+		if r.Plan.Order != 2 && j.Model.Smooth() {
 			factor = smoothFinerFactor
 		}
 		o.Verdict = j.against(r, double, j.compare(r, double), factor, Verdict{})
@@ -81,7 +81,7 @@ const plainRoughness = 0.015
 
 // shortestWaves returns the amplitude of those in the species that diffuse, once the start is past.
 func (j *Job) shortestWaves(r *run.Result) (amplitude float64) {
-	const order = grid.MaxWidth // A high difference keeps the shortest waves, and little else.
+	const order = highDifference // A high difference keeps the shortest waves, and little else.
 	span := j.Model.Problem.Time
 	late := someStates(r, fewestStates/2, func(n int) bool { return r.Times[n] >= span.Min+span.Length()/4 })
 	rough := j.roughnessOf(r, late, order, func(i, k int) bool { return !r.Extents[i].Shown && j.Model.Phases[0].Laws.Diffuses(i, k) })

@@ -4,6 +4,7 @@
 package adapt
 
 import (
+	"fmt"
 	"math"
 	"time"
 
@@ -63,6 +64,20 @@ const MinTol = 1e-14
 func StepTolerance(total float64) float64 {
 	const steps, loosest = 100, 1e-3
 	return min(max(total/steps, MinTol), loosest)
+}
+
+// detail returns the error that interpolation in time may have, with steps of some
+// tolerance. It takes a fifth of the whole, and is smooth enough for a chart.
+func (j *Job) detail(stepTol float64) float64 {
+	const share, loosest = 0.2, 2e-5
+	return max(min(share*j.Tol, loosest), stepTol)
+}
+
+// firstDeadline returns that for the first result, which is worth a second however small the budget.
+func (j *Job) firstDeadline() time.Time { return j.Deadline.Add(max(time.Second-j.Budget, 0)) }
+
+func (j *Job) tooLate() error {
+	return fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten any range of t", j.Budget)
 }
 
 // Remedies.

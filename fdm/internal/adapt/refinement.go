@@ -31,8 +31,6 @@ type refinement struct {
 }
 
 const (
-	// firstPatience is how long the first result is waited for, however small the budget.
-	firstPatience = time.Second
 	// The first few grids each get a share of the budget in which to make a start.
 	mostStalls, trialsPerBudget = 3, 12
 	// converged is the error under which a later breakdown is put down to rounding.
@@ -83,13 +81,11 @@ func (j *Job) Refine(p run.Plan) (Outcome, error) {
 }
 
 func (r *refinement) runNext() (*run.Result, error) {
-	// Interpolation in time takes a fifth of the tolerance, and is smooth enough for a chart.
-	const detailShare, loosestDetail = 0.2, 2e-5
-	r.plan.Detail = max(min(detailShare*r.Tol, loosestDetail), r.plan.Tol)
+	r.plan.Detail = r.detail(r.plan.Tol)
 	began := time.Now()
 	r.plan.Deadline, r.plan.Trial = r.Deadline, time.Time{}
 	if r.best.Result == nil {
-		r.plan.Deadline = r.Deadline.Add(max(firstPatience-r.Budget, 0))
+		r.plan.Deadline = r.firstDeadline()
 		if r.stalls < mostStalls {
 			r.plan.Trial = began.Add(r.plan.Deadline.Sub(began) / trialsPerBudget)
 		}
@@ -209,7 +205,7 @@ func (r *refinement) stagnant() bool {
 func (r *refinement) regraded() bool {
 	const nearlyThere = 8 // the excess that one more level is likely to remove
 	s := &r.sequence
-	if len(s.levels) < 2 || r.regradings == mostRegradings || r.plan.Order == run.Spectral || r.Model.Convolves() {
+	if len(s.levels) < 2 || r.regradings == mostRegradings || r.Model.Convolves() {
 		return false
 	}
 	excess := s.differences.Last() / r.Tol
@@ -342,7 +338,7 @@ func (r *refinement) giveUp(remedy string) (Outcome, error) {
 	case n > 0 && best.Result == nil:
 		return Outcome{}, fmt.Errorf("%w; the grids that the budget allows may also be too coarse", r.failures[n-1])
 	case best.Result == nil:
-		return Outcome{}, fmt.Errorf("not even the coarsest grid was finished within the budget of %v; allow a longer one, or shorten any range of t", r.Budget)
+		return Outcome{}, r.tooLate()
 	case n > 0:
 		if best.Estimate > converged {
 			best = unchecked(best.Result, best.Remedy)

@@ -37,7 +37,15 @@ const (
 )
 
 // differenceOrder returns that of the differences that measure a run's error.
-func differenceOrder(r *run.Result) int { return r.Plan.Order }
+func differenceOrder(r *run.Result) int {
+	if r.Plan.Order == run.Spectral {
+		return highDifference
+	}
+	return r.Plan.Order
+}
+
+// highDifference is an order above that of any stencil.
+const highDifference = 8
 
 // someStates returns the numbers of a few of the states that pass a test, evenly
 // spread and with the last. A steady state passes every test.

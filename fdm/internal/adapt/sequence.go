@@ -126,7 +126,7 @@ func (s *sequence) verdict(steps float64) Verdict {
 	}
 	v.PointError = s.job.pointError(&last.History, v.Errors)
 	if v.Estimate > s.job.Tol {
-		v.HeldUntil = s.timeOf(func(i int) bool {
+		v.HeldUntil = s.job.timeOf(func(i int) bool {
 			differences := slices.Clone(s.differences[n-2:])
 			differences[0].Size, differences[1].Size = s.previous().comparison.byTime[i], last.comparison.byTime[i]
 			return max(differences.Error(regularity), v.Errors.Factor*differences.Last()) > s.job.Tol
@@ -137,8 +137,8 @@ func (s *sequence) verdict(steps float64) Verdict {
 
 // timeOf returns the check time before the first, by number, at which something
 // happens. It is NaN if that is the first of all, or there is none.
-func (s *sequence) timeOf(happens func(i int) bool) float64 {
-	times := s.job.checkTimes()
+func (j *Job) timeOf(happens func(i int) bool) float64 {
+	times := j.checkTimes()
 	for i := 1; i < len(times); i++ {
 		if happens(i) {
 			if i == 1 {
@@ -150,18 +150,23 @@ func (s *sequence) timeOf(happens func(i int) bool) float64 {
 	return math.NaN()
 }
 
+const (
+	// parted is the distance at which two runs no longer show the same picture.
+	parted = 0.02
+	// amplification is the growth of a difference that shows sensitivity.
+	amplification = 1e3
+)
+
 // chaotic reports whether the runs are resolved and yet part company, at times that
 // grow too slowly with refinement ever to reach the end.
 func (s *sequence) chaotic() bool {
-	const (
-		parted        = 0.02 // the distance at which two runs have parted
-		amplification = 1e3  // of the first differences, that shows sensitivity
-		reachable     = 3    // further levels of refinement
-	)
+	const reachable = 3 // further levels of refinement
 	if len(s.differences) < 2 || s.differences.Last() < parted || s.differences.Converges(1) {
 		return false
 	}
-	partingOf := func(l *level) float64 { return s.timeOf(func(i int) bool { return l.comparison.byTime[i] > parted }) }
+	partingOf := func(l *level) float64 {
+		return s.job.timeOf(func(i int) bool { return l.comparison.byTime[i] > parted })
+	}
 	before, now := partingOf(s.previous()), partingOf(s.last())
 	return amplification*s.last().comparison.byTime[1] < parted && now+reachable*max(now-before, 0) < s.job.Model.Problem.Time.Max && !s.job.plainlyUnresolved(s.last().Result)
 }

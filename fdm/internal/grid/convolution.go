@@ -52,7 +52,7 @@ func NewConvolution(g *Grid, kernel *Kernel, width int) *Convolution {
 				positions[k] = append(positions[k], a.Min+(float64(cell)+points[n[k]])*a.H)
 			}
 		}
-		c.samples = append(c.samples, (&History{Grid: g, Width: width}).Mesh(positions).Sample)
+		c.samples = append(c.samples, g.mesh(positions, interpolation{width: width}).Sample)
 	})
 	if periodic {
 		c.fuse()

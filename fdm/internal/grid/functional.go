@@ -29,7 +29,8 @@ func (a *Axis) weights(width int) []float64 {
 	weights, even := make([]float64, a.Nodes), newAxis(a.Axis, Spacing{Cells: a.Cells}, 0, 1)
 	for cell := range a.Cells {
 		for q, s := range gaussPoints {
-			w := even.window(a.Min+(float64(cell)+s)*a.H, width)
+			var w window
+			w.place(&even, a.Min+(float64(cell)+s)*a.H, width, NoParity)
 			for j, share := range w.weight[:w.n] {
 				weights[(w.first+j)%a.Nodes] += gaussWeights[q] * share
 			}
@@ -51,8 +52,9 @@ func (g *Grid) Integral(field, weights []float64) (sum float64) {
 
 // ValueAt interpolates a field at a position, through so many nodes along each axis.
 func (g *Grid) ValueAt(field, position []float64, width int) (sum float64) {
-	w := g.Axes[0].window(position[0], width)
-	for _, row := range g.rowsAt(nil, func(k int) float64 { return position[k] }, width) {
+	var w window
+	w.place(&g.Axes[0], position[0], width, NoParity)
+	for _, row := range g.rowsAt(nil, func(k int) float64 { return position[k] }, interpolation{width: width}) {
 		sum += row.weight * w.apply(field[row.at:][:g.Axes[0].Nodes])
 	}
 	return sum

@@ -116,6 +116,20 @@ func (g *Grid) Field(state []float64, s int) []float64 { return state[s*g.Size :
 // Row returns the real nodes of the j-th row of a field.
 func (g *Grid) Row(field []float64, j int) []float64 { return field[g.Rows[j]:][:g.Axes[0].Nodes] }
 
+// Pack copies the real nodes of a field to values, with nothing between the rows.
+func (g *Grid) Pack(values, field []float64) {
+	for j := range g.Rows {
+		copy(values[j*g.Axes[0].Nodes:], g.Row(field, j))
+	}
+}
+
+// Unpack is the inverse of Pack.
+func (g *Grid) Unpack(field, values []float64) {
+	for j := range g.Rows {
+		copy(g.Row(field, j), values[j*g.Axes[0].Nodes:])
+	}
+}
+
 // ClearGhosts zeroes all but the real nodes of a state, and those outside a shape.
 func (g *Grid) ClearGhosts(state []float64) {
 	for field := range slices.Chunk(state, g.Size) {
@@ -148,9 +162,7 @@ func (g *Grid) Sample(e expr.Expr, face int) []float64 {
 		return g.column(s.Axis(), face)
 	}, ranges)
 	vector.Fill(field, values[0])
-	for j := range g.Rows {
-		copy(g.Row(field, j), values[j*g.Axes[0].Nodes:])
-	}
+	g.Unpack(field, values)
 	return field
 }
 

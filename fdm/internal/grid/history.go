@@ -19,6 +19,15 @@ type History struct {
 	Width int // the nodes that interpolation uses along each axis
 	// Contains says which of some points are in a shape. It is nil for a box, and is not stored.
 	Contains func(pde.Points) []bool
+	// Parities holds those of each species along each axis, or is nil if none has any.
+	Parities [][expr.MaxAxes]Parity
+}
+
+func (h *History) interpolation(species int) interpolation {
+	if h.Parities == nil {
+		return interpolation{width: h.Width}
+	}
+	return interpolation{h.Width, h.Parities[species]}
 }
 
 // Species returns the number of fields in a state.
@@ -49,9 +58,21 @@ func (b *lineBuffer) blend(field []float64, rows []weightedRow, n int) []float64
 // vectorGain is how many times faster whole arrays are blended than single values.
 const vectorGain = 4
 
-// eval stores the values at the points in out. Points that share a time share the
-// work of blending states, as those that also share a line along x do for rows.
+// eval stores the values at the points in out.
 func (h *History) eval(out [][]float64, points pde.Points) {
+	for first, end := 0, 1; first < len(out); first, end = end, end+1 {
+		for end < len(out) && h.interpolation(end) == h.interpolation(first) {
+			end++
+		}
+		h.evalAlike(out[first:end], first, points)
+	}
+}
+
+// evalAlike does the species from the first that are interpolated alike. Points that
+// share a time share the work of blending states, as those that also share a line
+// along x do for rows.
+func (h *History) evalAlike(out [][]float64, first int, points pde.Points) {
+	how := h.interpolation(first)
 	g, x, ts := h.Grid, &h.Grid.Axes[0], points.Column(expr.T)
 	columns, perPoint := make([][]float64, len(g.Axes)), 1
 	for k, a := range g.Axes {
@@ -77,14 +98,14 @@ func (h *History) eval(out [][]float64, points pde.Points) {
 			}
 			if !slices.Equal(windowed, columns[0][from:to]) {
 				windowed = columns[0][from:to]
-				alongX = x.windows(alongX[:0], windowed, h.Width)
+				alongX = g.windows(alongX, windowed, how)
 			}
-			rows = g.rowsAt(rows, func(k int) float64 { return columns[k][from] }, h.Width)
+			rows = g.rowsAt(rows, func(k int) float64 { return columns[k][from] }, how)
 			for s, values := range out {
 				values = values[from:to]
 				clear(values)
 				for k, weight := range when.Weight[:when.N] {
-					field := g.Field(states[when.Knot[k]], s)
+					field := g.Field(states[when.Knot[k]], first+s)
 					if vectorGain*h.Width*(to-from) > x.Nodes {
 						addLine(values, weight, line.blend(field, rows, x.Span()), alongX)
 						continue
@@ -116,16 +137,26 @@ type Mesh struct {
 	values []float64
 }
 
-// Mesh returns one for these positions.
-func (h *History) Mesh(positions [][]float64) *Mesh {
-	g := h.Grid
-	m := &Mesh{nodes: g.Axes[0].Span(), alongX: g.Axes[0].windows(nil, positions[0], h.Width)}
+// Meshes returns one for each species, at these positions.
+func (h *History) Meshes(positions [][]float64) (meshes []*Mesh) {
+	for s := range h.Species() {
+		if s > 0 && h.interpolation(s) == h.interpolation(s-1) {
+			meshes = append(meshes, meshes[s-1])
+		} else {
+			meshes = append(meshes, h.Grid.mesh(positions, h.interpolation(s)))
+		}
+	}
+	return meshes
+}
+
+func (g *Grid) mesh(positions [][]float64, how interpolation) *Mesh {
+	m := &Mesh{nodes: g.Axes[0].Span(), alongX: g.windows(nil, positions[0], how)}
 	var last Node
 	for k := 1; k < len(positions); k++ {
 		last[k] = len(positions[k]) - 1
 	}
 	Each(Node{}, last, func(n Node) {
-		m.lines = append(m.lines, g.rowsAt(nil, func(k int) float64 { return positions[k][n[k]] }, h.Width))
+		m.lines = append(m.lines, g.rowsAt(nil, func(k int) float64 { return positions[k][n[k]] }, how))
 	})
 	m.values = make([]float64, len(m.alongX)*len(m.lines))
 	return m

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"encoding/gob"
 
+	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/ode"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -16,13 +17,14 @@ type storedHistory struct {
 	Spacings     []Spacing
 	Ghost, Width int
 	Splines      bool
+	Parities     [][expr.MaxAxes]Parity
 	Times        []float64
 	States       [][]byte // Gob takes far longer over numbers.
 }
 
 // GobEncode implements [gob.GobEncoder].
 func (h *History) GobEncode() ([]byte, error) {
-	d := storedHistory{Frame: h.Frame, Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Splines: h.Grid.Axes[0].Splines, Times: h.Times}
+	d := storedHistory{Frame: h.Frame, Spacings: h.Grid.Spacings(), Ghost: h.Grid.Axes[0].Ghost, Width: h.Width, Parities: h.Parities, Splines: h.Grid.Axes[0].Splines, Times: h.Times}
 	for _, a := range h.Grid.Axes {
 		d.Space = append(d.Space, a.Axis)
 	}
@@ -41,7 +43,7 @@ func (h *History) GobDecode(data []byte) error {
 	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&d); err != nil {
 		return err
 	}
-	*h = History{Grid: New(d.Space, d.Spacings, d.Ghost), Frame: d.Frame, Width: d.Width, Trajectory: ode.Trajectory{Times: d.Times}}
+	*h = History{Grid: New(d.Space, d.Spacings, d.Ghost), Frame: d.Frame, Width: d.Width, Parities: d.Parities, Trajectory: ode.Trajectory{Times: d.Times}}
 	if d.Splines {
 		h.Grid = NewSplines(d.Space, d.Spacings, d.Width)
 	}

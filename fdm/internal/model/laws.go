@@ -126,6 +126,18 @@ func (l *Laws) Growth(i int) (rate, frequency expr.Expr) {
 	return rate, frequency
 }
 
+// Departure returns how far species i is from a uniform steady state, times its rate
+// of growth. It adds the change that Newton's method would make to that over a diffusion length.
+func (l *Laws) Departure(i, axes int) expr.Expr {
+	rate, _ := l.Growth(i)
+	departure := l.Reaction(i).Abs()
+	for k := range axes {
+		slope := expr.Var(l.Species[i].Symbol().Along(expr.Axis(k)))
+		departure = departure.Add(l.Coupling[i][i].Diffusion(k).Mul(rate).Abs().Sqrt().Mul(slope.Abs()))
+	}
+	return departure
+}
+
 // Diffusivities returns formulas that are negative where species i diffuses
 // backward: the least eigenvalue of each two-by-two block that it is part of.
 func (l *Laws) Diffusivities(i, axes int) (least []expr.Expr) {

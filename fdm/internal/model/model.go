@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sort"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/internal/expr"
@@ -35,6 +36,14 @@ type Phase struct {
 	From, To float64
 	Marks    []float64 // times between the swings of the data, which steps must not skip
 	Laws     *Laws
+}
+
+// UntilMark returns the time from t until the n-th mark after it.
+func (ph *Phase) UntilMark(t float64, n int) float64 {
+	if i := sort.SearchFloat64s(ph.Marks, t) + n; i < len(ph.Marks) {
+		return ph.Marks[i] - t
+	}
+	return math.Inf(1)
 }
 
 // recentPhases is how far back a phase looks for the same laws, as in a train of pulses.

@@ -28,12 +28,13 @@ func (m *Model) Jumps(e expr.Expr) (found bool) {
 // Piecewise reports whether e holds a kink or a jump.
 func (m *Model) Piecewise(e expr.Expr) bool { return m.known.Any(e, expr.OnSwitch) }
 
-// Seams returns the periodic axes at whose ends the value or the slope of e jumps.
-func (m *Model) Seams(e expr.Expr) (found [expr.MaxAxes]bool) {
-	const (
-		mismatch = 1e-9 // relative to the range of e, that is more than rounding
-		reach    = 1e-3 // the share of the axis over which a slope is compared with values
-	)
+// SeamRounding is the least mismatch at a seam that is more than rounding.
+const SeamRounding = 1e-9
+
+// Seams returns the periodic axes at whose ends the value or the slope of e jumps, by
+// more than a mismatch relative to its range.
+func (m *Model) Seams(e expr.Expr, mismatch float64) (found [expr.MaxAxes]bool) {
+	const reach = 1e-3 // the share of the axis over which a slope is compared with values
 	for k, a := range m.Problem.Space {
 		if !a.Periodic {
 			continue

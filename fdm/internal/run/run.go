@@ -22,10 +22,16 @@ type Plan struct {
 	Method   Method
 	Dt       float64 // of a fixed step, or 0
 	Tol      float64 // of an adaptive step
+	// Tail, if not 0, is the error of truncation past which a spectral run takes more cells.
+	Tail float64
+	// MostCells limits those.
+	MostCells float64
 	// Floor multiplies the size under which errors count as absolute, not relative. 0 stands for 1.
 	Floor float64
 	// Detail is the largest error of interpolation in time.
 	Detail float64
+	// Draft says that only the stored states need be accurate.
+	Draft bool
 	// Averaged makes jumps in the data averaged, not sampled.
 	Averaged bool
 	// MonotoneStart computes the first instants at order 2, which does not overshoot.
@@ -84,6 +90,8 @@ type Extent struct {
 	Fades bool
 	// Shown marks that of a shown expression. It takes in 0, so that errors are relative to the magnitude.
 	Shown bool
+	// Regrew reports whether it grew again after a deep decay.
+	Regrew bool
 }
 
 // Magnitude returns the largest magnitude.
@@ -102,6 +110,9 @@ type Result struct {
 	Notes   []string
 	// StepError is the sum of the errors of the steps.
 	StepError float64
+	// Tail is the RMS over time of the error that a spectral run's truncation leaves,
+	// relative to the scale. FinalTail is its largest on the final grid.
+	Tail, FinalTail float64
 	// InterpolationError is the RMS error of interpolation in time.
 	InterpolationError float64
 	// Thinned reports whether the memory limit, not the tolerance, spaced the history.
@@ -151,6 +162,8 @@ var (
 	ErrStalled = errors.New("stalled")
 	// ErrTooLarge refuses a grid on which the equations need a direct solve that would not fit in memory.
 	ErrTooLarge = pde.InputErrorf("the direct solves of these equations would not fit in memory; use fewer cells")
+	// ErrTooRough ends a spectral run that needs more cells than it may take.
+	ErrTooRough = errors.New("the series needs too many terms")
 	// ErrDiverged marks a solution that cannot be continued.
 	ErrDiverged = errors.New("diverged")
 )

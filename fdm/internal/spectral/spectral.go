@@ -29,6 +29,12 @@ func Suits(p *pde.Problem) error {
 // Size returns the least number of cells, from atLeast up, that the transforms take at full speed.
 func Size(atLeast int) int { return fft.Size(atLeast) }
 
+// Takes reports whether the transforms take so many cells.
+func Takes(cells int) bool { return fft.Takes(cells) }
+
+// Odd reports whether a species is a line plus a sine series along an axis.
+func (s *System) Odd(species, axis int) bool { return s.species[species].odd[axis] }
+
 // A System is a problem on one grid. It holds workspace, so only one goroutine at a
 // time may use it or its integrations.
 type System struct {

@@ -26,17 +26,15 @@ type accuracy struct {
 
 type speciesAccuracy struct {
 	extent       run.Extent // as last inspected
-	peak         float64    // the largest magnitude so far
-	expected     float64    // the range that the run is expected to have
-	startsAtZero bool       // or is algebraic, and so may start as mere noise
-	auxiliary    bool       // its errors are those of other species' derivatives, and do not count
+	decay        run.Decay
+	expected     float64 // the range that the run is expected to have
+	startsAtZero bool    // or is algebraic, and so may start as mere noise
+	auxiliary    bool    // its errors are those of other species' derivatives, and do not count
 
 	followed bool    // the floor follows the present magnitude
 	fades    bool    // an earlier run found that it need not follow far
 	share    float64 // of the present magnitude, for the floor
 	noise    float64 // that rounding in the rate can leave in it now
-	trough   float64 // the least magnitude since the peak
-	regrew   bool
 
 	floor, tolerance float64
 }
@@ -55,8 +53,6 @@ const (
 	offsetMargin = 4
 	// noiseMargin keeps the tolerated error above the noise of rounding.
 	noiseMargin = 10
-	// A species has grown again if it rose by regrowth from under deepDecay of its peak.
-	regrowth, deepDecay = 10, 0.01
 )
 
 // begin sets the weights for the first state.
@@ -66,9 +62,9 @@ func (a *accuracy) begin(species []pde.Species, u []float64, canRegrow bool) {
 	for i := range a.species {
 		s, e := &a.species[i], g.Extremes(g.Field(u, i))
 		s.extent = run.Extent{Lo: e.Lo, Hi: e.Hi}
-		s.peak, s.followed, s.share = s.extent.Magnitude(), canRegrow, followingShare
-		s.startsAtZero, s.trough, s.expected = s.peak == 0 || species[i].Algebraic, s.peak, cmp.Or(s.peak, unknownSize)
-		s.auxiliary = species[i].Auxiliary()
+		s.decay.Observe(s.extent.Magnitude(), 0)
+		s.followed, s.share, s.auxiliary = canRegrow, followingShare, species[i].Auxiliary()
+		s.startsAtZero, s.expected = s.decay.Peak == 0 || species[i].Algebraic, cmp.Or(s.decay.Peak, unknownSize)
 		if plan.Expected != nil && !s.auxiliary {
 			s.expected, s.fades = plan.Expected[i].Range(), plan.Expected[i].Fades && plan.Floor == 0
 		}
@@ -78,13 +74,13 @@ func (a *accuracy) begin(species []pde.Species, u []float64, canRegrow bool) {
 
 // span returns the smaller of the range and the magnitude so far.
 func (s *speciesAccuracy) span() float64 {
-	return min(s.peak, s.extent.Hi-s.extent.Lo+s.peak-s.extent.Magnitude())
+	return min(s.decay.Peak, s.extent.Hi-s.extent.Lo+s.decay.Peak-s.extent.Magnitude())
 }
 
 // scale returns the size against which species i is recorded.
 func (a *accuracy) scale(i int) float64 {
 	s := &a.species[i]
-	rounding := noiseMargin * max(numeric.Epsilon*s.peak, s.extent.Noise) / min(a.plan.Detail, 1)
+	rounding := noiseMargin * max(numeric.Epsilon*s.decay.Peak, s.extent.Noise) / min(a.plan.Detail, 1)
 	return max(s.span(), startingShare*s.expected, rounding)
 }
 
@@ -93,19 +89,15 @@ func (a *accuracy) update(u []float64) {
 	depth := cmp.Or(a.plan.Floor, 1)
 	for i := range a.species {
 		s, now := &a.species[i], a.grid.Largest(a.grid.Field(u, i))
-		s.regrew = s.regrew || s.trough < deepDecay*s.peak && now > regrowth*max(s.trough, s.noise)
-		if now >= s.peak {
-			s.peak, s.trough = now, now
-		}
-		s.trough = min(s.trough, now)
+		s.decay.Observe(now, s.noise)
 		scale := max(s.span(), depth*startingShare*s.expected)
-		size := s.peak
+		size := s.decay.Peak
 		if s.startsAtZero {
 			size = max(size, scale)
 		}
 		s.floor = absoluteShare * size
 		if s.followed {
-			s.floor = depth * s.share * max(now, size-s.peak, numeric.Indicator(s.fades)*fadingShare*s.peak)
+			s.floor = depth * s.share * max(now, size-s.decay.Peak, numeric.Indicator(s.fades)*fadingShare*s.decay.Peak)
 		}
 		s.tolerance = max(a.plan.Tol*min(1, offsetMargin*scale/(size+run.Tiny)), min(a.plan.Tol, noiseMargin*numeric.Epsilon))
 		if size == 0 {
@@ -124,9 +116,10 @@ func (a *accuracy) forget(u []float64) {
 	for i := range a.species {
 		s, e := &a.species[i], a.grid.Extremes(a.grid.Field(u, i))
 		s.extent.Lo, s.extent.Hi = e.Lo, e.Hi
-		s.peak, s.trough = s.extent.Magnitude(), s.extent.Magnitude()
+		s.decay = run.Decay{}
+		s.decay.Observe(s.extent.Magnitude(), 0)
 		if a.plan.Expected == nil && !s.startsAtZero {
-			s.expected = s.peak
+			s.expected = s.decay.Peak
 		}
 	}
 }
@@ -136,7 +129,7 @@ func (a *accuracy) inspect(u []float64) (now []grid.Extremes) {
 	for i := range a.species {
 		s, e := &a.species[i], a.grid.Extremes(a.grid.Field(u, i))
 		s.extent.Lo, s.extent.Hi = min(s.extent.Lo, e.Lo), max(s.extent.Hi, e.Hi)
-		s.peak, now = max(s.peak, s.extent.Magnitude()), append(now, e)
+		s.decay.Peak, now = max(s.decay.Peak, s.extent.Magnitude()), append(now, e)
 	}
 	return now
 }
@@ -145,7 +138,7 @@ func (a *accuracy) inspect(u []float64) (now []grid.Extremes) {
 func (a *accuracy) stopFollowing(u []float64) (changed bool) {
 	for i := range a.species {
 		s := &a.species[i]
-		if s.followed && s.floor < fadingShare*s.share*s.peak {
+		if s.followed && s.floor < fadingShare*s.share*s.decay.Peak {
 			s.followed, changed = false, true
 		}
 	}
@@ -172,14 +165,7 @@ func (a *accuracy) norm(e, u []float64) (worst float64) {
 // extents returns what the run found of each species.
 func (a *accuracy) extents() (extents []run.Extent) {
 	for _, s := range a.species {
-		e := s.extent
-		e.Fades = !s.regrew && s.trough < deepDecay*s.peak
-		if e.Hi >= -e.Lo {
-			e.Hi = s.peak
-		} else {
-			e.Lo = -s.peak
-		}
-		extents = append(extents, e)
+		extents = append(extents, s.decay.Describe(s.extent))
 	}
 	return extents
 }
@@ -189,7 +175,7 @@ func (a *accuracy) extents() (extents []run.Extent) {
 func (a *accuracy) misjudged() bool {
 	const margin = 10
 	for _, s := range a.species {
-		if span := s.span(); !s.auxiliary && span > noiseMargin*noiseMargin*max(s.extent.Noise, numeric.Epsilon*s.peak) && margin*span < startingShare*s.expected {
+		if span := s.span(); !s.auxiliary && span > noiseMargin*noiseMargin*max(s.extent.Noise, numeric.Epsilon*s.decay.Peak) && margin*span < startingShare*s.expected {
 			return true
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sort"
 
+	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/ode"
 )
 
@@ -72,11 +73,7 @@ func (s *simulation) nextStop() float64 {
 // markLimit returns the time until the n-th mark from now.
 func (s *simulation) markLimit(n int) float64 {
 	const leastSteps = 100 // of the shortest kind, so that crowded marks do not stop the time
-	marks := s.phase.Marks
-	if i := sort.SearchFloat64s(marks, s.now()) + n; i < len(marks) {
-		return max(marks[i]-s.now(), leastSteps*s.integration.Shortest())
-	}
-	return math.Inf(1)
+	return max(s.phase.UntilMark(s.now(), n), leastSteps*s.integration.Shortest())
 }
 
 // recover goes on after a vanishing step if only the relative accuracy of decayed
@@ -114,7 +111,7 @@ func (s *simulation) inspect() (longest float64, err error) {
 		// Noise matters only to a species that is small beside what may feed it.
 		species := &a.species[i]
 		species.noise = 0
-		if size, _ := now[i].Magnitude(); !species.startsAtZero && !(species.followed && size < deepDecay*species.peak) {
+		if size, _ := now[i].Magnitude(); !species.startsAtZero && !(species.followed && size < run.DeepDecay*species.decay.Peak) {
 			continue
 		}
 		if !measured {

@@ -163,9 +163,9 @@ func (b *Balance) Interpolate(h grid.History) []float64 {
 	for k, a := range g.Axes {
 		positions = append(positions, g.Axes[k].Positions()[:a.Nodes])
 	}
-	mesh := h.Mesh(positions)
+	meshes := h.Meshes(positions)
 	for i := range newOutputs(b.solver.model.Problem).species {
-		values := mesh.Sample(h.Grid.Field(h.States[len(h.States)-1], i))
+		values := meshes[i].Sample(h.Grid.Field(h.States[len(h.States)-1], i))
 		for j := range g.Rows {
 			copy(g.Row(g.Field(b.state, i), j), values[j*g.Axes[0].Nodes:])
 		}

@@ -70,7 +70,7 @@ func (d *side) extrapolate(field []float64, lines []line, shift int, w []float64
 			}
 			continue
 		}
-		var pairs [grid.MaxWidth]vector.Pair
+		var pairs [MaxOrder]vector.Pair
 		for k, weight := range w[1:] {
 			pairs[k] = vector.Pair{Weight: weight, A: (k + 1) * d.inward}
 		}

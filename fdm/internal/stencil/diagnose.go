@@ -73,7 +73,7 @@ func (s *simulation) diagnose() error {
 			fastest, species, at = relative, n/g.Size, n%g.Size
 		}
 	}
-	if rate := g.Field(rates, species)[at]; math.Abs(rate)*s.problem.Time.Length() > blowUpRate*s.accuracy.species[species].peak && rate*g.Field(it.U, species)[at] > 0 {
+	if rate := g.Field(rates, species)[at]; math.Abs(rate)*s.problem.Time.Length() > blowUpRate*s.accuracy.species[species].decay.Peak && rate*g.Field(it.U, species)[at] > 0 {
 		return blowUp(species, at)
 	}
 	return s.breakdown("the time step vanishes at t = %.5g: %s changes too abruptly near %s; the solution may blow up there, or a term may be singular or flip back and forth",

@@ -99,7 +99,7 @@ func (s *simulation) bounded() bool {
 		if !(size < overflow) || !numeric.Finite(vector.RelativeSquares(field, field, 1)) {
 			return false
 		}
-		s.accuracy.species[i].peak = max(s.accuracy.species[i].peak, size)
+		s.accuracy.species[i].decay.Peak = max(s.accuracy.species[i].decay.Peak, size)
 	}
 	return true
 }

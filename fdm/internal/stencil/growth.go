@@ -31,14 +31,9 @@ type trend struct {
 func newGrowthObserver(s *system) *growthObserver {
 	l := s.equations.laws
 	var rates, departures []expr.Expr
-	for i, species := range l.Species {
+	for i := range l.Species {
 		rate, frequency := l.Growth(i)
-		// The departure is the change that Newton's method would make, and that over a diffusion length.
-		departure := l.Reaction(i).Abs()
-		for k := range s.grid.Axes {
-			slope := expr.Var(species.Symbol().Along(expr.Axis(k)))
-			departure = departure.Add(l.Coupling[i][i].Diffusion(k).Mul(rate).Abs().Sqrt().Mul(slope.Abs()))
-		}
+		departure := l.Departure(i, len(s.grid.Axes))
 		if v, constant := rate.Number(); constant && v <= 0 {
 			frequency, departure = expr.Num(0), expr.Num(0)
 		}

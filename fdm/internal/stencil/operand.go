@@ -182,5 +182,8 @@ var constantsOfOrder = map[int]orderConstants{
 	6: {-1.0 / 280, 1.70, 1.6},
 }
 
+// MaxOrder is the highest of the stencils.
+const MaxOrder = 6
+
 // FewestCells is what the one-sided stencils of an order need.
 func FewestCells(order int) int { return 2*order - 2 }

@@ -92,7 +92,7 @@ func (s *Solver) initialState() ([]float64, error) {
 			mean := grid.Mean{Width: s.plan.Order, Face: grid.AtNodes, Least: expr.Kinked}
 			averaged := s.plan.Averaged && m.Phases[0].Laws.Diffuses(i, 0)
 			if averaged {
-				mean.Seams = m.Seams(e)
+				mean.Seams = m.Seams(e, model.SeamRounding)
 			}
 			if averaged && (m.Piecewise(e) || slices.Contains(mean.Seams[:], true)) {
 				field = g.Average(e, mean)
