@@ -110,9 +110,6 @@ func tryCases(t *testing.T, pattern string) {
 	}
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".pde"), func(t *testing.T) {
-			if *tolerances == "1e-3" {
-				t.Parallel()
-			}
 			c := readCase(file)
 			for text := range strings.SplitSeq(*tolerances, ",") {
 				for ask := range strings.SplitSeq(*askings, ",") {

@@ -58,6 +58,9 @@ func Sqrt(dst, a []float64) {
 	}
 }
 
+// underflow is an exponent under which e^a rounds to 0.
+const underflow = -746
+
 // Exp sets dst to e^a, to within about one unit in the last place.
 func Exp(dst, a []float64) {
 	a = a[:len(dst)]
@@ -66,6 +69,9 @@ func Exp(dst, a []float64) {
 		i += expWide(dst[i:], a[i:])
 		for end := min(i+8, len(dst)); i < end; i++ {
 			dst[i] = math.Exp(a[i])
+		}
+		for ; i < len(dst) && a[i] < underflow; i++ { // The far tail of a Gaussian is long.
+			dst[i] = 0
 		}
 	}
 }

@@ -42,6 +42,8 @@ const (
 	// pointOrder is the highest that is trusted at a point. Three times the estimate
 	// then covers a hidden error of first order.
 	pointOrder = 2.3
+	// erraticPointOrder is the same where a corner of the solution may lie next to the point.
+	erraticPointOrder = 1.5
 	// abrupt is the share of its scale by which two runs differ at an event that they
 	// place differently, such as an ignition or the passing of a sharp front.
 	abrupt = 0.05
@@ -59,13 +61,11 @@ var neighbours = []float64{-1.25, -0.5, 0.5, 1.25}
 
 // At returns the absolute errors of the result's values, or NaN where they are not known.
 func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
-	near, times := e.neighbourhood(result, points), nearbyTimes(result, points)
+	near, times := neighbourhood(result, points, e.Other), nearbyTimes(result, points)
 	if e.Sparse { // A resolved series has no abrupt events.
 		near, times = e.atStoredTimes(near), nil
 	}
-	lower := *result
-	lower.Omit = 1
-	between := largestDifferences([]pde.Points{points}, result, &lower) // The error of interpolation in time is less.
+	between := largestDifferences(neighbourhood(result, points, result), result, otherDegree(result))
 	last, before := largestDifferences(near, result, e.Other), [][]float64(nil)
 	if e.Earlier != nil {
 		before = largestDifferences(near, e.Other, e.Earlier)
@@ -76,6 +76,9 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 	}
 	start, end := result.Times[0], result.Times[len(result.Times)-1]
 	regularity.Order = min(regularity.Order, pointOrder)
+	if regularity.Erratic > 0 {
+		regularity.Order = min(regularity.Order, erraticPointOrder)
+	}
 	errs := make([][]float64, len(last))
 	for s, scale := range e.Scales {
 		errs[s] = make([]float64, points.Len())
@@ -144,11 +147,24 @@ func roundings(r *run.Result) (errs []float64) {
 	return errs
 }
 
-// neighbourhood returns the points, and copies of them shifted along each axis.
-func (e *Errors) neighbourhood(result *grid.History, points pde.Points) []pde.Points {
+// otherDegree returns a history interpolated at another degree, in space and in time.
+// The change exceeds the error of interpolation, and shows a corner of the solution
+// that every run puts in the same wrong place.
+func otherDegree(h *grid.History) *grid.History {
+	other := *h
+	other.Omit, other.Width = 1, h.Width-2
+	if other.Width == 0 {
+		other.Width = 4
+	}
+	return &other
+}
+
+// neighbourhood returns the points, and copies of them shifted along each axis by the
+// wider cells of two runs.
+func neighbourhood(result *grid.History, points pde.Points, second *grid.History) []pde.Points {
 	near := []pde.Points{points}
 	for k := range result.Grid.Axes {
-		a, other := &result.Grid.Axes[k], &e.Other.Grid.Axes[k]
+		a, other := &result.Grid.Axes[k], &second.Grid.Axes[k]
 		for _, cells := range neighbours {
 			near = append(near, shifted(points, a.Name, func(x float64) float64 { return x + cells*max(a.Width(x), other.Width(x)) }))
 			keepInside(result, near[len(near)-1], points, a.Name)

@@ -37,8 +37,8 @@ const (
 	converged = 1e-3
 	// mostRegradings is enough for a layer a billion times thinner than the domain.
 	mostRegradings = 5
-	// gradedPlaneOrder is the highest on a graded grid in more than one dimension.
-	gradedPlaneOrder = 4
+	// gradedOrder is that of a graded grid with interfaces, or in more than one dimension.
+	gradedOrder = 4
 )
 
 // Refine carries out a plan that lacks only its grid and tolerances.
@@ -59,7 +59,7 @@ func (j *Job) Refine(p run.Plan) (Outcome, error) {
 			remedy = memory
 		case errors.Is(err, run.ErrStalled): // A grid that is too coarse may have unstable modes of its own.
 			r.plan, r.stalls = r.plan.Refined(2), r.stalls+1
-		case broke && r.best.Result != nil && r.best.Estimate <= converged && len(r.failures) > 0:
+		case broke && r.best.Result != nil && r.best.Estimate <= converged && len(r.failures) > 0 && r.plan.Cells() > r.best.Plan.Cells():
 			r.failures, remedy = append(r.failures, failure), rounding
 		case broke && !r.retry(failure):
 			return Outcome{}, failure
@@ -177,7 +177,7 @@ func (r *refinement) planNext() (remedy string) {
 		return LongerBudget
 	}
 	tol := r.nextTolerance()
-	unresolved := r.unresolvedAxes(s.last().Result)
+	unresolved := r.unresolvedAxes(s.last())
 	// Two runs with the same grid and steps would agree whatever their error.
 	everywhere := !slices.Contains(unresolved, true) && tol > r.plan.Tol/leastTightening || r.Model.Unseen(s.last().Grid) != nil || straddles(s.last().Result)
 	everywhere = everywhere || r.Model.Problem.Shaped() // The roughness shows nothing of a part that is narrower than its stencil.
@@ -223,8 +223,12 @@ func (r *refinement) regraded() bool {
 	if spacings == nil {
 		return false
 	}
-	if len(spacings) > 1 && !r.FixedOrder && !s.last().Steady() { // The wide stencils cost a sparse factorisation more than they gain.
-		r.plan.Order = min(r.plan.Order, gradedPlaneOrder)
+	switch {
+	case r.FixedOrder:
+	case r.plan.Linear && !r.Model.Degenerate(): // The corner at an interface does little harm among tiny cells.
+		r.plan.Order, r.plan.Linear = gradedOrder, false
+	case len(spacings) > 1 && !s.last().Steady(): // The widest stencils cost a sparse factorisation more than they gain.
+		r.plan.Order = min(r.plan.Order, gradedOrder)
 	}
 	r.plan.Spacings, r.plan.Tol, r.sequence = spacings, max(r.plan.Tol, s.previous().Plan.Tol), sequence{job: r.Job}
 	r.regradings++

@@ -58,8 +58,12 @@ func someStates(r *run.Result, most int, passes func(n int) bool) (numbers []int
 			numbers = append(numbers, n)
 		}
 	}
+	return thin(numbers, most)
+}
+
+// thin returns at most so many of the numbers, evenly spread and with the last.
+func thin(numbers []int, most int) (kept []int) {
 	stride, last := (len(numbers)+most-1)/most, len(numbers)-1
-	var kept []int
 	for i := last; i >= 0; i -= stride {
 		kept = append(kept, numbers[i])
 	}
@@ -101,12 +105,14 @@ func (j *Job) roughnessOf(r *run.Result, states []int, order int, counts func(i,
 	return rough
 }
 
-// unresolvedAxes says which need more cells: all but one along which the high
-// differences are negligible in every state, even beside its own small variation.
-func (j *Job) unresolvedAxes(r *run.Result) []bool {
-	const negligibleAlone, negligibleBesideOthers = 1e-3, 1e-2
+// unresolvedAxes says which need more cells. One does not if its roughness stands for
+// an error far under the tolerance, and is small in every state even beside that
+// state's own variation, which may be tiny now and matter later.
+func (j *Job) unresolvedAxes(l *level) []bool {
+	const negligible, small = 0.02, 10 // tolerances
+	r := l.Result
 	order, rough := differenceOrder(r), make([]float64, len(r.Grid.Axes))
-	for _, n := range append(someStates(r, fewestStates, func(int) bool { return true }), 0) {
+	for _, n := range append(thin(j.settledStates(r), fewestStates), 0) {
 		for i := range r.Extents {
 			field := r.Grid.Field(r.States[n], i)
 			e := r.Grid.Extremes(field)
@@ -119,9 +125,9 @@ func (j *Job) unresolvedAxes(r *run.Result) []bool {
 			}
 		}
 	}
-	unresolved := make([]bool, len(rough))
+	unresolved, amplified := make([]bool, len(rough)), l.amplification()
 	for k, v := range rough {
-		unresolved[k] = slices.Max(rough) >= negligibleAlone*j.Tol && v >= negligibleBesideOthers*min(j.Tol, slices.Max(rough))
+		unresolved[k] = l.roughness.largest(k)*amplified > negligible*j.Tol || v*amplified > small*j.Tol
 	}
 	return unresolved
 }

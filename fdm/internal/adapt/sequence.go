@@ -20,6 +20,14 @@ type level struct {
 	*run.Result
 	roughness  roughness
 	comparison comparison
+	// explained is the distance that the roughness of the run before, and its steps, would lead to.
+	explained float64
+}
+
+// amplification returns how much more the errors of the grid matter than their roughness suggests.
+func (l *level) amplification() float64 {
+	const most = 100 // More than that comes from the steps, which are tested apart.
+	return min(max(l.comparison.distance/(l.explained+run.Tiny), 1), most)
 }
 
 func (s *sequence) last() *level     { return &s.levels[len(s.levels)-1] }
@@ -29,7 +37,7 @@ func (s *sequence) previous() *level { return &s.levels[len(s.levels)-2] }
 func (s *sequence) add(r *run.Result, refinement float64) {
 	l := level{Result: r, roughness: s.job.roughnessOf(r, s.job.settledStates(r), differenceOrder(r), everySpecies)}
 	if len(s.levels) > 0 {
-		l.comparison = s.job.compare(s.last().Result, r)
+		l.comparison, l.explained = s.job.compare(s.last().Result, r), s.roughest()+s.last().StepError
 		s.differences = append(s.differences, refine.Difference{Size: l.comparison.distance, Refinement: refinement})
 	}
 	s.levels = append(slices.Clone(s.levels[max(len(s.levels)-2, 0):]), l)
@@ -90,7 +98,7 @@ func (s *sequence) gridError() float64 {
 	unrefined := 0.0
 	for k, a := range s.last().Grid.Axes {
 		if a.Cells == s.previous().Grid.Axes[k].Cells {
-			unrefined += s.last().roughness.largest(k) / roughnessPerError / float64(differenceOrder(s.last().Result))
+			unrefined += s.last().amplification() * s.last().roughness.largest(k) / roughnessPerError / float64(differenceOrder(s.last().Result))
 		}
 	}
 	distance := s.differences.Last()

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
+	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/refine"
 )
@@ -18,6 +19,8 @@ const (
 	// The first run may leave firstTail tolerances in the spectrum, and takes steps of
 	// firstStep tolerances. Their errors add up to far less, since few are at the limit.
 	firstTail, firstStep = 5, 100
+	// advectedMargin keeps the tolerance of steps under the tail, where waves are carried.
+	advectedMargin = 4
 	// loosestSeries caps both, so that even a rough result is resolved.
 	loosestSeries = 1e-4
 	// draftDetail is the error of the first run's interpolation in time, enough for a picture.
@@ -28,6 +31,8 @@ const (
 	gainMargin, trustedGain = 3, 150
 	// Its cells differ by at least finerSeries, so that its errors do, and are first guessed at no more than muchFinerSeries.
 	finerSeries, muchFinerSeries = 1.1, 1.6
+	// A first run that takes over 1/draftsPerBudget of the budget leaves too little for the second.
+	draftsPerBudget = 5
 	// firstSeriesCells leave room for the harmonics of simple data.
 	firstSeriesCells = 32
 	// mostSeriesCells limits each axis. A layer that needs more is cheaper on a graded grid.
@@ -42,12 +47,16 @@ func (j *Job) RefineSeries(p run.Plan, optional bool) (Outcome, error) {
 	space := j.Model.Problem.Space
 	p.Spacings, p.Deadline = grid.Uniform(len(space), firstSeriesCells), j.firstDeadline()
 	p.Tail, p.Tol = min(firstTail*j.Tol, loosestSeries), max(min(firstStep*j.Tol, loosestSeries), MinTol*leastSeriesGain)
+	if j.Model.Any(func(l *model.Laws, i, k int) bool { return !l.Speed(i, k).Is(0) }) {
+		// Steps at their limit of stability fill the shortest waves of advection up to their tolerance.
+		p.Tol = max(p.Tail/advectedMargin, MinTol*leastSeriesGain)
+	}
 	p.MostCells = min(float64(j.MostValues/len(j.Model.Problem.Species)), math.Pow(mostSeriesCells, float64(len(space))))
 	for p.Cells() < p.MostCells && j.Model.Unseen(grid.New(space, p.Spacings, 0)) != nil {
 		p = p.Refined(2)
 	}
 	if optional {
-		p.Deadline = time.Now().Add(time.Until(j.Deadline) / 2)
+		p.Deadline = time.Now().Add(time.Until(j.Deadline) / draftsPerBudget)
 		p.Trial = time.Now().Add(j.Budget / trialsPerBudget)
 	}
 	var best Outcome
