@@ -40,7 +40,7 @@ func (b *builder) findSpace() {
 			names = append(names, name)
 		}
 	}
-	if b.isUnusedDepth(places) {
+	if b.isSteadyDepth(names) {
 		names = append(names, expr.Z.Name)
 	}
 	if len(names) > expr.MaxAxes {
@@ -116,18 +116,28 @@ func (b *builder) coordinatePlaces() map[string]int {
 	return places
 }
 
-// isUnusedDepth reports whether z is a coordinate of a steady problem just by having
-// a range. With no initial state, nothing else might show it.
-func (b *builder) isUnusedDepth(places map[string]int) bool {
+// isSteadyDepth reports whether z is a coordinate of a steady problem, which has no initial
+// state to show that. It is if no formula uses it, or if a species has room for it among its arguments.
+func (b *builder) isSteadyDepth(others []string) bool {
 	z := expr.Z.Name
-	if _, found := places[z]; found || !slices.Contains(b.ranged, z) || slices.Contains(b.ranged, expr.T.Name) {
+	if slices.Contains(others, z) || !slices.Contains(b.ranged, z) || slices.Contains(b.ranged, expr.T.Name) {
 		return false
 	}
-	if b.used[z] && places["x"] == 0 && places["y"] == 0 && slices.Contains(b.ranged, "y") {
-		u := b.Species[0].Name
-		b.rangeOf(z).Failf("z may be a coordinate or the parameter of a family; write guess %s(x,y,z) = 0 for the first, or guess %s(x,y) = 0 for the second", u, u)
+	arguments := 0
+	for _, s := range b.statements {
+		for _, side := range s.Terms {
+			side.Walk(func(t *syntax.Term) {
+				if base, _ := b.split(t.Text); b.Index(base) >= 0 && !hasTime(t) {
+					arguments = max(arguments, len(t.Args))
+				}
+			})
+		}
 	}
-	return !b.used[z]
+	if b.used[z] && arguments == 0 && others != nil {
+		start := b.Species[0].Name + "(" + strings.Join(others, ",")
+		b.rangeOf(z).Failf("z may be a coordinate or the parameter of a family; write guess %s,z) = 0 for the first, or guess %s) = 0 for the second", start, start)
+	}
+	return !b.used[z] || arguments > len(others) || others == nil
 }
 
 // namedAxis returns the axis that has a range of that name, without its ends.

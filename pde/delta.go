@@ -61,6 +61,12 @@ func (b *builder) settlePointMasses() {
 	for i := range b.Species {
 		s, at := &b.Species[i], b.places[i]
 		s.Rate, s.Initial = settled(at.equation, s.Rate), settled(at.initial, s.Initial)
+		for _, mass := range expr.PointMasses(s.Rate, s.Initial) {
+			k := mass.Args()[0].Symbol().Axis()
+			if !slices.ContainsFunc(b.Species, func(other Species) bool { return other.Rate.Given() && orderAlong(s.Name, k, other.Rate) > 1 }) {
+				at.equation.Failf("%s does not diffuse along %s, so nothing spreads its point mass; write a narrow peak such as exp(-(x/w)^2)/(w*sqrt(pi))", s.Name, b.names[k])
+			}
+		}
 		if expr.PointMasses(s.Exact, s.Guess) != nil {
 			at.equation.Failf("delta belongs in an initial state or a source, and not in the exact solution or the guess of %s", s.Name)
 		}

@@ -191,17 +191,19 @@ func (b *builder) readPicture(s *syntax.Statement) *expr.Table {
 	if err != nil {
 		s.Failf("%s is not a picture in PNG, JPEG or GIF: %v", s.File, err)
 	}
-	t, box := &expr.Table{Name: s.Name}, picture.Bounds()
+	var knots [][]float64
+	var values []float64
+	box := picture.Bounds()
 	for k, n := range []int{box.Dx(), box.Dy()} {
 		half := axes[k].Length() / float64(2*n)
-		t.Knots = append(t.Knots, Linspace(axes[k].Min+half, axes[k].Max-half, n))
+		knots = append(knots, Linspace(axes[k].Min+half, axes[k].Max-half, n))
 	}
 	for x := box.Min.X; x < box.Max.X; x++ {
 		for y := box.Max.Y - 1; y >= box.Min.Y; y-- {
 			c := picture.At(x, y)
 			_, _, _, opacity := c.RGBA()
-			t.Values = append(t.Values, float64(uint32(color.Gray16Model.Convert(c).(color.Gray16).Y)+math.MaxUint16-opacity)/math.MaxUint16)
+			values = append(values, float64(uint32(color.Gray16Model.Convert(c).(color.Gray16).Y)+math.MaxUint16-opacity)/math.MaxUint16)
 		}
 	}
-	return t
+	return expr.NewTable(s.Name, knots, values)
 }

@@ -54,7 +54,7 @@ func (b *builder) notePointTests() {
 		for _, f := range formulas {
 			expr.Visit(func(e expr.Expr) bool {
 				if written := b.tests[e]; written != nil && b.switchesAtPoints(e) && !b.guardsSingularity(e, f) {
-					b.notef("on line %d, the condition %v switches only at single points or instants, which hold no mass and have no effect; for a point source or a pulse, write a narrow peak such as exp(-(x/w)^2)/(w*sqrt(pi))", written.Line, written)
+					b.notef("on line %d, the condition %v switches only at single points or instants, which hold no mass and have no effect; for a point source write delta(x - a), and for a pulse a narrow peak such as exp(-(x/w)^2)/(w*sqrt(pi))", written.Line, written)
 				}
 				return true
 			}, f)

@@ -125,6 +125,7 @@ var foreignTexts = []struct{ text, want string }{
 	{"u_t = lap(u); spherical x; no flux" + plate, "only coordinate"},
 	{"u_t = lap(u) + delta(r); no flux" + sphere, "small ball"},
 	{"u_t = u_xx + delta(x - 2)" + sealed, "outside the domain"},
+	{"u_t = -u + delta(x - 0.5)" + rod, "does not diffuse"},
 	{"u_t = u_xx + delta(x - t)" + sealed, "cannot move"},
 	{"u_t = u_xx + delta(x^2 - 0.25)" + sealed, "linear"},
 	{"u_t = u_xx + delta(x - 0.5)^2" + sealed, "argument of ^"},

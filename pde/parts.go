@@ -31,6 +31,9 @@ func (b *builder) pickedLaws(k, side int) (whole []law) {
 			continue
 		}
 		where := b.placeOnSide(l.where, at)
+		if state := expr.State(where); len(state) > 0 {
+			l.Failf("the place of a condition cannot depend on %s; name a moving end as in on x == L, or put an if(...) in the condition", state[0].Name)
+		}
 		somewhere, throughout := b.holds(where)
 		if !somewhere {
 			continue
@@ -71,7 +74,7 @@ func (b *builder) owner(p part) int { return b.owners([]law{p.law}, p.k, p.side)
 func (b *builder) placeOnSide(where expr.Expr, at site) expr.Expr {
 	return truthOf(expr.Rewriter(func(e expr.Expr, rewrite func(expr.Expr) expr.Expr) expr.Expr {
 		if e == expr.Var(at.axis.Symbol()) {
-			return expr.Num(at.value())
+			return b.position(at)
 		}
 		if op := e.Op(); op != expr.Equal && op != expr.Less && op != expr.LessEqual {
 			return expr.Expr{}
@@ -82,7 +85,7 @@ func (b *builder) placeOnSide(where expr.Expr, at site) expr.Expr {
 		if slack, _ := rewrite(step).Number(); constant && math.Abs(v) <= math.Abs(slack) {
 			return expr.Apply(e.Op(), zero, zero)
 		}
-		if test := expr.Apply(expr.Equal, rewrite(gap), zero); e.Op() == expr.Equal && !constant && b.switchesAtPoints(test) {
+		if test := expr.Apply(expr.Equal, rewrite(gap), zero); e.Op() == expr.Equal && !constant && (len(expr.State(test)) > 0 || b.switchesAtPoints(test)) {
 			return zero
 		}
 		return expr.Expr{}
@@ -138,17 +141,17 @@ func (b *builder) overlayParts() {
 		}
 		if c.Held.Given() {
 			b.addFeature(MixedSide)
-			requireStill(p.Position, c.Held)
+			b.requireStill(p.Position, c.Held)
 		}
 	}
 }
 
 // requireStill refuses a junction between a value and a slope that moves, though it may come and go.
-func requireStill(at syntax.Position, held expr.Expr) {
+func (b *builder) requireStill(at syntax.Position, held expr.Expr) {
 	known := expr.Dependences{}
 	expr.Visit(func(e expr.Expr) bool {
-		if e.Op().IsStep() && e.Op() != expr.Equal && known.Only(e, expr.OnSpace|expr.OnTime) {
-			at.Failf("the place where a value meets a slope cannot move; write one condition with a large factor there, as in u_n = if(x < t, 1e3*(1 - u), 0)")
+		if e.Op().IsStep() && e.Op() != expr.Equal && known.Any(e, expr.OnSpace) && (known.Any(e, expr.OnTime) || b.Moving()) {
+			at.Failf("the place where a value meets a slope cannot move, nor can the domain round it; write one condition with a large factor there, as in u_n = if(x < t, 1e3*(1 - u), 0)")
 		}
 		return true
 	}, held)

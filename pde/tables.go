@@ -83,25 +83,25 @@ func onGrid(s *syntax.Statement, rows [][]float64) *expr.Table {
 	if slices.ContainsFunc(rows, func(row []float64) bool { return len(row) != n+1 }) {
 		s.Failf("each point of %s needs %d numbers: its arguments, then the value", s.Name, n+1)
 	}
-	t := &expr.Table{Name: s.Name, Knots: make([][]float64, n)}
+	knots, values := make([][]float64, n), []float64(nil)
 	rows = slices.CompactFunc(slices.SortedFunc(slices.Values(rows), slices.Compare), slices.Equal)
 	for i, row := range rows {
 		if i > 0 && slices.Equal(row[:n], rows[i-1][:n]) {
 			s.Failf("%s has two values at %v; average them, or for a jump move one a little", s.Name, row[:n])
 		}
 		for k := range n {
-			t.Knots[k] = append(t.Knots[k], row[k])
+			knots[k] = append(knots[k], row[k])
 		}
-		t.Values = append(t.Values, row[n])
+		values = append(values, row[n])
 	}
 	points := 1
 	for k := range n {
-		slices.Sort(t.Knots[k])
-		t.Knots[k] = slices.Compact(t.Knots[k])
-		points *= len(t.Knots[k])
+		slices.Sort(knots[k])
+		knots[k] = slices.Compact(knots[k])
+		points *= len(knots[k])
 	}
 	if points != len(rows) {
 		s.Failf("%s needs a value at each of the %d combinations of its arguments' values, and has %d; put the points on a grid", s.Name, points, len(rows))
 	}
-	return t
+	return expr.NewTable(s.Name, knots, values)
 }

@@ -13,6 +13,12 @@ type Table struct {
 	Values []float64   // with the last argument varying fastest
 	// Smooth makes it a polynomial of degree 5 between the knots instead.
 	Smooth bool
+	spread float64 // from the least value to the greatest
+}
+
+// NewTable returns the table of some values, joined by straight lines.
+func NewTable(name string, knots [][]float64, values []float64) *Table {
+	return &Table{Name: name, Knots: knots, Values: values, spread: slices.Max(values) - slices.Min(values)}
 }
 
 // Of returns the table's function of some formulas. A value costs a bisection.
@@ -81,10 +87,13 @@ func (l lookup) blend(k, block int, at *[3]float64, ends *[3][2]int) float64 {
 
 // Bound takes the extremes over the corners of the box and the knots inside it, which
 // are those of the function. The kinks are too many to be of use, and are not reported.
+// A large swing across a knot counts as a jump, as it is one to a coarser grid.
 func (l lookup) Bound(args [3]Interval) Interval {
 	r := Between(math.Inf(1), math.Inf(-1))
 	var at [3]float64
 	var ends [3][2]int
+	const edge = 0.25 // of the spread
+	spansKnot := false
 	var visit func(k int)
 	visit = func(k int) {
 		if k == len(l.Knots) {
@@ -100,6 +109,7 @@ func (l lookup) Bound(args [3]Interval) Interval {
 		visit(k + 1)
 		for n := ends[k][1]; n < len(l.Knots[k]) && l.Knots[k][n] < args[k].Hi; n++ {
 			at[k], ends[k] = l.Knots[k][n], [2]int{max(n-1, 0), n}
+			spansKnot = true
 			visit(k + 1)
 		}
 		if args[k].Hi > args[k].Lo {
@@ -109,5 +119,8 @@ func (l lookup) Bound(args [3]Interval) Interval {
 		}
 	}
 	visit(0)
+	if spansKnot && l.slope == [3]bool{} && r.Width() > edge*l.spread {
+		r.Continuity = Jumping
+	}
 	return r
 }
