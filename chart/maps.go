@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/rdlab-go/rdlab/chart/internal/figure"
-	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -65,7 +64,7 @@ func (s *scene) fields(surface bool) *Chart {
 func (s *scene) drawFields(c *Chart, frames pde.Points, surface bool) *Chart {
 	h, v := s.free[0], s.free[1]
 	aspect := 0.0
-	if h.Symbol() == expr.X && v.Symbol() == expr.Y {
+	if isSpace(h) && isSpace(v) {
 		aspect = min(max(v.Length()/h.Length(), 0.2), 2)
 	}
 	nx, ny := resolution(surface, aspect > 0, len(c.fig.Sliders), frameCount(frames))

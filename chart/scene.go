@@ -200,6 +200,8 @@ func axis(a pde.Axis) figure.Axis {
 	return figure.Axis{Label: a.Name, Log: isParameter(a) && a.Logarithmic()}
 }
 
+func isSpace(a pde.Axis) bool { return !isParameter(a) && a.Symbol() != expr.T }
+
 func isParameter(a pde.Axis) bool {
 	return a.Symbol().Kind == expr.Parameter
 }
@@ -257,6 +259,9 @@ func (s *scene) withSliders(c *Chart, values [][]float64) (*Chart, pde.Points) {
 	for k, a := range s.free[plotted:] {
 		// The first of Mesh's axes varies fastest, and so does the last slider.
 		slider := figure.Slider{Name: a.Name, Values: values[k], Start: len(values[k]) - 1, Trail: a.Name == expr.T.Name && plotted == 1}
+		if isSpace(a) && len(s.views[0].Problem().Space) > 2 { // The first slice of a box is through its middle.
+			slider.Start = len(values[k]) / 2
+		}
 		c.fig.Sliders = slices.Insert(c.fig.Sliders, 0, slider)
 	}
 	for _, a := range s.fixed {

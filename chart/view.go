@@ -64,10 +64,10 @@ func Only(s pde.Solution, species ...string) pde.Solution {
 // axes returns the solution's axes, narrowed as instructed.
 func (v view) axes() ([]pde.Axis, error) {
 	p := v.Problem()
-	if len(p.Space) > 2 {
-		return nil, errorf("charts take at most two axes of space, and z is a third; use pde.Export")
-	}
 	axes := p.Axes()
+	if k := slices.Index(axes, p.Time); k >= 0 { // The first instants of a point mass would set the scale.
+		axes[k].Min = p.ScaleFrom()
+	}
 	for _, name := range slices.Sorted(maps.Keys(v.ranges)) {
 		k, r := indexOf(axes, name), v.ranges[name]
 		switch {
@@ -75,8 +75,8 @@ func (v view) axes() ([]pde.Axis, error) {
 			return nil, errorf("the solution has no axis %q, only %s", name, names(axes))
 		case !figure.Finite(r[0]) || !figure.Finite(r[1]) || r[0] > r[1]:
 			return nil, errorf("%s cannot run from %g to %g", name, r[0], r[1])
-		case k <= len(p.Space) && !(axes[k].Contains(r[0]) && axes[k].Contains(r[1])):
-			return nil, errorf("%s must stay in [%g, %g], where the problem was solved", name, axes[k].Min, axes[k].Max)
+		case k <= len(p.Space) && !(p.Axes()[k].Contains(r[0]) && p.Axes()[k].Contains(r[1])):
+			return nil, errorf("%s must stay in [%g, %g], where the problem was solved", name, p.Axes()[k].Min, p.Axes()[k].Max)
 		}
 		axes[k].Min, axes[k].Max = r[0], r[1]
 	}

@@ -38,7 +38,8 @@ func TestOrderInSpheresAndCylinders(t *testing.T) {
 				p := pde.MustParse(fmt.Sprintf(`u_t = %s - f; %s r; r in [0, 1]; t in [0, 0.1]; a = %v; k = %v
 					w = exp(-k*r^2); f = w*((1 + a*r^2)*(4*k^2*r^2 - 2*k*%d) - 4*a*k*r^2)
 					u(r,0) = w; u_n = -2*k*u on boundary`, operator, geometry, a, k, m+2))
-				if got := observedOrder(t, p, order, 16, func(r float64) float64 { return math.Exp(-k * r * r) }); got < float64(order)-0.4 {
+				// At the centre of a sphere, the error of the conservative form has a factor of log h.
+				if got := observedOrder(t, p, order, 16, func(r float64) float64 { return math.Exp(-k * r * r) }); got < float64(order)-0.5 {
 					t.Errorf("%s in a %s problem has order %.2f, want %d", operator, geometry, got, order)
 				}
 			}

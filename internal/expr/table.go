@@ -107,7 +107,7 @@ func (l lookup) Bound(args [3]Interval) Interval {
 		at[k] = args[k].Lo
 		ends[k][0], ends[k][1] = l.segment(k, at[k])
 		visit(k + 1)
-		for n := ends[k][1]; n < len(l.Knots[k]) && l.Knots[k][n] < args[k].Hi; n++ {
+		for n := ends[k][1]; n < len(l.Knots[k]) && args[k].Lo <= l.Knots[k][n] && l.Knots[k][n] < args[k].Hi; n++ {
 			at[k], ends[k] = l.Knots[k][n], [2]int{max(n-1, 0), n}
 			spansKnot = true
 			visit(k + 1)
