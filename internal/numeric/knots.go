@@ -28,6 +28,24 @@ func Interpolate(knots []float64, x float64, n int) Interpolant {
 	if knots[hi] == x || hi == 0 {
 		return Interpolant{1, [MaxKnots]int{hi}, [MaxKnots]float64{1}}
 	}
+	return through(knots, x, hi, n)
+}
+
+// Extrapolate is like [Interpolate], but in a gap that ends at a sudden event it takes
+// only the knots before x.
+func Extrapolate(knots []float64, x float64, n int) Interpolant {
+	hi := sort.SearchFloat64s(knots, x)
+	if hi < 2 || hi+1 >= len(knots) || knots[hi] == x || knots[hi-1] == knots[hi-2] {
+		return Interpolate(knots, x, n)
+	}
+	if next := knots[hi+1] - knots[hi]; next == 0 || next > crowded*(knots[hi]-knots[hi-1]) {
+		return Interpolate(knots, x, n)
+	}
+	return through(knots[:hi], x, hi-1, n)
+}
+
+// through returns the weights at x of the knots round the gap that ends at the one numbered hi.
+func through(knots []float64, x float64, hi, n int) Interpolant {
 	gap := knots[hi] - knots[hi-1]
 	s := gather(knots, x, hi, n, func(k, direction, _ int) float64 { return knots[k] - knots[k-direction] })
 	if s.N < n { // Crowds on both sides are uneven spacing, and no event.

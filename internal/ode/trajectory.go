@@ -16,10 +16,15 @@ type Trajectory struct {
 	States [][]float64
 	// Omit is the number of knots by which interpolation falls short of its usual degree.
 	Omit int
+	// Ahead makes a value just before a sudden event come from earlier states alone.
+	Ahead bool
 }
 
 // Weights returns those of the stored states at time t.
 func (tr *Trajectory) Weights(t float64) numeric.Interpolant {
+	if tr.Ahead {
+		return numeric.Extrapolate(tr.Times, t, numeric.MaxKnots-tr.Omit)
+	}
 	return numeric.Interpolate(tr.Times, t, numeric.MaxKnots-tr.Omit)
 }
 

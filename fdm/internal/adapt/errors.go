@@ -52,6 +52,9 @@ const (
 	eventTimes, eventReach = 12, 0.125
 	// Beyond a relative difference of unrelated, two runs say nothing of the error.
 	unrelated = 0.2
+	// An event that begins just before a stored state spoils the gap up to it. The state
+	// then departs from those before it, and surpriseShare of that counts as error.
+	surpriseShare = 0.5
 	// negligible is a difference, beside the RMS estimate, that shows no order.
 	negligible = 0.1
 )
@@ -66,6 +69,9 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 		near, times = e.atStoredTimes(near), nil
 	}
 	between := largestDifferences(neighbourhood(result, points, result), result, otherDegree(result))
+	ahead := *result
+	ahead.Ahead = true
+	surprises := largestDifferences([]pde.Points{points}, result, &ahead)
 	last, before := largestDifferences(near, result, e.Other), [][]float64(nil)
 	if e.Earlier != nil {
 		before = largestDifferences(near, e.Other, e.Earlier)
@@ -94,7 +100,7 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 			if events[s][i] > abrupt*scale {
 				v = max(v, events[s][i])
 			}
-			errs[s][i] = max(v, floor, between[s][i])
+			errs[s][i] = max(v, floor, between[s][i], surpriseShare*surprises[s][i])
 			if !(max(d, events[s][i]) <= unrelated*scale) {
 				errs[s][i] = math.NaN()
 			}
@@ -113,8 +119,8 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 	return errs
 }
 
-// raiseAtCorners makes each error at least a quarter of the second difference over a cell
-// on each side. A straight line between two nodes misses a corner by at most twice that.
+// raiseAtCorners makes each error at least half of the second difference over a cell
+// on each side. A straight line between two nodes misses a corner by at most that.
 func raiseAtCorners(errs [][]float64, result *grid.History, points pde.Points) {
 	here := result.Values(points)
 	for k := range result.Grid.Axes {
@@ -125,7 +131,7 @@ func raiseAtCorners(errs [][]float64, result *grid.History, points pde.Points) {
 		before, after := beside(-1), beside(1)
 		for s := range errs {
 			for i, v := range here[s] {
-				errs[s][i] = max(errs[s][i], math.Abs(before[s][i]-2*v+after[s][i])/4)
+				errs[s][i] = max(errs[s][i], math.Abs(before[s][i]-2*v+after[s][i])/2)
 			}
 		}
 	}

@@ -180,7 +180,7 @@ func (r *refinement) planNext() (remedy string) {
 	unresolved := r.unresolvedAxes(s.last())
 	// Two runs with the same grid and steps would agree whatever their error.
 	everywhere := !slices.Contains(unresolved, true) && tol > r.plan.Tol/leastTightening || r.Model.Unseen(s.last().Grid) != nil || straddles(s.last().Result)
-	everywhere = everywhere || r.Model.Problem.Shaped() // The roughness shows nothing of a part that is narrower than its stencil.
+	everywhere = everywhere || r.unexplained() || r.Model.Problem.Shaped() // The roughness shows nothing of a part that is narrower than its stencil.
 	finer := r.plan.Refined(r.factor)
 	for k := range unresolved {
 		if !unresolved[k] && !everywhere {
@@ -189,6 +189,13 @@ func (r *refinement) planNext() (remedy string) {
 	}
 	r.plan, r.plan.Tol = finer, tol
 	return ""
+}
+
+// unexplained reports whether the last two runs differ by more than their roughness
+// and their steps account for, as when the nodes sample a peak of the data badly.
+func (r *refinement) unexplained() bool {
+	s := &r.sequence
+	return len(s.differences) > 0 && s.differences.Last() > max(r.Tol, errorPerSign*s.roughest(), errorPerSign*s.previous().StepError/r.stepShare)
 }
 
 // stagnant reports whether rounding errors have stopped the convergence.
@@ -238,6 +245,8 @@ func (r *refinement) regraded() bool {
 const (
 	// deepFloor is the Floor of a plan that keeps the digits of very small values.
 	deepFloor = 1e-18
+	// A difference over errorPerSign times the roughness, or the error of the steps, has another cause.
+	errorPerSign = 10
 	// leastTightening of the steps' tolerance tells two runs on one grid apart.
 	leastTightening = 4
 )
@@ -246,20 +255,19 @@ const (
 // tighter steps alone move the last run but one, the sequence starts again from there.
 func (r *refinement) probeSteps() {
 	const (
-		stalled     = 1.6 // the order under which convergence is suspect
-		unexplained = 10  // a difference over the roughness, likewise
-		progress    = 30  // the fall in the difference that warrants another test
-		tightening  = 100
-		moved       = 0.1 // the share of the difference that the steps must explain
-		firstFloor  = 1e-2
-		leastFloor  = 1e-150
+		stalled    = 1.6 // the order under which convergence is suspect
+		progress   = 30  // the fall in the difference that warrants another test
+		tightening = 100
+		moved      = 0.1 // the share of the difference that the steps must explain
+		firstFloor = 1e-2
+		leastFloor = 1e-150
 	)
 	s := &r.sequence
 	if len(s.differences) == 0 || s.last().Steady() {
 		return
 	}
 	distance, before := s.differences.Last(), s.previous()
-	suspect := len(s.differences) > 1 && !s.differences.Converges(stalled) || distance > max(unexplained*s.roughest(), converged)
+	suspect := len(s.differences) > 1 && !s.differences.Converges(stalled) || distance > max(errorPerSign*s.roughest(), converged)
 	if !suspect || distance < r.Tol || progress*distance > r.probedAt || before.Plan.Tol <= MinTol && before.Plan.Floor < leastFloor {
 		return
 	}
