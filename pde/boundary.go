@@ -84,6 +84,12 @@ func (b *builder) placedLaws() (laws []*placedLaw) {
 			s.Failf("this condition holds no species; write it as in u = 0 on boundary")
 		}
 		if place := s.Terms[2]; place.Text != syntax.WholeBoundary {
+			noPlace := func() {
+				place.Failf("%v picks no part of the boundary; write a comparison, as in on x == 0, or on boundary", place)
+			}
+			if place.Kind == syntax.Name && !b.known(place.Text, scope{}) {
+				noPlace()
+			}
 			l.where = b.scalar(place.Replaced(syntax.WholeBoundary, syntax.Numeral(1)), scope{}).Expand()
 			if fields := expr.Fields(l.where); len(fields) > 0 {
 				place.Failf("the place of a condition cannot depend on %s; put an if(...) in the condition instead", fields[0].Name)
@@ -92,7 +98,7 @@ func (b *builder) placedLaws() (laws []*placedLaw) {
 				place.Failf("it decides where this condition holds")
 			}
 			if !isPiecewise(l.where) {
-				place.Failf("%v picks no part of the boundary; write a comparison, as in on %s == 0, or on boundary", place, b.coordinates()[0].Name)
+				noPlace()
 			}
 		}
 		laws = append(laws, l)

@@ -31,7 +31,7 @@ func (p *Problem) flatten(e expr.Expr, species string) (expr.Expr, error) {
 	e = e.Uniform().Substitute(flat)
 	for _, s := range expr.Symbols(e) {
 		if !s.IsField() {
-			return e, InputErrorf("the equation of %s depends on %s, so this analysis does not apply; replace that term by a constant with Set", species, s)
+			return e, InputErrorf("the equation of %s depends on %s, so this analysis does not apply; replace that term by a constant with Set", species, p.Spell(s))
 		}
 	}
 	return e, nil

@@ -83,6 +83,9 @@ func (b *builder) failUndefined(t *syntax.Term, in scope) {
 	if factors := b.factors(t.Text, in); factors != nil {
 		t.Failf("%s is not defined; for a product write %s", t.Text, strings.Join(factors, "*"))
 	}
+	if syntax.IsUnit(t.Text) && strings.Contains(t.Source, "/"+t.Text) {
+		t.Failf("%s is not defined; give it a value, unless it is a unit: %s", t.Text, syntax.UnitRemedy)
+	}
 	t.Failf("%s is not defined%s; give it a value, as in %s = 1", t.Text, syntax.Suggestion(t.Text, append(names, "pi", "x", "t")), t.Text)
 }
 
@@ -127,6 +130,13 @@ func (b *builder) failUnknownFunction(t *syntax.Term, in scope) {
 		t.Failf("%s is neither a function nor a species; a species needs an equation, as in %s_t = ...", t.Text, base)
 	}
 	t.Failf("unknown function %s; define it, as in %s(s) = s^2, or data %s(s) = [0, 1], [1, 2]", t.Text, t.Text, t.Text)
+}
+
+// refuseDelay fails if the one argument of a species has the form t - tau.
+func refuseDelay(call *syntax.Term) {
+	if a := call.Args[0]; a.Op == syntax.Subtract && a.Args[0].Text == expr.T.Name {
+		a.Failf("%s (for a product write %s*(%v))", noDelays, call.Text, a)
+	}
 }
 
 // hasTime reports whether t is among the arguments of a call.

@@ -54,6 +54,7 @@ func (b *builder) locate(t *syntax.Term, in scope) {
 	if len(t.Args) != len(axes) {
 		form := strings.Join(axisNames(axes), ",")
 		if len(t.Args) == 1 && t.Args[0].Kind != syntax.Number && t.Args[0].Text != b.names[0] {
+			refuseDelay(t)
 			failAtBracket(t)
 		}
 		t.Failf("%s takes the arguments (%s), as in %s(%s0); a product is written %s*(...)", t.Text, form, t.Text, form[:len(form)-1], t.Text)

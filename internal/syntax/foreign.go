@@ -12,8 +12,8 @@ const latexRemedy = `this looks like LaTeX; write \frac{a}{b} as a/b, \partial_t
 
 var (
 	latex  = regexp.MustCompile(`^(\\[a-zA-Z(\[]|\$)`)
-	module = regexp.MustCompile(`^(np|numpy|math|sp|scipy|sympy|torch|jnp|Math)\.[a-zA-Z]`)
-	units  = strings.Fields("nm mum um mm cm dm m km ns mus us ms s sec min h hr d day days yr year years K degC mol mmol M mM muM uM nM mg g kg J kJ W kW V mV Pa kPa Hz ml mL")
+	module = regexp.MustCompile(`^(np|numpy|math|sp|scipy|sympy|torch|jnp|Math|random)\.[a-zA-Z]`)
+	units  = strings.Fields("nm mum um mm cm dm m km ns mus us ms s sec min h hr d day days yr year years K degC mol mmol M mM muM uM nM mg g kg J kJ W kW V mV Pa kPa Hz ml mL second seconds minute minutes hour hours week weeks meter meters metre metres micron microns")
 )
 
 // refuseForeign fails if the rest of a line starts with LaTeX, or with a function from a module.
@@ -39,16 +39,44 @@ func (p *parser) refuseJuxtaposition() {
 	switch {
 	case t.isWord("if"), t.isWord("else"):
 		t.Failf("write a if c else b as if(c, a, b)")
+	case t.isWord("at"), t.isWord("for"), t.isWord("when"):
+		t.Failf("say where a condition holds with on, as in u = 0 on x == 1; an initial state is u(x,0) = ..., and a choice is if(c, a, b)")
+	case t.isWord("flux"):
+		t.Failf("%s", conditionRemedy)
 	case before.isWord("if"):
 		t.Failf("write a choice as if(c, a, b), with the condition first")
 	case isNumber && (t.isWord("i") || t.isWord("j")):
 		t.Failf("%s", ComplexRemedy)
-	case isNumber && unit.kind == nameToken && slices.Contains(units, unit.text):
-		t.Failf("numbers carry no units; convert them all to one system and put the unit in a comment, as in %s  # %s (for a product write %s*%s)", before.text, unit.text, before.text, unit.text)
+	case isNumber && t.value == 1 && p.peek(1).is("/") && IsUnit(p.peek(2).text):
+		t.Failf("%s", UnitRemedy)
+	case isNumber && IsUnit(unit.text):
+		t.Failf("%s (for a product write %s*%s)", UnitRemedy, before.text, unit.text)
 	case p.inList && before.Line == t.Line && (isNumber || t.kind == numberToken):
 		t.Failf("missing comma between %s and %s; write a range as x in [0, 1], and a point as [0, 1.5]", before.text, t.text)
 	}
 }
 
-// ComplexRemedy is the message for an imaginary unit.
-const ComplexRemedy = "numbers are real; write a complex field as two species, its real and imaginary parts, as the catalogue's ginzburg-landau does"
+// refuseNamedCondition fails if a statement with no = starts with a word for a kind of condition.
+func refuseNamedCondition(first token) {
+	if slices.Contains(strings.Fields("no zero noflux no_flux zeroflux zero_flux neumann dirichlet insulated reflecting"), strings.ToLower(first.text)) {
+		first.Failf("%s", conditionRemedy)
+	}
+}
+
+// asFactor returns a token as it would be written after a *: πx is pi*x.
+func (t token) asFactor() string {
+	if rest, ok := strings.CutPrefix(t.text, "pi"); ok && rest != "" && strings.Contains(t.Source, "π"+rest) {
+		return "pi*" + rest
+	}
+	return t.text
+}
+
+// IsUnit reports whether a name is that of a common physical unit.
+func IsUnit(name string) bool { return slices.Contains(units, name) }
+
+// Messages that more than one fault shares.
+const (
+	ComplexRemedy   = "numbers are real; write a complex field as two species, its real and imaginary parts, as the catalogue's ginzburg-landau does"
+	UnitRemedy      = "numbers carry no units; convert them all to one system and put the unit in a comment, as in L = 0.01  # m"
+	conditionRemedy = "write no flux, as two words, or a condition such as u = 0 on boundary or u_n = 0 on x == 1"
+)

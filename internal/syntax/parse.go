@@ -39,7 +39,7 @@ func Parse(text string, others ...Statement) (statements []Statement, err error)
 	return statements, nil
 }
 
-func (p *parser) peek(ahead int) token { return p.tokens[min(p.next+ahead, len(p.tokens)-1)] }
+func (p *parser) peek(ahead int) token { return p.tokens[min(max(p.next+ahead, 0), len(p.tokens)-1)] }
 
 func (p *parser) take() token {
 	p.next++
@@ -157,6 +157,7 @@ func (p *parser) equalities() []Statement {
 		case sides[0].Op == And, sides[0].Op.level() == compareLevel:
 			first.Failf("a comparison is not a statement; write a range as x in [0, 1]")
 		}
+		refuseNamedCondition(starts[0])
 		p.unexpected("=, as in u_t = u_xx")
 	}
 	var statements []Statement
@@ -297,7 +298,7 @@ func (p *parser) missingProduct() {
 	if before.Line != t.Line {
 		t.Failf("missing operator before %s; the line above continues here, because a bracket is open", t.text)
 	}
-	t.Failf("missing * between %s and %s; write %s*%s, or put ; between statements", before.text, t.text, before.text, t.text)
+	t.Failf("missing * between %s and %s; write %s*%s, or put ; between statements", before.text, t.text, before.text, t.asFactor())
 }
 
 func operation(at token, op Operator, args ...*Term) *Term {

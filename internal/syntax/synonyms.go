@@ -18,6 +18,7 @@ type translator struct {
 	closed  int   // and that of the last one to close
 	// pending holds the brackets to close after a bracket of the text, by its depth.
 	pending map[int]int
+	resume  map[int]int // where to go on after the denominator that follows a bracket
 }
 
 // The signs of differentiation, which the scanner takes as names.
@@ -31,7 +32,7 @@ const highestOrder = 9
 
 // translate returns the tokens in the plain notation, given any statements that come with them.
 func translate(tokens []token, context []Statement) []token {
-	tr := translator{parser: parser{tokens: tokens}, defined: map[string]bool{}, axes: []string{"x", "y", "z", "t"}, pending: map[int]int{}}
+	tr := translator{parser: parser{tokens: tokens}, defined: map[string]bool{}, axes: []string{"x", "y", "z", "t"}, pending: map[int]int{}, resume: map[int]int{}}
 	for _, s := range context {
 		name, _, _ := s.Head()
 		tr.note(name, false)
@@ -53,27 +54,36 @@ func (tr *translator) note(name string, ranged bool) {
 	}
 }
 
-// findNames notes those that start a definition, a range or an initial state.
+// findNames notes those that the text defines or gives a range, its species, and the parameters of its functions.
 func (tr *translator) findNames() {
 	depth, starts := 0, true
 	for ; tr.next < len(tr.tokens); tr.next++ {
 		t, next := tr.peek(0), tr.peek(1)
 		ranged := next.is("in") || tr.sharesRange()
-		if t.kind == nameToken && (ranged || starts && (next.is("=") || next.is("(") && tr.definesFunction())) {
+		if t.kind == nameToken && (ranged || starts && next.is("=") || strings.HasSuffix(t.text, "_t")) {
 			tr.note(t.text, ranged)
+		}
+		if starts {
+			for _, name := range tr.signature() {
+				tr.note(name, false)
+			}
 		}
 		depth += t.nesting()
 		starts = t.kind == endToken || depth == 0 && (t.is(",") || t.is("=")) || t.isWord("data")
 	}
 }
 
-// definesFunction reports whether what comes next has the form f(a, b) =.
-func (tr *translator) definesFunction() bool {
-	n := 2
-	for tr.peek(n).kind == nameToken && tr.peek(n+1).is(",") {
-		n += 2
+// signature returns the names in what comes next, if that has the form f(a, b) =.
+func (tr *translator) signature() []string {
+	names := []string{tr.peek(0).text}
+	n := 1
+	for ; (n == 1 && tr.peek(n).is("(") || n > 1 && tr.peek(n).is(",")) && tr.peek(n+1).kind == nameToken; n += 2 {
+		names = append(names, tr.peek(n+1).text)
 	}
-	return tr.peek(n+1).is(")") && tr.peek(n+2).is("=")
+	if !tr.peek(n).is(")") || !tr.peek(n+1).is("=") || slices.Contains(partials(tr.axes), names[0]) {
+		return nil
+	}
+	return names
 }
 
 func (t token) nesting() int {
@@ -109,6 +119,7 @@ func (tr *translator) keep() {
 		for ; tr.pending[n] > 0; tr.pending[n]-- {
 			tr.emit(t.Position, operatorToken, ")")
 		}
+		tr.next = max(tr.next, tr.resume[tr.next])
 	}
 }
 
@@ -159,7 +170,8 @@ func (tr *translator) sign() (rest string, ok bool) {
 	if t.isWord(partialSign) {
 		rest, ok = "", true
 	}
-	if !ok || t.kind != nameToken || tr.defined[t.text] && t.text != "d" {
+	base, _ := SplitSuffix(t.text)
+	if !ok || t.kind != nameToken || (tr.defined[t.text] || tr.defined[base]) && t.text != "d" {
 		return "", false
 	}
 	tr.next++
@@ -183,7 +195,7 @@ func (tr *translator) order(text string) (n int, rest string) {
 	return n, ""
 }
 
-// quotient translates du/dt, ∂²u/∂x∂y and d/dx(...), and reports whether one came next.
+// quotient translates du/dt, ∂²u/∂x∂y, d/dx(...) and d(...)/dx, and reports whether one came next.
 func (tr *translator) quotient() bool {
 	first, at := tr.next, tr.peek(0).Position
 	name, ok := tr.sign()
@@ -191,7 +203,11 @@ func (tr *translator) quotient() bool {
 	if ok && name == "" && tr.peek(0).kind == nameToken {
 		name = tr.take().text
 	}
-	var axes []string
+	bracket := tr.next
+	for depth := 0; ok && name == "" && (depth > 0 || tr.next == bracket && tr.peek(0).is("(")); {
+		depth += tr.take().nesting()
+	}
+	afterBracket, axes := tr.next, []string(nil)
 	if ok && tr.accept("/") {
 		axes = tr.denominator()
 	}
@@ -200,9 +216,13 @@ func (tr *translator) quotient() bool {
 		tr.next = first
 		return false
 	}
-	if name == "" {
+	switch {
+	case afterBracket > bracket:
+		tr.resume[afterBracket], tr.next = tr.next, bracket
+		tr.apply(at, partials(axes)...)
+	case name == "":
 		tr.differentiate(at, axes)
-	} else {
+	default:
 		tr.emit(at, nameToken, name+"_"+strings.Join(axes, ""))
 	}
 	return true
@@ -217,7 +237,7 @@ func (tr *translator) denominator() (axes []string) {
 			text = tr.take().text
 		}
 		names := strings.TrimRight(text, "0123456789")
-		more := Letters(names, append(slices.Clip(tr.axes), "d")) // as in dxdy
+		more := Letters(names, append(slices.Clip(tr.axes), "d", "n")) // as in dxdy, and dn for the outward slope
 		more = slices.DeleteFunc(more, func(a string) bool { return a == "d" })
 		if !ok || len(more) == 0 {
 			tr.next = first
