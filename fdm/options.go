@@ -13,7 +13,6 @@ import (
 	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
-	"github.com/rdlab-go/rdlab/internal/ode"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -62,27 +61,6 @@ type Options struct {
 // exponential steps.
 const Spectral = run.Spectral
 
-// A Scheme is a way to step in time.
-type Scheme string
-
-// The schemes.
-const (
-	Auto          Scheme = ""
-	Euler         Scheme = "euler"          // explicit, order 1, fixed steps
-	CrankNicolson Scheme = "crank-nicolson" // implicit, order 2, fixed steps
-	RK4           Scheme = "rk4"            // explicit, order 4, fixed steps
-	RK45          Scheme = "rk45"           // the explicit pair of Dormand and Prince, adaptive
-	BDF           Scheme = "bdf"            // implicit, orders 1 to 5, adaptive
-	ETDRK4        Scheme = "etdrk4"         // exponential, order 4, fixed steps, for the Spectral order
-)
-
-func (s Scheme) fixed() bool { return s == Euler || s == CrankNicolson || s == RK4 || s == ETDRK4 }
-
-var methods = map[Scheme]run.Method{
-	Auto: run.Automatic, Euler: {Explicit: ode.Euler}, RK4: {Explicit: ode.RK4}, RK45: {Explicit: ode.DormandPrince},
-	CrankNicolson: {Implicit: true}, BDF: {Implicit: true}, ETDRK4: {},
-}
-
 // Limits on a solve. Options past one are refused.
 const (
 	MinTol    = adapt.MinTol
@@ -129,7 +107,7 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		o.Tol = cmp.Or(o.Tol, defaultTol)
 	}
 	o.Times = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Times, o.At.Column(expr.T)))))
-	_, known := methods[o.Scheme]
+	_, known := o.Scheme.entry()
 	err := cmp.Or(p.CheckPoints(o.At), o.checkShape(p))
 	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
 	case err != nil:
@@ -158,8 +136,8 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	case len(p.Space) == 1 && values*float64(len(p.Species)) > MaxValues/4:
 		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
 	case !known:
-		err = pde.InputErrorf("there is no scheme %q; there are auto, euler, crank-nicolson, rk4, etdrk4, rk45 and bdf", string(o.Scheme))
-	case o.Order != Spectral && !methods[o.Scheme].Implicit && p.Reduced().HasConstraints():
+		err = pde.InputErrorf("there is no scheme %q; there are %s", string(o.Scheme), schemeNames())
+	case o.Order != Spectral && o.Scheme.method().Implicit == nil && p.Reduced().HasConstraints():
 		err = pde.InputErrorf("%s is explicit, and cannot take an equation with no time derivative, coupled conditions or derivatives above second order; use bdf or crank-nicolson", o.Scheme)
 	case !(o.Dt >= 0 && numeric.Finite(o.Dt)):
 		err = pde.InputErrorf("the step dt must be a positive number, not %g", o.Dt)

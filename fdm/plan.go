@@ -21,7 +21,7 @@ const (
 // plan returns what the options say of every run. On a fixed grid that is all of it,
 // but for a fixed step that is left to the solver.
 func (o Options) plan(m *model.Model) run.Plan {
-	p := run.Plan{Order: o.Order, Method: methods[o.Scheme], Dt: o.Dt, Times: o.Times, AllowUnstable: o.AllowUnstable, Averaged: o.Average || o.Cells == 0, Memory: checkedMemory}
+	p := run.Plan{Order: o.Order, Method: o.Scheme.method(), Dt: o.Dt, Times: o.Times, AllowUnstable: o.AllowUnstable, Averaged: o.Average || o.Cells == 0, Memory: checkedMemory}
 	if o.Tol == 0 {
 		p.Memory = uncheckedMemory
 	}

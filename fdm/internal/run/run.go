@@ -54,14 +54,15 @@ type Plan struct {
 // Spectral is the Order of a plan for the spectral method.
 const Spectral = -1
 
-// A Method says how to step in time. With both parts, the cheaper is used at each time.
+// A Method says how to step in time. Either part may be nil. With both, the cheaper is used at each time.
 type Method struct {
 	Explicit *ode.Tableau
-	Implicit bool // BDF, or Crank-Nicolson for fixed steps
+	// Implicit makes a stepper that solves its equations with the given corrector.
+	Implicit func(ode.Corrector) ode.Stepper
 }
 
 // Automatic is the method of a solve that names none.
-var Automatic = Method{ode.DormandPrince, true}
+var Automatic = Method{ode.DormandPrince, ode.NewBDF}
 
 // Cells returns the number in the whole grid.
 func (p Plan) Cells() float64 {

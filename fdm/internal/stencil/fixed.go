@@ -47,7 +47,7 @@ func (s *simulation) stepEvenly() error {
 		} else if err != nil {
 			return err
 		}
-		if s.plan.Method.Implicit {
+		if s.plan.Method.Implicit != nil {
 			s.accuracy.update(it.U)
 		}
 		// The steps on both sides of a wanted time are kept.

@@ -166,14 +166,12 @@ func (s *Solver) newPhaseSystem(l *model.Laws) *phaseSystem {
 		corrector, method.Explicit = &p.direct, nil
 	}
 	switch {
-	case !method.Implicit:
+	case method.Implicit == nil:
 		p.stepper = ode.NewRungeKutta(method.Explicit)
-	case fixedSteps:
-		p.stepper = ode.NewTrapezoid(corrector)
 	case method.Explicit == nil:
-		p.stepper = ode.NewBDF(corrector)
+		p.stepper = method.Implicit(corrector)
 	default:
-		p.stepper = ode.NewSwitching(method.Explicit, ode.NewBDF(corrector), cost)
+		p.stepper = ode.NewSwitching(method.Explicit, method.Implicit(corrector), cost)
 	}
 	return p
 }
