@@ -21,7 +21,7 @@ type Model struct {
 	// typical is the problem with its unknown parameters at their guesses.
 	typical *pde.Problem
 	window  pde.Axis
-	dense   *train.Dense
+	body    body
 	net     *train.Net
 	// unknowns maps the parameters that are being learned to their formulas in
 	// the net's last scalars. They are no longer axes.
@@ -66,11 +66,8 @@ func (m *Model) build(unknown []pde.Axis) {
 		logit := m.scalar(math.Log(s/(1-s)), 0)
 		m.unknowns[a.Symbol()] = num(a.Min).Add(num(a.Length()).Div(one.Add(expr.Apply(expr.Exp, logit.Neg()))))
 	}
-	m.dense = &train.Dense{
-		Inputs: len(inputs), Hidden: n.Hidden, Outputs: outputs, Activation: cmp.Or(n.Activation, train.Tanh),
-		Bypass: n.Bypass, Bounded: n.Bounded, Gain: cmp.Or(n.Gain, 1),
-	}
-	m.net = &train.Net{Inputs: inputs, Body: m.dense, Outputs: outputs, Scalars: len(m.scalars), Domain: domain(m.problem)}
+	m.body = newBody(*n, len(inputs), outputs)
+	m.net = &train.Net{Inputs: inputs, Body: m.body, Outputs: outputs, Scalars: len(m.scalars), Domain: domain(m.problem)}
 	m.values = m.lazyEvaluator(func(s pde.Species) expr.Expr { return expr.Var(s.Symbol()) })
 	m.residuals = m.lazyEvaluator(residual)
 }
@@ -113,7 +110,7 @@ func (m *Model) Dimensions() int { return len(m.axes()) }
 // theta, and the weights of the network alone.
 func (m *Model) Learned(theta []float64) (params []pde.Param, weights []float64) {
 	scalars := map[expr.Symbol]expr.Expr{}
-	for k, v := range theta[m.dense.Size():] {
+	for k, v := range theta[m.body.Size():] {
 		scalars[train.Scalar(k)] = num(v)
 	}
 	for _, a := range m.problem.Family {

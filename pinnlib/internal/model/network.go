@@ -39,6 +39,21 @@ type Network struct {
 	Gain float64 `json:",omitzero"`
 }
 
+// A body is an architecture that says where its layers lie among its weights, so
+// that they can be drawn at random and widened.
+type body interface {
+	train.Architecture
+	Layers() []train.Layer
+}
+
+// newBody returns the architecture that a network asks for.
+func newBody(n Network, inputs, outputs int) body {
+	return &train.Dense{
+		Inputs: inputs, Hidden: n.Hidden, Outputs: outputs, Activation: cmp.Or(n.Activation, train.Tanh),
+		Bypass: n.Bypass, Bounded: n.Bounded, Gain: cmp.Or(n.Gain, 1),
+	}
+}
+
 // Same reports whether the same weights mean the same function in both networks.
 func Same(a, b Network) bool {
 	type fields Network // This sheds the String method.

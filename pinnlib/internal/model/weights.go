@@ -25,7 +25,7 @@ func (m *Model) initialWeights(rng *rand.Rand) []float64 {
 			values[i] = centre + radius*(2*rng.Float64()-1)
 		}
 	}
-	for i, l := range m.dense.Layers() {
+	for i, l := range m.body.Layers() {
 		radius := math.Sqrt(6 / float64(l.In+l.Out))
 		if i == len(m.network.Hidden) && m.network.Bypass {
 			radius *= bypassedOutput
@@ -36,7 +36,7 @@ func (m *Model) initialWeights(rng *rand.Rand) []float64 {
 		}
 	}
 	for k, s := range m.scalars {
-		fill(theta[m.dense.Size()+k:][:1], s.centre, s.radius)
+		fill(theta[m.body.Size()+k:][:1], s.centre, s.radius)
 	}
 	return theta
 }
@@ -45,8 +45,8 @@ func (m *Model) initialWeights(rng *rand.Rand) []float64 {
 // the narrower model old. Nothing reads the new units yet.
 func (m *Model) inherit(old *Model, theta []float64, rng *rand.Rand) []float64 {
 	grown := m.initialWeights(rng)
-	layers := m.dense.Layers()
-	for i, from := range old.dense.Layers() {
+	layers := m.body.Layers()
+	for i, from := range old.body.Layers() {
 		to := layers[i]
 		for unit := range from.Out {
 			row := grown[to.Matrix+unit*to.In:][:to.In]
@@ -64,6 +64,6 @@ func (m *Model) inherit(old *Model, theta []float64, rng *rand.Rand) []float64 {
 			grown[to.Bias+unit] = grown[to.Bias+like] + newUnitSpread*rng.NormFloat64()
 		}
 	}
-	copy(grown[m.dense.Size():], theta[old.dense.Size():])
+	copy(grown[m.body.Size():], theta[old.body.Size():])
 	return grown
 }
