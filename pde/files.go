@@ -130,7 +130,8 @@ func readCSV(s *syntax.Statement) (rows [][]float64) {
 // separatorOf returns what parts the cells in the first line of a table.
 func separatorOf(text string) rune {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
 			continue
 		}
 		for _, r := range "\t;," {

@@ -181,7 +181,8 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 		if v, fixed := p.Param(a.Name); fixed {
 			points[a.Name] = slices.Repeat([]float64{v}, points.Len())
 		}
-		if a = q.reach(a); points[a.Name] == nil || !a.Contains(slices.Min(points[a.Name])) || !a.Contains(slices.Max(points[a.Name])) {
+		a = q.reach(a)
+		if points[a.Name] == nil || !a.Contains(slices.Min(points[a.Name])) || !a.Contains(slices.Max(points[a.Name])) {
 			return nil, InputErrorf("the reference, with %s from %g to %g, does not cover the solution", a.Name, a.Min, a.Max)
 		}
 	}

@@ -24,7 +24,8 @@ type Shown struct {
 func (p *Problem) Show(names ...string) (*Problem, error) {
 	statements, outputs := slices.Clone(p.statements), p.Outputs()
 	for _, name := range names {
-		if name = PlainName(name); !slices.Contains(outputs, name) {
+		name = PlainName(name)
+		if !slices.Contains(outputs, name) {
 			statements, outputs = append(statements, syntax.Statement{Kind: syntax.Show, Name: name}), append(outputs, name)
 		}
 	}

@@ -72,7 +72,8 @@ func (s store) evict(room int64) {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	for _, file := range files {
-		if room -= file.Size(); room < 0 {
+		room -= file.Size()
+		if room < 0 {
 			os.Remove(filepath.Join(s.dir, file.Name()))
 		}
 	}

@@ -55,15 +55,16 @@ func (o *outputs) of(s *system, t float64, u []float64) []float64 {
 	s.show(shown, t, u)
 	copy(o.fields, u[:o.species*g.Size])
 	o.calls++
-	if o.calls&(o.calls-1) == 0 { // ever more rarely
+	if o.calls&(o.calls-1) == 0 { // The noise is measured at calls 1, 2, 4, 8 and so on.
 		o.measureNoise(s, t, u, shown)
 	}
 	for at, v := range shown {
 		if numeric.Finite(v) {
 			continue
 		}
+		shown[at] = 0
 		// At the start a ratio of two totals may be 0/0, and a solution takes the formula instead.
-		if shown[at] = 0; o.err == nil && (s.origin+t > o.problem.Time.Min || o.problem.Steady()) {
+		if o.err == nil && (s.origin+t > o.problem.Time.Min || o.problem.Steady()) {
 			o.err = pde.InputErrorf("%s has no finite value at t = %.5g, %s; check for a division by zero, a logarithm of zero, or a point outside the domain",
 				o.problem.Shown[at/g.Size].Name, s.origin+t, g.Place(at%g.Size))
 		}
