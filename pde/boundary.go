@@ -78,6 +78,9 @@ func (b *builder) placedLaws() (laws []*placedLaw) {
 		if s.Kind != syntax.Placed {
 			continue
 		}
+		if len(laws) == maxPlaced {
+			s.Failf("more than %d conditions are written with on, which is the limit", maxPlaced)
+		}
 		b.noteFrozenNoise(s)
 		l := &placedLaw{law: law{Position: s.Position, residual: b.scalar(s.Terms[0], scope{}).Sub(b.scalar(s.Terms[1], scope{})).Expand()}}
 		if len(expr.Fields(l.residual)) == 0 && !l.residual.Is(0) {
@@ -149,6 +152,7 @@ func (b *builder) spreadLaws(laws map[site][]law) {
 			if noFlux >= 0 {
 				fill(b.noFluxLaws(b.statements[noFlux].Position, k, side), required)
 			}
+			b.mergeParts(laws[at], k, side)
 		}
 	}
 }

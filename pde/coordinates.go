@@ -21,6 +21,9 @@ func rangedNames(statements []syntax.Statement) (names []string) {
 		if s.Kind == syntax.Range && !slices.Contains(names, s.Name) {
 			names = append(names, s.Name)
 		}
+		if len(names) > expr.MaxAxes+1+maxFamily {
+			s.Failf("more than %d parameters have a range, which is the limit", maxFamily)
+		}
 	}
 	return names
 }

@@ -10,6 +10,7 @@ import (
 const (
 	maxSpecies    = 64
 	maxFamily     = 8      // parameters given as a range
+	maxPlaced     = 64     // conditions that are written with `on`
 	maxDataPoints = 20_000 // in one species' initial data
 )
 

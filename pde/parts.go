@@ -106,7 +106,32 @@ func (b *builder) holds(where expr.Expr) (somewhere, throughout bool) {
 	return numeric.Largest(values) > 0, !slices.Contains(values, 0)
 }
 
-// overlayParts lays the conditions on parts of the sides over those on the whole.
+// mergeParts joins each condition on a part of a side to the law for the whole, if both give
+// a slope or both a value, so that the conditions of other species follow it.
+func (b *builder) mergeParts(laws []law, k, side int) {
+	owners := b.owners(laws, k, side)
+	b.parts = slices.DeleteFunc(b.parts, func(p part) bool {
+		if p.k != k || p.side != side || b.owner(p) < 0 {
+			return false
+		}
+		s, whole := b.Species[b.owner(p)], slices.Index(owners, b.owner(p))
+		hasSlope := func(l law) bool { return slices.Contains(expr.Fields(l.residual), s.Symbol().Along(expr.Axis(k))) }
+		if whole >= 0 && !slices.Contains(owners[whole+1:], owners[whole]) && hasSlope(laws[whole]) == hasSlope(p.law) {
+			laws[whole].residual = expr.Apply(expr.If, p.where, p.residual, laws[whole].residual)
+			return true
+		}
+		for n, l := range laws {
+			held := expr.Fields(l.residual)
+			isValue := !slices.ContainsFunc(held, func(v expr.Symbol) bool { return !undifferentiated(v) })
+			if n != whole && (hasSlope(l) || isValue && slices.Contains(held, s.Symbol())) {
+				p.Failf("%s cannot change between a value and a slope along this side, as the condition on line %d depends on it; write a slope with a large factor, as in %s_n = 1e3*(1 - %s)", s.Name, l.Line, s.Name, s.Name)
+			}
+		}
+		return false
+	})
+}
+
+// overlayParts lays the remaining conditions on parts of the sides over those on the whole.
 func (b *builder) overlayParts() {
 	for _, p := range b.parts {
 		i := b.owner(p)

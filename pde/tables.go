@@ -14,6 +14,9 @@ const LargeTable Feature = "a table of more than 64 points, or of more than one 
 // solvers can find. A formula costs as much as it has points.
 const maxWrittenOut = 64
 
+// maxTabulated limits the values of all tables, which small pictures could make many.
+const maxTabulated = 2 * maxPixels
+
 // A tabulated function is one that a statement such as data D(x) = ... defines.
 type tabulated struct {
 	*syntax.Statement
@@ -53,7 +56,7 @@ func (b *builder) staysWithin(e expr.Expr, lo, hi float64) bool {
 // tableOf returns the table of a statement, which is read once for a problem and those derived from it.
 func (b *builder) tableOf(s *syntax.Statement) *expr.Table {
 	same := func(t tabulated) bool {
-		return t.Content == s.Content && slices.Equal(t.Params, s.Params) && t.Statement.Name == s.Name && slices.EqualFunc(t.Rows, s.Rows, slices.Equal)
+		return t.Statement == s || t.Content == s.Content && slices.Equal(t.Params, s.Params) && t.Statement.Name == s.Name && slices.EqualFunc(t.Rows, s.Rows, slices.Equal)
 	}
 	if i := slices.IndexFunc(b.functions, same); i >= 0 {
 		return b.functions[i].Table
@@ -74,6 +77,13 @@ func (b *builder) tableOf(s *syntax.Statement) *expr.Table {
 		t = onGrid(s, s.Rows)
 	}
 	b.functions = append(b.functions, tabulated{s, t})
+	values := 0
+	for _, f := range b.functions {
+		values += len(f.Values)
+	}
+	if values > maxTabulated {
+		s.Failf("the tables and pictures have more than %d values in all, which is the limit", maxTabulated)
+	}
 	return t
 }
 

@@ -49,7 +49,8 @@ func translate(tokens []token, context []Statement) []token {
 
 func (tr *translator) note(name string, ranged bool) {
 	tr.defined[name], tr.defined[strings.TrimSuffix(name, "_t")] = true, true
-	if ranged && !slices.Contains(tr.axes, name) {
+	const mostAxes = 32 // more than any problem has
+	if ranged && len(tr.axes) < mostAxes && !slices.Contains(tr.axes, name) {
 		tr.axes = append(tr.axes, name)
 	}
 }
