@@ -57,7 +57,7 @@ func Branch(ctx context.Context, p *pde.Problem, param string, from, to float64,
 		return ctx.Err()
 	}
 	own, _ := c.problem.Param(c.param)
-	curve, err := c.job.Follow(c.problem, own)
+	curve, err := c.job.Follow(own)
 	if err != nil || len(curve.Points) == 0 {
 		return nil, cmp.Or(ctx.Err(), fmt.Errorf("no branch starts at %s = %g: %w", c.param, from, cmp.Or(err, curve.Stopped)))
 	}
@@ -121,7 +121,8 @@ func newContinuation(p *pde.Problem, param string, from, to float64, o BranchOpt
 	if len(p.Family) > 0 {
 		return nil, pde.InputErrorf("a branch follows one parameter; give %s a single value", p.Family[0].Name)
 	}
-	if err := p.Refuse("a branch", pde.NoTime, pde.Radial, pde.MixedSide, pde.LargeTable, pde.PointMass); err != nil {
+	if err := p.Refuse("a branch", pde.NoTime, pde.Radial, pde.MixedSide, pde.LargeTable, pde.PointMass,
+		pde.Nonlocal, pde.Convolutions, pde.LumpedUnknowns, pde.CoupledConditions, pde.HighOrder); err != nil {
 		return nil, err
 	}
 	c := &continuation{problem: p, param: param}
@@ -138,7 +139,7 @@ func newContinuation(p *pde.Problem, param string, from, to float64, o BranchOpt
 
 // prepare checks the problem at both ends of the range, and gives the job its models and its coarsest grid.
 func (c *continuation) prepare() error {
-	j, axes := c.job, len(c.problem.Space)
+	j, axes := c.job, max(len(c.problem.Space), 1)
 	cells := [...]int{1: 32, 2: 16, 3: 8}[axes]
 	var members []*pde.Problem
 	for _, value := range []float64{j.From, j.To} {
@@ -153,7 +154,7 @@ func (c *continuation) prepare() error {
 		if plan := c.options.plan(m); members == nil || plan.Order < j.Plan.Order {
 			j.Plan = plan
 		}
-		for m.Unseen(grid.New(p.Space, grid.Uniform(axes, cells), 0)) != nil && math.Pow(float64(cells), float64(axes)) < float64(j.MostValues) {
+		for m.Unseen(grid.New(m.Problem.Space, grid.Uniform(axes, cells), 0)) != nil && math.Pow(float64(cells), float64(axes)) < float64(j.MostValues) {
 			cells *= 2
 		}
 		members = append(members, p)
@@ -192,6 +193,9 @@ func (c *continuation) result(curve branch.Curve) *pde.Branch {
 		}
 	}
 	r.Detail = fmt.Sprintf("up to %v, %s", finest, describeOrder(c.job.Plan.Order))
+	if len(c.problem.Space) == 0 {
+		r.Detail = "no space"
+	}
 	for _, e := range curve.Events {
 		b.Events = append(b.Events, e.Event)
 		r.ErrorEstimate = max(r.ErrorEstimate, e.Error/c.job.Scale(e.Value))
@@ -216,7 +220,7 @@ func (c *continuation) point(point branch.Point) (pde.BranchPoint, error) {
 	if c.problem.HasRates() {
 		p.Unstable = point.Unstable
 	}
-	for _, e := range point.Extents {
+	for _, e := range point.Extents[:len(c.problem.Species)] {
 		p.Min, p.Max = append(p.Min, e.Lo), append(p.Max, e.Hi)
 	}
 	member, err := c.problem.With(c.param, point.Value)

@@ -180,7 +180,7 @@ func (b *builder) joinSides(s Species) expr.Expr {
 	for k, a := range b.Space {
 		var ends []expr.Expr
 		for _, c := range s.Boundary[k] {
-			if c.Kind == Dirichlet && len(expr.Fields(c.Value)) == 0 {
+			if c.Kind == Dirichlet && len(expr.State(c.Value)) == 0 {
 				ends = append(ends, c.Value)
 			}
 		}

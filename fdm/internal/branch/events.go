@@ -70,7 +70,7 @@ func (c *Curve) addEvents(j *Job, a, b station, ends []float64) bool {
 			c.Doubt = cmp.Or(c.Doubt, fmt.Errorf("the number of unstable modes changes near %.4g, but no event could be located: %w", e.Value, e.Unrefined))
 			continue
 		}
-		if e.Kind == pde.Hopf && !l.model.Problem.HasRates() { // Nothing oscillates in a time that is made up.
+		if e.Kind == pde.Hopf && !l.model.Stated.HasRates() { // Nothing oscillates in a time that is made up.
 			continue
 		}
 		// The state at an event has the stability of its more stable side.

@@ -14,8 +14,12 @@ import (
 
 // Follow returns the branch through the steady state that the guess leads to: at From, or
 // if there is none there, at the problem's own value of the parameter or at To.
-func (j *Job) Follow(p *pde.Problem, own float64) (Curve, error) {
-	j.scales = make([]float64, len(p.Species))
+func (j *Job) Follow(own float64) (Curve, error) {
+	m, err := j.Model(j.From)
+	if err != nil {
+		return Curve{}, err
+	}
+	j.scales = make([]float64, len(m.Problem.Species))
 	var first error
 	for _, share := range slices.Compact([]float64{0, min(max(j.share(own), 0), 1), 1}) {
 		if math.IsNaN(share) { // The own value has no logarithm.

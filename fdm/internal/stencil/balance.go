@@ -6,6 +6,7 @@ import (
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/steady"
+	"github.com/rdlab-go/rdlab/internal/vector"
 )
 
 // A Balance is the [steady.System] of a steady problem on a grid. Its unknowns are the
@@ -47,10 +48,8 @@ func (b *Balance) Layout() *steady.Layout {
 	}
 	g, species := b.grid, b.equations.laws.Species
 	l := &steady.Layout{Axes: len(g.Axes), Species: len(species)}
-	free, shares := slices.Repeat([]float64{1}, len(b.state)), make([][]float64, len(g.Axes))
-	// If no species has a time derivative, all are given one: their equations are signed to relax.
-	evolves := b.solver.model.Problem.HasRates()
-	b.ClearFixed(free)
+	free, mass := b.freeAndMass()
+	shares := make([][]float64, len(g.Axes))
 	for k := range g.Axes {
 		a := &g.Axes[k]
 		for n, x := range a.Positions() {
@@ -63,11 +62,41 @@ func (b *Balance) Layout() *steady.Layout {
 		for k := range g.Axes {
 			position[k], volume = int32(node[k]), volume*shares[k][node[k]]
 		}
+		if species[i].Lumped {
+			volume = 1
+		}
 		l.Kind, l.Position, l.Volume = append(l.Kind, int32(i)), append(l.Position, position), append(l.Volume, volume)
-		l.Fixed, l.Mass = append(l.Fixed, free[at] == 0), append(l.Mass, free[at]*numeric.Indicator(!evolves || !species[i].Algebraic))
+		l.Fixed, l.Mass = append(l.Fixed, free[at] == 0), append(l.Mass, free[at]*mass[at])
 	}
 	b.layout = l
 	return l
+}
+
+// freeAndMass returns two states of ones and zeros, which mark the values that are unknowns and
+// the equations that have a time derivative. If no species has one, each is given one, since
+// the equations are signed to relax. An unknown of time alone is its field's first value.
+func (b *Balance) freeAndMass() (free, mass []float64) {
+	g, evolves := b.grid, b.solver.model.Stated.HasRates()
+	free, mass = slices.Repeat([]float64{1}, len(b.state)), b.newState()
+	b.ClearFixed(free)
+	for i, s := range b.equations.laws.Species {
+		vector.Fill(g.Field(mass, i), numeric.Indicator(!s.Algebraic || !evolves && !s.Auxiliary()))
+		if s.Lumped {
+			clear(g.Field(free, i)[g.First+1:])
+		}
+	}
+	b.eachConstraint(func(at int, _ float64) { mass[at] = 0 })
+	return free, mass
+}
+
+// gatherRates is gather with zeros where the values are fixed.
+func (b *Balance) gatherRates(dst, state []float64) {
+	b.gather(dst, state)
+	for row, fixed := range b.Layout().Fixed {
+		if fixed {
+			dst[row] = 0
+		}
+	}
 }
 
 func (b *Balance) scatter(state, x []float64) []float64 {
@@ -87,7 +116,7 @@ func (b *Balance) gather(x, state []float64) []float64 {
 // Residual implements [steady.System].
 func (b *Balance) Residual(dst, x []float64) {
 	b.Combine(b.rates, 0, b.scatter(b.state, x), 1, 0)
-	b.gather(dst, b.rates)
+	b.gatherRates(dst, b.rates)
 	b.gather(x, b.state)
 }
 
@@ -99,11 +128,15 @@ func (b *Balance) Product(dst, v []float64) {
 	c, n := b.coloured(), len(b.state)
 	copy(c.in, b.linearised)
 	b.scatter(c.in[n:], v)
+	for _, i := range b.functionals.lumped {
+		b.grid.Flatten(b.grid.Field(c.in[n:], i))
+	}
 	c.tangent.Combine(c.out, 0, c.in, 1, 0)
 	if b.nonlocal != nil {
 		b.nonlocal.addNonlocal(c.out[n:], c.in[:n], c.in[n:])
 	}
-	for i, v := range b.gather(dst, c.out[n:]) {
+	b.gatherRates(dst, c.out[n:])
+	for i, v := range dst {
 		if !numeric.Finite(v) {
 			dst[i] = 0 // as in the entries
 		}
@@ -120,7 +153,12 @@ func (b *Balance) Entries(exact bool, add func(row, column int, v float64)) {
 		c = b.compact
 	}
 	c.current = false
-	c.entries(0, b.linearised, add)
+	fixed := b.Layout().Fixed
+	c.entries(0, b.linearised, func(row, column int, v float64) {
+		if v != 0 && !fixed[row] {
+			add(row, column, v)
+		}
+	})
 }
 
 // barrierSigns returns 1 for each barrier that is never negative in a state, -1 for one that is never positive, and else 0.
@@ -156,16 +194,16 @@ func (b *Balance) Guess() ([]float64, error) {
 	return b.gather(make([]float64, len(b.coloured().place)), u), nil
 }
 
-// Interpolate returns the last state of a history on the same domain, at the nodes.
-func (b *Balance) Interpolate(h grid.History) []float64 {
+// Interpolate returns the first so many species of a steady state on the same domain, at the nodes.
+func (b *Balance) Interpolate(h grid.History, species int) []float64 {
 	g := b.grid
 	var positions [][]float64
 	for k, a := range g.Axes {
 		positions = append(positions, g.Axes[k].Positions()[:a.Nodes])
 	}
 	meshes := h.Meshes(positions)
-	for i := range newOutputs(b.solver.model.Problem).species {
-		values := meshes[i].Sample(h.Grid.Field(h.States[len(h.States)-1], i))
+	for i := range species {
+		values := meshes[i].Sample(h.Grid.Field(h.States[0], i))
 		for j := range g.Rows {
 			copy(g.Row(g.Field(b.state, i), j), values[j*g.Axes[0].Nodes:])
 		}

@@ -59,11 +59,11 @@ func (b *Balance) Find(solver *steady.Solver) ([]float64, error) {
 	}
 	b.Confine(guess)
 	if earlier := b.solver.plan.Start; earlier != nil {
-		h := *earlier
-		x := b.Interpolate(h)
+		h, species := *earlier, newOutputs(b.solver.model.Problem).species
+		x := b.Interpolate(h, species)
 		if !b.Admits(x) {
 			h.Width = 2 // Straight lines do not overshoot.
-			x = b.Interpolate(h)
+			x = b.Interpolate(h, species)
 		}
 		switch err := solver.Find(x); {
 		case err == nil:
