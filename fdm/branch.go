@@ -115,9 +115,6 @@ func newContinuation(p *pde.Problem, param string, from, to float64, o BranchOpt
 	if err != nil {
 		return nil, err
 	}
-	if len(p.Functionals) > 0 { // Stability and branch points are read from the local Jacobian.
-		return nil, pde.InputErrorf("a branch cannot take %s, nor %s", pde.Nonlocal, pde.Convolutions)
-	}
 	if len(p.Family) > 0 {
 		return nil, pde.InputErrorf("a branch follows one parameter; give %s a single value", p.Family[0].Name)
 	}
@@ -222,6 +219,9 @@ func (c *continuation) point(point branch.Point) (pde.BranchPoint, error) {
 	}
 	for _, e := range point.Extents[:len(c.problem.Species)] {
 		p.Min, p.Max = append(p.Min, e.Lo), append(p.Max, e.Hi)
+	}
+	if len(c.problem.Space) == 0 {
+		return p, nil
 	}
 	member, err := c.problem.With(c.param, point.Value)
 	if err != nil {

@@ -40,7 +40,13 @@ func TestBranchEvents(t *testing.T) {
 		"a square":               {"u_t = lap(u) + p*u*(1 - u); p = 1; x, y in [0, 1]; u = 0 on boundary; tol 1e-4", 15, 25, events{crossing(2 * pi2)}, 0, 1},
 		"the Brusselator's Hopf point": {brusselatorText + "a = 0.008; b = 0.004; x in [0, 1]; u = 2 on boundary; v = p/2 on boundary", 4, 5.3,
 			events{{Kind: pde.Hopf, Value: 5 + 0.012*pi2, Frequency: math.Sqrt(4*(5+0.012*pi2) - math.Pow(4+0.004*pi2, 2))}}, 0, 2},
-		"Turing's modes": {brusselatorText + "a = 1; b = 10; x in [0, 20]; no flux", 2, 2.85, events{turing(5), turing(6), turing(4)}, 0, 3},
+		"Turing's modes":       {brusselatorText + "a = 1; b = 10; x in [0, 20]; no flux", 2, 2.85, events{turing(5), turing(6), turing(4)}, 0, 3},
+		"no space":             {"u_t = 1 - (p + 1)*u + u^2*v; v_t = p*u - u^2*v; p = 1; t in [0, 1]; u(0) = 1; v(0) = 1", 1, 3, events{{Kind: pde.Hopf, Value: 2, Frequency: 1}}, 0, 2},
+		"an integral":          {"u_t = u_xx + p*integral(u) - u^3; p = 1; x in [0, 1]; u = 0 on boundary", 1, 30, events{crossing(12)}, 0, 1},
+		"a reservoir":          {"u_t = u_xx - u; c_t = p*c - c^3 - u_x(1); p = 0; x in [0, 1]; u_x(0) = 0; u(1) = c", 0, 2, events{crossing(math.Tanh(1))}, 0, 1},
+		"an algebraic species": {"u_t = u_xx + p*v - u^3; 0 = v_xx + u; p = 1; x in [0, pi]; u = 0 on boundary; v = 0 on boundary", 0, 3, events{crossing(1)}, 0, 1},
+		"fourth order": {"u_t = (p - 1)*u - 2*u_xx - u_xxxx - u^3; p = 0; x in [0, 10]; u(0) = 0; u(10) = 0; u_xx(0) = 0; u_xx(10) = 0", -0.1, 0.2,
+			events{crossing(math.Pow(1-0.09*pi2, 2))}, 0, 1},
 		// u^2 + p^2 = 1 is a closed curve.
 		"an isola": {"u_t = 10*u_xx + 1 - u^2 - p^2; p = 0; x in [0, 1]; no flux; guess u = 1", -2, 2, events{fold(1), fold(-1)}, 0, 0},
 	} {

@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/advice"
 	"github.com/rdlab-go/rdlab/internal/cache"
 	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
@@ -25,6 +26,9 @@ var ErrDiverged = run.ErrDiverged
 // problem or the options, such as backward diffusion or an unstable step, match
 // [pde.ErrInput].
 func Solve(ctx context.Context, p *pde.Problem, o Options) (*Solution, error) {
+	if p.Steady() && len(p.Space) == 0 {
+		return nil, pde.InputErrorf("the problem has no range for x or t; add one, as in t in [0, 1], or follow its steady states with %s", advice.Either("fdm.Branch", "rdlab branch"))
+	}
 	o, err := o.resolve(p)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ type BranchPoint struct {
 	// Unstable is the number of modes that grow, with the problem's own boundary
 	// conditions. It is 0 for a stable state, and in a problem with no time derivative.
 	Unstable int
-	Solution Solution
+	Solution Solution // nil if the problem has no space
 }
 
 // Peak returns the value of a species that is furthest from zero, which diagrams plot.

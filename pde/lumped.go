@@ -14,9 +14,6 @@ const LumpedUnknowns Feature = "unknowns of time alone"
 // findLumped marks the species that depend on time alone: those that take one
 // argument, as in c(0) = 1, and all of them if the text knows no space.
 func (b *builder) findLumped() {
-	if !slices.Contains(b.ranged, expr.T.Name) {
-		return
-	}
 	single, spread := map[string]bool{}, map[string]bool{}
 	for _, s := range b.statements {
 		if s.Kind == syntax.Equality && len(s.Terms[0].Args) == 1 && !slices.Contains(b.names, s.Terms[0].Args[0].Text) {
@@ -37,6 +34,9 @@ func (b *builder) findLumped() {
 		b.names, b.space = nil, nil
 	}
 	for i, s := range b.Species {
+		if !slices.Contains(b.ranged, expr.T.Name) { // Then u(0) is a place, and only WithoutTime tells such unknowns.
+			single[s.Name] = b.parent.isLumped(s.Name)
+		}
 		if b.space == nil || single[s.Name] && !spread[s.Name] {
 			b.Species[i].Lumped = true
 			b.addFeature(LumpedUnknowns)

@@ -26,12 +26,10 @@ func (p *Problem) HasRates() bool {
 // the guess, unless there is one, and an exact solution of the evolution is dropped.
 func (p *Problem) WithoutTime() (*Problem, error) {
 	if p.Steady() {
-		return p, nil
+		return p.withUniformLumped()
 	}
-	for _, f := range []Feature{LumpedUnknowns, MovingEnds} {
-		if slices.Contains(p.features, f) {
-			return nil, InputErrorf("a search for steady states cannot take %s", f)
-		}
+	if p.Moving() {
+		return nil, InputErrorf("a search for steady states cannot take %s", MovingEnds)
 	}
 	var statements []syntax.Statement
 	for _, s := range p.statements {
@@ -50,6 +48,25 @@ func (p *Problem) WithoutTime() (*Problem, error) {
 		return nil, InputErrorf("a steady state needs equations and conditions that do not depend on t, and a start written as u(x,0) = ... or guess u = ...; line %d fails without t: %s", e.Line, e.Message)
 	}
 	return q, err
+}
+
+// withUniformLumped returns a steady problem in which each species whose rate is the same
+// everywhere is an unknown of time alone. As a field it has the same steady states, but more modes.
+func (p *Problem) withUniformLumped() (*Problem, error) {
+	marked := *p.withValues()
+	marked.Species = slices.Clone(marked.Species)
+	for i, s := range marked.Species {
+		marked.Species[i].Lumped = !s.Algebraic
+	}
+	varies := func(v expr.Symbol) bool {
+		return v.Kind == expr.Coordinate || v.IsField() && (v.SpaceOrder() > 0 || !marked.isLumped(v.Name)) || p.functionalOf(v) != nil && p.functionalOf(v).Kind == Convolution
+	}
+	for range marked.Species {
+		for i, s := range marked.Species {
+			marked.Species[i].Lumped = s.Lumped && !slices.ContainsFunc(expr.Symbols(s.Rate.Expand(), s.Initial), varies)
+		}
+	}
+	return marked.rebuild(p.statements)
 }
 
 // startedBy returns the place of the species whose initial state a statement gives, as in u(x,0) = ..., or -1.

@@ -102,7 +102,7 @@ func (l *level) at(share float64) (*stencil.Balance, error) {
 
 // take interpolates a point or a direction from another level.
 func (l *level) take(p steady.Point, from *level) steady.Point {
-	return append(l.first.Interpolate(from.first.History(p.State()), len(l.job.scales)), p.Parameter())
+	return append(l.first.Interpolate(from.first.History(p.State())), p.Parameter())
 }
 
 // extents returns the range of each species at a point.

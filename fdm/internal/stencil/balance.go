@@ -194,15 +194,15 @@ func (b *Balance) Guess() ([]float64, error) {
 	return b.gather(make([]float64, len(b.coloured().place)), u), nil
 }
 
-// Interpolate returns the first so many species of a steady state on the same domain, at the nodes.
-func (b *Balance) Interpolate(h grid.History, species int) []float64 {
+// Interpolate returns a steady state on the same domain, at the nodes. It may lack the auxiliary species.
+func (b *Balance) Interpolate(h grid.History) []float64 {
 	g := b.grid
 	var positions [][]float64
 	for k, a := range g.Axes {
 		positions = append(positions, g.Axes[k].Positions()[:a.Nodes])
 	}
 	meshes := h.Meshes(positions)
-	for i := range species {
+	for i := range h.Species() - len(b.solver.model.Problem.Shown) {
 		values := meshes[i].Sample(h.Grid.Field(h.States[0], i))
 		for j := range g.Rows {
 			copy(g.Row(g.Field(b.state, i), j), values[j*g.Axes[0].Nodes:])

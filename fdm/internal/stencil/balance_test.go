@@ -21,7 +21,7 @@ func TestBalanceProductIsTheSlopeOfItsResidual(t *testing.T) {
 		"u_t = u_xx - u*c; c_t = 1 - c^3 - u_x(1); x in [0, 1]; u_x(0) = 0; u(1) = c",
 		"0 = lap(u) + u*u_y; x, y in [0, 1]; u = 1 on y == 0 and x < 0.5; u_n = -u on boundary",
 	} {
-		m := pde.Must(model.New(pde.MustParse(text), false))
+		m := pde.Must(model.New(pde.Must(pde.MustParse(text).WithoutTime()), false))
 		b := New(m, run.Plan{Spacings: grid.Uniform(len(m.Problem.Space), 12), Order: 4}).Balance()
 		fixed := b.Layout().Fixed
 		vector := func() []float64 { return make([]float64, len(fixed)) }

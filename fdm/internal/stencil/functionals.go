@@ -135,7 +135,7 @@ func (fs *functionals) constrain() {
 		s.grid.Flatten(s.fields[i])
 	}
 	for _, f := range fs.list {
-		if f.Kind == pde.LumpedValue {
+		if f.Kind == pde.LumpedValue && !fs.held {
 			*f.value = (*f.operand)[s.grid.First]
 		}
 	}

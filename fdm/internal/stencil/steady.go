@@ -59,11 +59,11 @@ func (b *Balance) Find(solver *steady.Solver) ([]float64, error) {
 	}
 	b.Confine(guess)
 	if earlier := b.solver.plan.Start; earlier != nil {
-		h, species := *earlier, newOutputs(b.solver.model.Problem).species
-		x := b.Interpolate(h, species)
+		h := *earlier
+		x := b.Interpolate(h)
 		if !b.Admits(x) {
 			h.Width = 2 // Straight lines do not overshoot.
-			x = b.Interpolate(h, species)
+			x = b.Interpolate(h)
 		}
 		switch err := solver.Find(x); {
 		case err == nil:
