@@ -84,9 +84,11 @@ func (p *Problem) functionalOf(s expr.Symbol) *Functional {
 	return nil
 }
 
+var functionsOverDomain = []string{"integral", "mean", "convolve"}
+
 // overDomain resolves integral(f), mean(f) or convolve(K, f). It returns the zero Expr for any other call.
 func (b *builder) overDomain(t *syntax.Term, in scope) expr.Expr {
-	if !slices.Contains([]string{"integral", "mean", "convolve"}, t.Text) || b.known(t.Text, in) {
+	if !slices.Contains(functionsOverDomain, t.Text) || b.known(t.Text, in) {
 		return expr.Expr{}
 	}
 	if len(b.Space) == 0 {

@@ -58,7 +58,7 @@ func (p *Problem) isLumped(name string) bool {
 }
 
 // lumped resolves an unknown of time alone, or its rate, with or without its argument.
-// Until the equations are solved, both stand as Global symbols.
+// If the problem has space, then until the equations are solved both stand as Global symbols.
 func (b *builder) lumped(t *syntax.Term, s expr.Symbol, in scope) expr.Expr {
 	field := b.derivative(t.Position, s)
 	if t.Kind == syntax.Call && len(t.Args) != 1 {
@@ -79,6 +79,9 @@ func (b *builder) lumped(t *syntax.Term, s expr.Symbol, in scope) expr.Expr {
 			*in.site = b.start()
 			return field
 		}
+	}
+	if b.space == nil {
+		return field
 	}
 	b.functional(&syntax.Term{Position: t.Position, Kind: syntax.Name, Text: s.Name}, Functional{Kind: LumpedValue, Of: expr.Var(s.Base())})
 	return expr.Var(global(s))
@@ -131,7 +134,7 @@ func (b *builder) ownRates(e expr.Expr, s syntax.Statement) expr.Expr {
 func (b *builder) findLumpedRates() {
 	rates := map[expr.Symbol]expr.Expr{}
 	for i, s := range b.Species {
-		if !s.Lumped {
+		if !s.Lumped || b.space == nil {
 			continue
 		}
 		at, symbol := b.places[i].equation, global(s.Symbol().Along(expr.T))

@@ -105,14 +105,17 @@ func (b *builder) end(name string, side int) float64 {
 		switch {
 		case v == global(expr.NewField(v.Name)) && b.isLumped(v.Name):
 			start[v] = expr.Num(b.startingValue(t.Position, v.Name))
-		case v != expr.T:
+		case v != expr.T && v.Kind != expr.Parameter:
 			t.Failf("an end of the domain cannot depend on %s; it may be a formula in t, or in an unknown of time alone, as in L_t = 1 and L(0) = 2", v)
 		}
 	}
 	b.refuseLeap(t, e)
 	b.Ends[k][side] = End{e, e.Total(expr.T)}
 	b.addFeature(MovingEnds)
-	v, _ := e.Substitute(start).Number()
+	v, constant := e.Substitute(start).Number()
+	if !constant {
+		t.Failf("where an end starts cannot depend on a parameter that has a range; fix that value")
+	}
 	return v
 }
 

@@ -51,7 +51,7 @@ func (p *Problem) VariesInSpace(i int) bool {
 	if i < len(p.Species) {
 		return !p.Species[i].Lumped
 	}
-	return slices.ContainsFunc(expr.Symbols(p.Shown[i-len(p.Species)].Formula), func(v expr.Symbol) bool {
+	return len(p.Space) > 0 && slices.ContainsFunc(expr.Symbols(p.Shown[i-len(p.Species)].Formula), func(v expr.Symbol) bool {
 		return v.Kind != expr.Parameter && v.Kind != expr.Global && v != expr.T
 	})
 }

@@ -80,7 +80,14 @@ func (c census) looksLikeLaw(name string, params []string) bool {
 		return c.Index(params[0]) < 0 && c.isField(params[0])
 	}
 	// A function's parameters are new names or coordinates, and a condition names its side.
-	return slices.ContainsFunc(params, func(p string) bool { return c.isNamed(p) && !isReserved(p) }) && c.isField(base)
+	return slices.ContainsFunc(params, func(p string) bool { return (c.isNamed(p) || c.setsRange(p)) && !isReserved(p) }) && c.isField(base)
+}
+
+// setsRange reports whether an end of some range holds name, as it holds that of a moving end.
+func (c census) setsRange(name string) bool {
+	return slices.ContainsFunc(c.statements, func(s syntax.Statement) bool {
+		return s.Kind == syntax.Range && hasTerm(s, func(t *syntax.Term) bool { return t.Text == name })
+	})
 }
 
 // isNamed reports whether the text has a statement name = ...

@@ -33,7 +33,7 @@ var vectorFunctions = map[string]int{"grad": 1, "div": 1, "dot": 2, "lap": 1, "l
 // isFunctionName reports whether name is that of a built-in function.
 func isFunctionName(name string) bool {
 	_, function := expr.LookupFunction(name)
-	return function || vectorFunctions[name] > 0 || name == "noise" || name == "delta"
+	return function || vectorFunctions[name] > 0 || slices.Contains(functionsOverDomain, name) || name == "noise" || name == "delta"
 }
 
 // vectorCall resolves a call of one of the vectorFunctions.

@@ -3,6 +3,8 @@ package grid
 import (
 	"math"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
@@ -81,20 +83,34 @@ func (c *Kernel) repeats(near expr.Box, k int, period float64) bool {
 // eachCell visits the cells of displacement in which the kernel counts, each with a
 // quadrature rule for a part of it, and the kernel's values there. Cell d ends at d h.
 func (c *Kernel) eachCell(g *Grid, do func(d Node, rule quadrature, values []float64)) {
-	// A part of a cell is halved while the kernel changes in it by over steep times its peak.
-	const steep, mostHalvings = 0.25, 14
+	const (
+		// A cell is divided if the kernel changes in it by over steep times its peak. The
+		// error of any other falls with the grid, and so is seen.
+		steep = 0.25
+		// A part is divided until that changes its mean by under settled times the peak.
+		settled = 1e-11
+		// mostHalvings limits them, divided by the number of axes.
+		mostHalvings = 36
+	)
 	program := expr.Compile(nil, g.Coordinates(), c.formula)
+	sample := func(b expr.Box) (quadrature, []float64) {
+		rule := cover(c.bounds, b)
+		values := make([]float64, len(rule.weight))
+		program.Run([][]float64{values}, rule.at)
+		return rule, values
+	}
+	mean := func(rule quadrature, values []float64) float64 { return stat.Mean(values, rule.weight) }
 	var divide func(d Node, b expr.Box, depth int)
 	divide = func(d Node, b expr.Box, depth int) {
-		if v := c.bounds.Over(b); depth < mostHalvings && v.Continuity != expr.Jumping && !(v.Width() <= steep*c.peak) {
-			lower, upper := b.Halves(depth % len(b))
+		rule, values := sample(b)
+		lower, upper := b.Halves(depth % len(b))
+		switch v := c.bounds.Over(b); {
+		case depth*len(b) >= mostHalvings || v.Continuity == expr.Jumping:
+		case !(v.Width() <= steep*c.peak), depth > 0 && math.Abs((mean(sample(lower))+mean(sample(upper)))/2-mean(rule, values)) > settled*c.peak:
 			divide(d, lower, depth+1)
 			divide(d, upper, depth+1)
 			return
 		}
-		rule := cover(c.bounds, b)
-		values := make([]float64, len(rule.weight))
-		program.Run([][]float64{values}, rule.at)
 		do(d, rule, values)
 	}
 	var search func(first, last Node)

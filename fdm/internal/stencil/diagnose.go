@@ -19,6 +19,8 @@ const (
 	blowUpGrowth = 1e3
 	// So is an outward rate that would add blowUpRate times the peak in the whole time.
 	blowUpRate = 1e6
+	// A step that vanishes when an axis is down to collapsed of its length is put down to that.
+	collapsed = 1e-3
 )
 
 func (s *simulation) breakdown(format string, args ...any) error {
@@ -31,15 +33,18 @@ func (s *simulation) checkState(spectrum spectrum, share float64) error {
 	if s.plan.AllowUnstable {
 		return nil
 	}
+	if err := s.checkLengths(0); err != nil {
+		return err
+	}
 	if least := spectrum.leastDiffusivity; least.Lo < -share*spectrum.greatestDiffusivity-run.Tiny {
-		return run.Breakdown{T: s.now(), Cause: s.solver.model.Backward("", s.now(), " at "+s.grid.Place(least.LoAt))}
+		return run.Breakdown{T: s.now(), Cause: s.solver.model.Backward("", s.now(), s.system.where(" at ", least.LoAt))}
 	}
 	for i, r := range spectrum.radicands {
 		e := s.phase.Laws.Radicands[i]
 		s.largestRadicand[e] = max(s.largestRadicand[e], r.Hi)
 		if r.Lo < -negativeRadicand*s.largestRadicand[e] {
-			return s.breakdown("by t = %.5g, at %s, the equations take a root or fractional power of a negative number (%.3g); use max(0, ...) or abs(...) if that is meant",
-				s.now(), s.grid.Place(r.LoAt), r.Lo)
+			return s.breakdown("by t = %.5g%s, the equations take a root or fractional power of a negative number (%.3g); use max(0, ...) or abs(...) if that is meant",
+				s.now(), s.system.where(", at ", r.LoAt), r.Lo)
 		}
 	}
 	return nil
@@ -48,9 +53,12 @@ func (s *simulation) checkState(spectrum spectrum, share float64) error {
 // diagnose explains why no step can be taken from the current state.
 func (s *simulation) diagnose() error {
 	g, it := s.grid, &s.integration
+	if err := s.checkLengths(collapsed); err != nil {
+		return err
+	}
 	blowUp := func(species, at int) error {
-		return s.breakdown("the solution blows up at t = %.5g, near %s, where %s has reached %.3g; end t before then, or check the signs of the reaction terms",
-			s.now(), g.Place(at), s.problem.Species[species].Name, g.Field(it.U, species)[at])
+		return s.breakdown("the solution blows up at t = %.5g%s, where %s has reached %.3g; end t before then, or check the signs of the reaction terms",
+			s.now(), s.system.where(", near ", at), s.problem.Species[species].Name, g.Field(it.U, species)[at])
 	}
 	species, at, growth := 0, g.First, 0.0
 	for i := range s.outputs.species {
@@ -66,8 +74,8 @@ func (s *simulation) diagnose() error {
 	it.Combine(rates, min(it.T+8*it.Shortest(), it.Span), it.U, 1, 0)
 	for n, v := range rates {
 		if !numeric.Finite(v) {
-			return s.breakdown("the equation of %s has no finite value at t = %.5g, %s; check for a division by zero, or a root or logarithm of a negative number",
-				s.problem.Species[n/g.Size].Name, s.now(), g.Place(n%g.Size))
+			return s.breakdown("the equation of %s has no finite value at t = %.5g%s; check for a division by zero, or a root or logarithm of a negative number",
+				s.problem.Species[n/g.Size].Name, s.now(), s.system.where(", ", n%g.Size))
 		}
 		if relative := math.Abs(v) / s.accuracy.species[n/g.Size].floor; relative > fastest {
 			fastest, species, at = relative, n/g.Size, n%g.Size
@@ -76,8 +84,8 @@ func (s *simulation) diagnose() error {
 	if rate := g.Field(rates, species)[at]; math.Abs(rate)*s.problem.Time.Length() > blowUpRate*s.accuracy.species[species].decay.Peak && rate*g.Field(it.U, species)[at] > 0 {
 		return blowUp(species, at)
 	}
-	return s.breakdown("the time step vanishes at t = %.5g: %s changes too abruptly near %s; the solution may blow up there, or a term may be singular or flip back and forth",
-		s.now(), s.problem.Species[species].Name, g.Place(at))
+	return s.breakdown("the time step vanishes at t = %.5g: %s changes too abruptly%s; the solution may blow up there, or a term may be singular or flip back and forth",
+		s.now(), s.problem.Species[species].Name, s.system.where(" near ", at))
 }
 
 // earlierSize returns the magnitude of species i before the last half of the time run.

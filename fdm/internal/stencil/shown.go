@@ -65,8 +65,8 @@ func (o *outputs) of(s *system, t float64, u []float64) []float64 {
 		shown[at] = 0
 		// At the start a ratio of two totals may be 0/0, and a solution takes the formula instead.
 		if o.err == nil && (s.origin+t > o.problem.Time.Min || o.problem.Steady()) {
-			o.err = pde.InputErrorf("%s has no finite value at t = %.5g, %s; check for a division by zero, a logarithm of zero, or a point outside the domain",
-				o.problem.Shown[at/g.Size].Name, s.origin+t, g.Place(at%g.Size))
+			o.err = pde.InputErrorf("%s has no finite value at t = %.5g%s; check for a division by zero, a logarithm of zero, or a point outside the domain",
+				o.problem.Shown[at/g.Size].Name, s.origin+t, s.where(", ", at%g.Size))
 		}
 	}
 	for i := range o.extents {
