@@ -36,6 +36,14 @@ func (s *Solution) outputs(fields [][]float64, onGrid pde.Points) [][]float64 {
 	return fields
 }
 
+// isNoise reports whether field k was found to be no more than rounding, as the flux through a wall is.
+func (s *Solution) isNoise(k int) bool {
+	if s.family != nil {
+		return !slices.ContainsFunc(s.family.members, func(m *Solution) bool { return !m.isNoise(k) })
+	}
+	return s.verdict.Errors != nil && math.IsInf(s.verdict.Errors.Scales[k], 1)
+}
+
 // initialFormulas returns that of each output. It is the zero Expr where only the grid can tell the value.
 func (s *Solution) initialFormulas() (formulas []expr.Expr) {
 	for _, species := range s.problem.Species {

@@ -112,6 +112,9 @@ func (s *sweep) miss(knot float64, member *Solution) (worst float64) {
 	points := q.Within(q.Grid(min(max(int(math.Pow(checkPoints, 1/float64(len(q.Axes())))), fewestPerAxis), 64)))
 	onGrid, values := differences(points)
 	for k, d := range onGrid {
+		if member.isNoise(k) {
+			continue
+		}
 		lo, hi := floats.Min(values[k]), floats.Max(values[k])
 		if k >= len(q.Species) { // What is shown is judged against its magnitude.
 			lo, hi = min(lo, 0), max(hi, 0)

@@ -105,6 +105,8 @@ func (b *builder) end(name string, side int) float64 {
 		switch {
 		case v == global(expr.NewField(v.Name)) && b.isLumped(v.Name):
 			start[v] = expr.Num(b.startingValue(t.Position, v.Name))
+		case v == expr.NewField(v.Name):
+			t.Failf("%s varies in space, or has no initial value; to move an end it must depend on time alone, and start as in %[1]s(%g) = 2", v, b.Time.Min)
 		case v != expr.T && v.Kind != expr.Parameter:
 			t.Failf("an end of the domain cannot depend on %s; it may be a formula in t, or in an unknown of time alone, as in L_t = 1 and L(0) = 2", v)
 		}

@@ -365,6 +365,12 @@ func FuzzParse(f *testing.F) {
 		f.Add(pair[0])
 	}
 	f.Add("u_t = -u; u(x,0) = data; data u = [0, 1], [1, -2]; seed 3" + unit)
+	for _, text := range nonlocalTexts {
+		f.Add(text)
+	}
+	for text := range badNonlocalTexts {
+		f.Add(text)
+	}
 	f.Add(obliqueFront)
 	f.Add(steadyText)
 	f.Add("u_t = dz(u*u_z) + u_xz; u(x,y,z,0) = noise(0.5); periodic x, y, z" + cube)

@@ -181,7 +181,7 @@ func (b *builder) call(t *syntax.Term, in scope) expr.Expr {
 		return b.noise(t, in)
 	case t.Text == "delta" && !b.known(t.Text, in):
 		return b.delta(t, in)
-	case d != nil && len(t.Args) > 1: // a named flux at a side, as in J(0,t) = 0
+	case d != nil && (len(t.Args) > 1 || b.Steady() && len(expr.Fields(b.defined(t.Text, d))) > 0): // a named flux at a side, as in J(0,t) = 0
 		return b.callAt(t, in, b.defined(t.Text, d))
 	case b.known(t.Text, in), t.Text == "pi":
 		failAtBracket(t)

@@ -92,8 +92,8 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 			unit := e.Magnitude() + run.Tiny // Squares are taken in this unit, so that they neither overflow nor vanish.
 			difference, values := onUniform.difference(states, s)
 			sampled[s] = widen(sampled[s], values, n == 0 || n == 1 && j.Model.Problem.ScaleFrom() > j.Model.Problem.Time.Min)
-			if e.Shown {
-				sampled[s] = widen(sampled[s], []float64{0}, false)
+			if e.Shown { // A flux may start infinite, which would set its scale by the grid.
+				sampled[s] = widen(sampled[s], []float64{0}, n == 0 && !fine.Steady())
 			}
 			squares[s][n] = onUniform.squares(difference, unit) / float64(len(values))
 			if !sampling && n > 0 && n%nodesEvery == 0 || fine.Steady() {

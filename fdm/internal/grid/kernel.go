@@ -6,6 +6,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/lanes"
 	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/pde"
 )
@@ -30,6 +31,9 @@ const (
 // decayed, or just once if it has that period itself; any other has no finite integral to wrap.
 func NewKernel(space []pde.Axis, formula expr.Expr) (*Kernel, error) {
 	const effort = 1 << 14
+	if !lanes.Supported {
+		return nil, pde.InputErrorf("convolve needs a processor with AVX2 and FMA")
+	}
 	var symbols []expr.Symbol
 	var near expr.Box
 	for _, a := range space {
@@ -141,21 +145,18 @@ func (c *Kernel) eachCell(g *Grid, do func(d Node, rule quadrature, values []flo
 }
 
 // moments returns the integrals over each cell of the kernel times each polynomial that is 1 at one
-// of the points of a cell and 0 at the others. They are laid out as a transform of these sizes takes them.
-func (c *Kernel) moments(g *Grid, points []float64, sizes []int, total int) [][]float64 {
+// of the points of a cell and 0 at the others. They are laid out as weights on a torus.
+func (c *Kernel) moments(g *Grid, points []float64, circle *circulant) [][]float64 {
 	moments := make([][]float64, int(math.Pow(float64(len(points)), float64(len(g.Axes)))))
 	for n := range moments {
-		moments[n] = make([]float64, total)
+		moments[n] = circle.newValues()
 	}
 	shares, along := make([]float64, len(moments)), make([]float64, len(points))
 	c.eachCell(g, func(d Node, rule quadrature, values []float64) {
-		at, stride := 0, 1
-		for k, n := range sizes {
-			at, stride = at+(d[k]%n+n)%n*stride, stride*n
-		}
+		places := circle.places(d)
 		for q, v := range values {
 			shares[0] = v * rule.weight[q]
-			for k, filled := 0, 1; k < len(sizes); k, filled = k+1, filled*len(points) {
+			for k, filled := 0, 1; k < len(g.Axes); k, filled = k+1, filled*len(points) {
 				numeric.Lagrange(along, points, float64(d[k])-rule.at[k][q]/g.Axes[k].H, 0)
 				for j := len(points) - 1; j >= 0; j-- {
 					for i, share := range shares[:filled] {
@@ -164,7 +165,9 @@ func (c *Kernel) moments(g *Grid, points []float64, sizes []int, total int) [][]
 				}
 			}
 			for n, share := range shares {
-				moments[n][at] += share
+				for _, at := range places {
+					moments[n][at] += share
+				}
 			}
 		}
 	})

@@ -31,9 +31,12 @@ func (l *Laws) addObserved(p *pde.Problem, regularise func(expr.Expr) expr.Expr)
 	}
 }
 
-// Needed reports, for each functional, whether some formulas depend on it.
-func (l *Laws) Needed(formulas []expr.Expr) []bool {
-	needed, held := make([]bool, len(l.Functionals)), expr.State(formulas...)
+// InRates reports, for each functional, whether the rates or the conditions depend on it.
+func (l *Laws) InRates() []bool {
+	if len(l.Functionals) == 0 {
+		return nil
+	}
+	needed, held := make([]bool, len(l.Functionals)), expr.State(Formulas(l.Species)...)
 	for n, f := range slices.Backward(l.Functionals) {
 		needed[n] = slices.ContainsFunc(held, func(v expr.Symbol) bool { return v.Base() == f.Symbol })
 		if needed[n] {
@@ -44,9 +47,7 @@ func (l *Laws) Needed(formulas []expr.Expr) []bool {
 }
 
 // Nonlocal reports whether the rates or the conditions depend on the state at other places.
-func (l *Laws) Nonlocal() bool {
-	return len(l.Functionals) > 0 && slices.Contains(l.Needed(Formulas(l.Species)), true)
-}
+func (l *Laws) Nonlocal() bool { return slices.Contains(l.InRates(), true) }
 
 // Convolves reports whether there is a convolution, which needs a uniform grid.
 func (m *Model) Convolves() bool {

@@ -33,9 +33,7 @@ func (q *equations) hoist(e expr.Expr, face int, averaged bool) expr.Expr {
 			return rewrite(args[0]).Mul(rewrite(one.Div(args[1])))
 		case e.Op() == expr.If && averaged && known.Only(args[0], expr.OnSpace):
 			// A cell on the border takes each branch in proportion.
-			share, a, b := rewrite(expr.Apply(expr.If, args[0], one, expr.Num(0))), rewrite(args[1]), rewrite(args[2])
-			both := share.Mul(a).Add(one.Sub(share).Mul(b))
-			return expr.Apply(expr.If, share, expr.Apply(expr.If, one.Sub(share), both, a), b)
+			return blend(rewrite(expr.Apply(expr.If, args[0], one, expr.Num(0))), rewrite(args[1]), rewrite(args[2]))
 		}
 		return expr.Expr{}
 	})(e)
@@ -53,7 +51,7 @@ func (q *equations) evaluate(c *coefficient) {
 	switch {
 	case !c.averaged:
 		c.values = q.grid.Sample(e, c.face)
-	case c.harmonic && slices.Min(q.grid.Sample(e, c.face)) > 0:
+	case c.harmonic && hasOneSign(q.grid.Sample(e, c.face)):
 		c.values = q.grid.Average(expr.Num(1).Div(e), mean)
 		for j, v := range c.values {
 			c.values[j] = 1 / v
@@ -62,6 +60,9 @@ func (q *equations) evaluate(c *coefficient) {
 		c.values = q.grid.Average(e, mean)
 	}
 }
+
+// hasOneSign reports whether all the values are positive, or all negative, as those of -k in a flux -k*u_x are.
+func hasOneSign(values []float64) bool { return slices.Min(values) > 0 || slices.Max(values) < 0 }
 
 // hoistForcing moves the parts of e that belong in q.forcing there.
 func (q *equations) hoistForcing(e expr.Expr) expr.Expr {

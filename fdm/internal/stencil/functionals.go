@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
-	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/internal/expr"
 	"github.com/rdlab-go/rdlab/internal/vector"
 	"github.com/rdlab-go/rdlab/pde"
@@ -17,9 +16,17 @@ import (
 
 // addObserved writes the formulas of the functionals, then those shown, at the nodes.
 func (q *equations) addObserved() {
-	for _, f := range q.laws.Functionals {
-		first := len(q.coefficients)
-		e := q.pointwise(f.Of, q.averaged && (f.Kind == pde.Integral || f.Kind == pde.Convolution))
+	inRates := q.laws.InRates()
+	for n, f := range q.laws.Functionals {
+		if f.Kind == pde.PointValue && !inRates[n] {
+			q.observed = append(q.observed, q.toShow(f.Of))
+			continue
+		}
+		first, integrated := len(q.coefficients), f.Kind == pde.Integral || f.Kind == pde.Convolution
+		if integrated {
+			f.Of = expr.Rewriter(q.shareOfCell)(f.Of)
+		}
+		e := q.pointwise(f.Of, q.averaged && integrated)
 		for i, c := range q.coefficients[first:] {
 			// A weight that jumps keeps the order of the quadrature if its moments are right.
 			v := q.table.variable(operand{array: array{coefficientArray, first + i}}).Symbol()
@@ -31,8 +38,21 @@ func (q *equations) addObserved() {
 		q.observed = append(q.observed, e)
 	}
 	for _, e := range q.laws.Shown {
-		q.observed = append(q.observed, q.pointwise(e, false))
+		q.observed = append(q.observed, q.toShow(e))
 	}
+}
+
+// toShow writes at the nodes a formula that no rate needs. A flux such as -k*u_x, whose factors
+// both jump where it does not, is taken from the faces as the equations take it.
+func (q *equations) toShow(e expr.Expr) expr.Expr {
+	for k := range q.grid.Axes {
+		if slices.ContainsFunc(stored(e), func(v expr.Symbol) bool { return v.Order[k] > 0 }) && fitsFaces(e, k) && q.model.Jumps(e) {
+			q.addFlux(k, q.onFaces(e, k), [2]expr.Expr{q.onSide(e, k, 0), q.onSide(e, k, 1)})
+			faces := array{fluxArray, len(q.fluxes) - 1}
+			return q.table.variable(operand{array: faces}).Add(q.table.variable(operand{array: faces, operator: toNode, axis: k}))
+		}
+	}
+	return q.pointwise(e, false)
 }
 
 // arrayOf returns the array of a species or of a convolution.
@@ -94,7 +114,7 @@ func (fs *functionals) prepare(s *system) {
 	if len(fs.list) == 0 {
 		return
 	}
-	fs.inRates = q.laws.Needed(model.Formulas(q.laws.Species))
+	fs.inRates = q.laws.InRates()
 	for n := range fs.list {
 		f := &fs.list[n]
 		f.Functional, f.value = q.laws.Functionals[n], &s.uniform[len(s.uniform)-len(fs.list)+n]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -157,30 +156,29 @@ func newPowerIteration(s *system) *powerIteration {
 // bound returns one on the eigenvalues at a state, given that of the local part.
 func (p *powerIteration) bound(t float64, u []float64, local float64) float64 {
 	const (
-		iterations = 6
-		fresh      = 0.1 // the share of noise, from which a new mode can take over
-		margin     = 1.2 // on an estimate, which approaches from below
+		mostIterations = 6
+		settled        = 0.1 // the relative change at which the iteration ends
+		fresh          = 0.1 // the share of noise, from which a new mode can take over
+		margin         = 1.2 // on an estimate, which approaches from below
 	)
 	p.t = t
 	copy(p.u, u)
 	p.weigh(1, 0)
 	p.measure(u)
 	floats.AddScaled(p.mode, fresh, p.noise)
-	var growths []float64
-	for range iterations {
+	growth, before := 0.0, 0.0
+	for n := 0; n < mostIterations && !(math.Abs(growth-before) < settled*growth); n++ {
 		p.product(p.next, p.mode)
 		p.rescale(p.next, -1)
-		growth := floats.Norm(p.next, 2)
+		growth, before = floats.Norm(p.next, 2), growth
 		if !numeric.Finite(1/growth) || !numeric.Finite(growth) {
 			clear(p.mode)
 			return local
 		}
 		floats.ScaleTo(p.mode, 1/growth, p.next)
-		growths = append(growths, growth)
 	}
-	slices.Reverse(growths)
 	// A complex pair stretches a vector by turns more and less than its modulus.
-	if estimate := math.Sqrt(growths[0] * growths[1]); estimate > local {
+	if estimate := math.Sqrt(growth * before); estimate > local {
 		return margin * estimate
 	}
 	return local

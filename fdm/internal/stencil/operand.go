@@ -37,6 +37,7 @@ const (
 	mixedDerivative // along the axis and another
 	laplacian       // along every axis, in one pass
 	toFace          // what takes a node's value to the face after it
+	toNode          // what takes the value on the face after a node to that node
 	faceDerivative
 	faceDissipation // the derivative of order p+1 on a face, for upwinding
 	divergence      // the derivative at a node of values on faces
@@ -118,6 +119,8 @@ func newKernel(g *grid.Grid, order int, o operand, slot *[]float64) kernel {
 		return kernel{slot, vector.Even, pairs}
 	case toFace:
 		return kernel{slot, vector.Even, staggered(a, order, 0, 0)}
+	case toNode:
+		return kernel{slot, vector.Even, staggered(a, order, 0, -1)}
 	case faceDerivative:
 		return kernel{slot, vector.Odd, staggered(a, order, 1, 0)}
 	case faceDissipation:

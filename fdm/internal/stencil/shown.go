@@ -98,6 +98,7 @@ func (s *system) show(dst []float64, t float64, u []float64) {
 		s.shown = s.newPass(s.equations.observed[len(s.functionals.list):])
 	}
 	s.complete(t, u)
+	s.findFluxes()
 	s.functionals.measure(false)
 	for i := range s.shown.into {
 		s.shown.into[i] = s.grid.Field(dst, i)

@@ -125,18 +125,7 @@ func (s *system) newState() []float64 { return make([]float64, len(s.fields)*s.g
 func (s *system) Combine(dst []float64, t float64, u []float64, c, keep float64, terms ...vector.Term) {
 	s.evaluations++
 	s.complete(t, u)
-	if s.force != nil && s.forcedAt != s.uniform[timeInput] {
-		s.force.run(s.uniform)
-		s.forcedAt = s.uniform[timeInput]
-	}
-	for _, p := range s.faces {
-		p.run(s.uniform)
-	}
-	if len(s.faces) > 0 {
-		for _, side := range s.sides {
-			side.extendFluxes()
-		}
-	}
+	s.findFluxes()
 	added := len(terms)
 	if c != 1 || keep != 0 || added > 0 {
 		added++
@@ -155,6 +144,22 @@ func (s *system) Combine(dst []float64, t float64, u []float64, c, keep float64,
 	p.run(s.uniform)
 	s.eachConstraint(func(at int, residual float64) { dst[at] = c * residual })
 	s.ClearFixed(dst)
+}
+
+// findFluxes computes the forcing and the fluxes of the current state, which must be complete.
+func (s *system) findFluxes() {
+	if s.force != nil && s.forcedAt != s.uniform[timeInput] {
+		s.force.run(s.uniform)
+		s.forcedAt = s.uniform[timeInput]
+	}
+	for _, p := range s.faces {
+		p.run(s.uniform)
+	}
+	if len(s.faces) > 0 {
+		for _, side := range s.sides {
+			side.extendFluxes()
+		}
+	}
 }
 
 // newRatePass compiles the rates, with the state and the terms after it added:
