@@ -19,7 +19,9 @@ const (
 	gradingGain, axisGain = 3, 2
 	// Where a value meets a slope, the error is in proportion to the cells there, and
 	// would be about junctionError if they were not narrowed.
-	junctionError, leastJunctionNarrowing = 0.03, 4
+	junctionError, leastJunctionNarrowing, mostJunctionNarrowing = 0.03, 4, 300
+	// leastPart is the share of an axis under which two junctions are one.
+	leastPart = 1e-9
 )
 
 // firstSpacings returns a coarse grid that, refined once, shows every feature of the data.
@@ -34,10 +36,8 @@ func (j *Job) firstSpacings() []grid.Spacing {
 			demands[k] = append(demands[k], grid.Demand{At: x, Width: a.Length() / float64(cells)})
 		}
 	}
-	for k, positions := range j.Model.Junctions() {
-		for _, x := range positions {
-			demands[k] = append(demands[k], grid.Demand{At: x, Width: space[k].Length() / float64(cells) / max(junctionError/j.Tol, leastJunctionNarrowing)})
-		}
+	for k, more := range j.junctionDemands(cells) {
+		demands[k] = append(demands[k], more...)
 		plan.Spacings[k] = grid.Grade(space[k], demands[k], 1, 1)
 	}
 	for {
@@ -56,6 +56,28 @@ func (j *Job) firstSpacings() []grid.Spacing {
 		}
 		plan = next
 	}
+}
+
+// junctionDemands returns those, along each axis, of the places where a value meets a slope
+// on a side. The cells there are narrower than those elsewhere, and than any part of the side.
+func (j *Job) junctionDemands(cells int) (demands [][]grid.Demand) {
+	space, junctions, shortest := j.Model.Problem.Space, j.Model.Junctions(), math.Inf(1)
+	for k, positions := range junctions {
+		slices.Sort(positions)
+		for n := 1; n < len(positions); n++ {
+			if gap := positions[n] - positions[n-1]; gap > leastPart*space[k].Length() {
+				shortest = min(shortest, gap)
+			}
+		}
+	}
+	narrowing := min(max(junctionError/j.Tol, leastJunctionNarrowing), mostJunctionNarrowing)
+	demands = make([][]grid.Demand, len(junctions))
+	for k, positions := range junctions {
+		for n := 0; n < len(positions) && !space[k].Periodic; n++ { // A periodic axis cannot be graded.
+			demands[k] = append(demands[k], grid.Demand{At: positions[n], Width: min(space[k].Length()/float64(cells), shortest/2) / narrowing})
+		}
+	}
+	return demands
 }
 
 const (
