@@ -86,6 +86,9 @@ func (j job) analyse(p *pde.Problem) (*model.Model, error) {
 	if err != nil {
 		return nil, err
 	}
+	if j.options.Order > 2 && m.HasMassNearSide() {
+		return nil, pde.InputErrorf("order %d cannot take a point mass on or near a side; leave the order to the solver", j.options.Order)
+	}
 	m.Survey()
 	if j.options.AllowUnstable {
 		return m, nil

@@ -3,6 +3,7 @@ package fdm
 import (
 	"bytes"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"image"
 	"image/color"
@@ -55,6 +56,13 @@ func TestOrderOfAPointMass(t *testing.T) {
 		if got := observedOrder(t, p, order, 64, func(x float64) float64 { return math.Exp(-(x-a)*(x-a)/4) / (2 * math.SqrtPi) }); got < float64(order)-0.7 {
 			t.Errorf("the order is %.2f, want %d", got, order)
 		}
+	}
+}
+
+func TestHighOrdersRefuseAMassOnASide(t *testing.T) {
+	p := pde.MustParse("u_t = u_xx; x in [0, 1]; t in [0, 1]; no flux; u(x,0) = delta(x)")
+	if _, err := Solve(t.Context(), p, Options{Order: 4}); !errors.Is(err, pde.ErrInput) {
+		t.Errorf("got %v, want a refusal", err)
 	}
 }
 

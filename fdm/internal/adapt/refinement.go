@@ -232,7 +232,7 @@ func (r *refinement) regraded() bool {
 	}
 	switch {
 	case r.FixedOrder:
-	case r.plan.Linear && !r.Model.Degenerate(): // The corner at an interface does little harm among tiny cells.
+	case r.plan.Linear && !r.Model.Degenerate() && !r.Model.NeedsNarrowMasses(): // The corner at an interface does little harm among tiny cells.
 		r.plan.Order, r.plan.Linear = gradedOrder, false
 	case len(spacings) > 1 && !s.last().Steady(): // The widest stencils cost a sparse factorisation more than they gain.
 		r.plan.Order = min(r.plan.Order, gradedOrder)

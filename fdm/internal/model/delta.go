@@ -17,26 +17,32 @@ func (m *Model) placesOfMasses(k int, exprs ...expr.Expr) (places []float64) {
 	return places
 }
 
-// HasPointSources reports whether a rate holds a point mass, which puts a corner in the solution.
-func (m *Model) HasPointSources() bool {
+// hasPointSources reports whether a rate holds a point mass, which puts a corner in the solution.
+func (m *Model) hasPointSources() bool {
 	return expr.PointMasses(Formulas(m.Problem.Species)...) != nil
 }
 
-// NeedsNarrowMasses reports whether a point mass at the start must be shared by just two
-// nodes an axis. Wider shares are partly negative, which only linear equations bear,
-// and do not fit beside a side.
-func (m *Model) NeedsNarrowMasses() bool {
-	const nearSide = 0.05 // of the axis
+// HasMassNearSide reports whether a point mass is so near one that only the closure of
+// order 2, whose node has just half a cell, gives it the right weight.
+func (m *Model) HasMassNearSide() bool {
+	const near = 0.05 // of the axis
 	return m.Any(func(l *Laws, i, k int) bool {
-		a, places := m.Problem.Space[k], m.placesOfMasses(k, l.Species[i].Initial)
-		if places == nil {
-			return false
-		}
-		nonlinear := func(s pde.Species) bool {
-			rate := s.Rate.Expand()
-			return slices.ContainsFunc(expr.Fields(rate), func(v expr.Symbol) bool { return m.known.Any(rate.Diff(v), expr.OnState) })
-		}
-		return slices.ContainsFunc(l.Species, nonlinear) || !a.Periodic && min(slices.Min(places)-a.Min, a.Max-slices.Max(places)) < nearSide*a.Length()
+		a := m.Problem.Space[k]
+		return !a.Periodic && slices.ContainsFunc(m.placesOfMasses(k, l.Species[i].Initial, l.Species[i].Rate), func(x float64) bool {
+			return min(x-a.Min, a.Max-x) < near*a.Length()
+		})
+	})
+}
+
+// NeedsNarrowMasses reports whether a point mass must be shared by just two nodes an axis.
+// Wider shares of an initial state are partly negative, which only linear equations bear.
+func (m *Model) NeedsNarrowMasses() bool {
+	nonlinear := func(s pde.Species) bool {
+		rate := s.Rate.Expand()
+		return slices.ContainsFunc(expr.Fields(rate), func(v expr.Symbol) bool { return m.known.Any(rate.Diff(v), expr.OnState) })
+	}
+	return m.HasMassNearSide() || m.Any(func(l *Laws, i, _ int) bool {
+		return expr.PointMasses(l.Species[i].Initial) != nil && slices.ContainsFunc(l.Species, nonlinear)
 	})
 }
 

@@ -68,7 +68,7 @@ func (m *Model) Degenerate() bool {
 // HasInterfaces reports whether a diffusivity jumps in space, or there is a point source,
 // which puts a corner in the solution.
 func (m *Model) HasInterfaces() bool {
-	return m.HasPointSources() || m.Any(func(l *Laws, i, k int) bool { return m.Jumps(l.Coupling[i][i].Diffusion(k)) })
+	return m.hasPointSources() || m.Any(func(l *Laws, i, k int) bool { return m.Jumps(l.Coupling[i][i].Diffusion(k)) })
 }
 
 // convectivePeclet is the Péclet number of the whole axis past which diffusion no
