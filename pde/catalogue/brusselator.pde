@@ -3,7 +3,7 @@
 u_t = lap(u) + a - (b + 1)*u + u^2*v
 v_t = d*lap(v) + b*u - u^2*v
 a = 3; b = 5.5; d = 8; L = 50
-x in [0, L]; y in [0, L]; t in [0, 40]; cells 96
+x in [0, L]; y in [0, L]; t in [0, 40]; tol 1e-3
 periodic x, y
 u(x,y,0) = a + 0.05*noise(2)
 v(x,y,0) = b/a

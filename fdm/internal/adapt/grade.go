@@ -8,6 +8,7 @@ import (
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/pde"
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -114,8 +115,11 @@ func (j *Job) demands(l *level, k int, smoothness float64) (demands []grid.Deman
 	// A singular point is most likely at an end, or where the data have a break.
 	landmarks := append([]float64{a.Min, a.Max}, j.Model.Breaks(k)...)
 	var singular []float64
+	peak := singularShare * l.roughness.largest(k)
+	// Roughness along most of an axis is that of a moving front or a pattern, and of no point.
+	widespread := 2*floats.Count(func(v float64) bool { return v >= peak }, rough) > len(rough)
 	for i, v := range rough {
-		if smoothness >= singularOrder || v < singularShare*l.roughness.largest(k) || v < slices.Max(rough[max(i-causeCells, 0):min(i+causeCells+1, len(rough))]) {
+		if widespread || smoothness >= singularOrder || v < peak || v < slices.Max(rough[max(i-causeCells, 0):min(i+causeCells+1, len(rough))]) {
 			continue
 		}
 		causes := slices.DeleteFunc(slices.Clone(landmarks), func(x float64) bool { return !near(x, i) })

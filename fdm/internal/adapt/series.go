@@ -25,6 +25,8 @@ const (
 	loosestSeries = 1e-4
 	// draftDetail is the error of the first run's interpolation in time, enough for a picture.
 	draftDetail = 1e-3
+	// A loose tolerance allows later runs an error of interpolation that is detailsPerTol times smaller.
+	detailsPerTol = 20
 	// Each run is at least leastSeriesGain times as strict as the last, and at most mostSeriesGain.
 	leastSeriesGain, mostSeriesGain = 30, 1e4
 	// Its error is taken to fall by only the gain over gainMargin, and by at most trustedGain.
@@ -32,7 +34,7 @@ const (
 	// Its cells differ by at least finerSeries, so that its errors do, and are first guessed at no more than muchFinerSeries.
 	finerSeries, muchFinerSeries = 1.1, 1.6
 	// A first run that takes over 1/draftsPerBudget of the budget leaves too little for the second.
-	draftsPerBudget = 5
+	draftsPerBudget = 2
 	// firstSeriesCells leave room for the harmonics of simple data.
 	firstSeriesCells = 32
 	// mostSeriesCells limits each axis. A layer that needs more is cheaper on a graded grid.
@@ -62,7 +64,7 @@ func (j *Job) RefineSeries(p run.Plan, optional bool) (Outcome, error) {
 	var best Outcome
 	for {
 		began := time.Now()
-		p.Detail, p.Draft = j.detail(0), best.Result == nil
+		p.Detail, p.Draft = j.detail(min(j.Tol/detailsPerTol, draftDetail/2)), best.Result == nil
 		if p.Draft {
 			p.Detail = draftDetail
 		}
@@ -143,14 +145,15 @@ func (j *Job) nextGain(o Outcome, c comparison, took time.Duration) (gain float6
 	)
 	// The next distance is the error of this run.
 	gain = margin * gainMargin * o.Excess(j.Tol)
-	if c.distance > parted {
+	diverged := c.byTime[checkPoints-1] > parted
+	if diverged {
 		// Errors grow exponentially until the runs part, and would go on to the end.
 		early, late := j.timeOf(func(i int) bool { return c.byTime[i] > parted/amplification }), j.timeOf(func(i int) bool { return c.byTime[i] > parted })
 		gain *= math.Pow(amplification, (j.Model.Problem.Time.Max-late)/(late-early))
 	}
 	cost := func(gain float64) time.Duration { return time.Duration(float64(took) * math.Pow(gain, costPower)) }
 	switch {
-	case c.distance > parted && !(o.Plan.Tol/gain > MinTol && cost(gain) < time.Until(j.Deadline)/2):
+	case diverged && !(o.Plan.Tol/gain > MinTol && cost(gain) < time.Until(j.Deadline)/2):
 		return 0, sensitive
 	case o.Plan.Tol <= MinTol:
 		return 0, rounding
