@@ -203,8 +203,8 @@ func (c *continuation) result(curve branch.Curve) *pde.Branch {
 	if math.IsNaN(r.ErrorEstimate) {
 		r.ErrorEstimate = refine.Unknown
 	}
-	if curve.Doubt != nil {
-		r.Status, r.Message = pde.Inaccurate, curve.Doubt.Error()
+	if curve.Missed != nil {
+		r.Status, r.Message = pde.Inaccurate, curve.Missed.Error()
 	}
 	if stopped != nil {
 		r.Status, r.Message = pde.Inaccurate, fmt.Sprintf("the branch was followed only to %s = %.6g: %v", c.param, b.Points[len(b.Points)-1].Value, stopped)

@@ -1,9 +1,11 @@
-// Package fdm solves reaction-diffusion problems by finite differences.
+// Package fdm solves reaction-diffusion problems on grids: by finite differences,
+// by the spectral method where that suits, and by B-splines on a shape.
 //
-// [Solve] needs no tuning. It picks the stencils and the time stepper, and
+// [Solve] needs no tuning. It picks the discretisation and the time stepper, and
 // refines a grid until successive results agree to the tolerance.
 // [Options] can instead fix the grid, the scheme and the step, as a course does.
 // [Converge] measures orders of accuracy, and [StabilityOf] the limits of a step.
+// [Compile] serves many values of some parameters, and [Branch] follows a steady state.
 package fdm
 
 import (

@@ -102,7 +102,7 @@ func (j job) plan(m *model.Model) run.Plan {
 	return p
 }
 
-// fewestStoredStates is the number that a refined run must have room for.
+// fewestStoredStates is the number of states that a refined run must have room for.
 const fewestStoredStates = 32
 
 // adaptive returns the job of meeting the tolerance. It adds the time of each run to seconds.

@@ -9,7 +9,7 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// fieldCount returns the number in a stored state: the outputs, then the ends of the moving axes.
+// fieldCount returns the number of fields in a stored state: the outputs, then the ends of the moving axes.
 func fieldCount(p *pde.Problem) int { return len(p.Outputs()) + 2*len(grid.FrameOf(p)) }
 
 // onGrid returns where some real points are on the grid, which stays at the initial domain.
@@ -17,7 +17,7 @@ func (s *Solution) onGrid(points pde.Points) pde.Points {
 	return grid.FrameOf(s.problem).OnGrid(points, s.interpolate)
 }
 
-// outputs returns those among the stored fields, with NaN at the points, given on the grid, that a moving domain does not hold.
+// outputs returns the outputs among the stored fields, with NaN at the points, given on the grid, that a moving domain does not hold.
 func (s *Solution) outputs(fields [][]float64, onGrid pde.Points) [][]float64 {
 	p := s.problem
 	fields = fields[:len(p.Outputs())]
@@ -44,7 +44,7 @@ func (s *Solution) isNoise(k int) bool {
 	return s.verdict.Errors != nil && math.IsInf(s.verdict.Errors.Scales[k], 1)
 }
 
-// initialFormulas returns that of each output. It is the zero Expr where only the grid can tell the value.
+// initialFormulas returns the initial formula of each output. It is the zero Expr where only the grid can tell the value.
 func (s *Solution) initialFormulas() (formulas []expr.Expr) {
 	for _, species := range s.problem.Species {
 		if species.Algebraic {

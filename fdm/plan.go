@@ -46,7 +46,7 @@ func (o Options) plan(m *model.Model) run.Plan {
 	return p
 }
 
-// chooseOrder returns the highest that is safe and of use.
+// chooseOrder returns the highest order that is safe and of use.
 func chooseOrder(m *model.Model, averaged bool) int {
 	if m.Degenerate() || m.HasInterfaces() || m.Junctions() != nil || m.NeedsNarrowMasses() {
 		return 2
@@ -61,7 +61,7 @@ func chooseOrder(m *model.Model, averaged bool) int {
 	return 6
 }
 
-// stepTolerance returns that of the steps on a fixed grid.
+// stepTolerance returns the tolerance of the steps on a fixed grid.
 func (o Options) stepTolerance(axes, order int) float64 {
 	const (
 		fixedSteps = 1e-11 // for their history, and their implicit equations

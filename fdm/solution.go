@@ -12,7 +12,7 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// A Solution is a finite-difference result. It interpolates between nodes and
+// A Solution is a result on a grid. It interpolates between nodes and
 // between stored times, at no less than the order of the scheme.
 type Solution struct {
 	problem *pde.Problem
@@ -80,7 +80,7 @@ func (s *Solution) Order() int { return s.order }
 // Stages returns how often the last run evaluated the right side on the whole grid.
 func (s *Solution) Stages() int { return s.stages }
 
-// Times returns those at which states are stored as computed, in order. A family has none, nor has a steady state.
+// Times returns the times at which states are stored as computed, in order. A family has none, nor has a steady state.
 func (s *Solution) Times() []float64 {
 	if s.family != nil || s.problem.Steady() {
 		return nil

@@ -107,7 +107,7 @@ type Band struct {
 	Growth   float64 // its rate
 }
 
-// Wavelength returns that of the fastest wave, which a pattern roughly takes.
+// Wavelength returns the wavelength of the fastest wave, which a pattern roughly takes.
 func (b Band) Wavelength() float64 { return 2 * math.Pi / b.Fastest }
 
 // Growth rates, relative to the largest entry of J.

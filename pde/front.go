@@ -112,7 +112,7 @@ type crossing struct {
 // rises reports whether the species grows with x there.
 func (c crossing) rises() bool { return c.below < c.above }
 
-// crossings returns those at time t, from the end that the Front prefers.
+// crossings returns the crossings at time t, from the end that the Front prefers.
 func (tr tracker) crossings(t float64) (found []crossing) {
 	const samples = 2049
 	xs := Linspace(tr.p.Space[0].Min, tr.p.Space[0].Max, samples)

@@ -42,7 +42,7 @@ const (
 // maxFunctionals is the limit on their number.
 const maxFunctionals = 256
 
-// Formulas returns those that f holds.
+// Formulas returns the formulas that f holds.
 func (f Functional) Formulas() []expr.Expr {
 	return slices.DeleteFunc(append([]expr.Expr{f.Of, f.Kernel}, f.At[:]...), func(e expr.Expr) bool { return !e.Given() })
 }
@@ -145,7 +145,7 @@ func (b *builder) pointValue(t *syntax.Term, in scope, e expr.Expr) expr.Expr {
 				return expr.Expr{}
 			}
 			f.At[k] = b.position(site{axis, side})
-		} else if v, constant := f.At[k].Number(); constant && !b.reach(axis).Contains(v) {
+		} else if v, constant := f.At[k].Number(); constant && !b.fullRange(axis).Contains(v) {
 			t.Args[k].Failf("%s = %g is not a side of the domain, nor inside it; that runs from %g to %g", axis.Name, v, axis.Min, axis.Max)
 		}
 	}
@@ -227,7 +227,7 @@ func (b *builder) isEquation(s syntax.Statement) (found bool) {
 	return found || b.balances[s.Terms[0]]
 }
 
-// formulas returns those of the equations, the conditions and the ends.
+// formulas returns the formulas of the equations, the conditions and the ends.
 func (p *Problem) formulas() (all []expr.Expr) {
 	for _, s := range p.Species {
 		all = append(all, s.Rate)

@@ -123,7 +123,7 @@ func (k *kinetics) balanced(u []float64, tolerance float64) bool {
 // operationError is a generous bound on the relative rounding error of one operation.
 const operationError = 8 * numeric.Epsilon
 
-// eigenvalues returns those of a square matrix by falling real part, or nil if
+// eigenvalues returns the eigenvalues of a square matrix by falling real part, or nil if
 // the matrix is not finite.
 func eigenvalues(n int, matrix []float64) []complex128 {
 	var eigen mat.Eigen

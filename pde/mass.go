@@ -97,7 +97,7 @@ func (q quadrature) integrate(b expr.Box, k int) (sum float64) {
 	return sum + adaptiveSimpson(inner, rough, q.tolerance)
 }
 
-// edges returns those of the panels along axis k of b: a uniform series, and the
+// edges returns the edges of the panels along axis k of b: a uniform series, and the
 // ends of each stretch in which the shape is not smooth.
 func (q quadrature) edges(b expr.Box, k int) []float64 {
 	// On an outer axis a curved edge is a break all along, so the search is coarse.

@@ -121,7 +121,7 @@ func (b *builder) end(name string, side int) float64 {
 	return v
 }
 
-// startingValue returns that of an unknown of time alone which the domain depends on.
+// startingValue returns the initial value of an unknown of time alone which the domain depends on.
 func (b *builder) startingValue(at syntax.Position, name string) float64 {
 	for _, s := range b.statements {
 		if s.Kind == syntax.Equality && s.Terms[0].Kind == syntax.Call && s.Terms[0].Text == name {
@@ -156,7 +156,7 @@ func (p *Problem) movingEnd(at site) End {
 	return End{}
 }
 
-// position returns that of a site, as a formula.
+// position returns the position of a site, as a formula.
 func (p *Problem) position(at site) expr.Expr {
 	if e := p.movingEnd(at).Position; e.Given() {
 		return e
@@ -172,8 +172,8 @@ func (p *Problem) sideAt(axis Axis, e expr.Expr) int {
 	})
 }
 
-// reach returns an axis of Axes with all the places that it may come to cover.
-func (p *Problem) reach(a Axis) Axis {
+// fullRange returns an axis of Axes with all the places that it may come to cover.
+func (p *Problem) fullRange(a Axis) Axis {
 	if p.movingEnd(site{a, lower}).Position.Given() || p.movingEnd(site{a, upper}).Position.Given() {
 		a.Min, a.Max = math.Inf(-1), math.Inf(1)
 	}

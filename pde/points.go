@@ -22,7 +22,7 @@ func (p *Problem) CheckPoints(points Points) error {
 			return InputErrorf("the points have %d values of %s, but there are %d points", len(points[a.Name]), a.Name, points.Len())
 		}
 		for _, v := range points[a.Name] {
-			if err := p.reach(a).require(v); err != nil {
+			if err := p.fullRange(a).require(v); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 // Package pde turns the text of a reaction-diffusion problem into a [Problem],
-// and defines the [Solution] that every solver returns. It knows no grids or
-// networks.
+// and defines the [Solution] that every solver returns. It also holds what needs
+// no particular solver: the catalogue, the analysis of kinetics, fronts and errors, and
+// export. It knows no discretisation and no networks.
 package pde
 
 import (

@@ -28,7 +28,7 @@ func (p *Problem) Point(coordinates ...float64) (Points, error) {
 	}
 	point := Points{}
 	for k, a := range axes {
-		a = p.reach(a)
+		a = p.fullRange(a)
 		if err := a.require(coordinates[k]); err != nil {
 			return nil, err
 		}
@@ -181,7 +181,7 @@ func compare(s, reference Solution, points Points) ([]Norms, error) {
 		if v, fixed := p.Param(a.Name); fixed {
 			points[a.Name] = slices.Repeat([]float64{v}, points.Len())
 		}
-		a = q.reach(a)
+		a = q.fullRange(a)
 		if points[a.Name] == nil || !a.Contains(slices.Min(points[a.Name])) || !a.Contains(slices.Max(points[a.Name])) {
 			return nil, InputErrorf("the reference, with %s from %g to %g, does not cover the solution", a.Name, a.Min, a.Max)
 		}

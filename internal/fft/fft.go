@@ -47,7 +47,7 @@ func (a Axis) Highest() int {
 	return a.Cells
 }
 
-// Wavenumber returns that of the mode with the given number.
+// Wavenumber returns the wavenumber of the mode with the given number.
 func (a Axis) Wavenumber(number int) float64 {
 	if a.Periodic {
 		number *= 2

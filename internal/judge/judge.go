@@ -149,7 +149,7 @@ func (j *Judge) Scale(s int) float64 {
 // Ranges returns the least and greatest value of each species.
 func (j *Judge) Ranges() []expr.Interval { return slices.Clone(j.ranges) }
 
-// Times returns those of the validation points, in order.
+// Times returns the times of the validation points, in order.
 func (j *Judge) Times() []float64 {
 	return slices.Compact(slices.Sorted(slices.Values(j.validation.points.Column(expr.T))))
 }

@@ -1,5 +1,6 @@
 // Package linsolve solves the linear systems (I - γJ) x = b of implicit steps:
-// directly, for banded and for sparse J, and by Chebyshev iteration.
+// directly, for banded and for sparse J, and by Chebyshev iteration. It also has
+// a Krylov method (gcr.go) and a multigrid preconditioner (multigrid.go).
 package linsolve
 
 import "slices"

@@ -24,19 +24,21 @@ func NewNewton(j Jacobian) Corrector { return &newton{jacobian: j} }
 type newton struct {
 	jacobian Jacobian
 	age      int     // the stages since the Jacobian was evaluated, or 0 if it never was
-	radius   float64 // then; too stiff a Jacobian would hide changes
+	radius   float64 // the spectral radius at that time; too stiff a Jacobian would hide changes
 	gamma    float64 // of the factors
 }
 
 const (
-	// oldestJacobian is the most stages for which one is kept.
+	// oldestJacobian is the most stages for which a Jacobian is kept.
 	oldestJacobian = 60
+	// staleRadius is the share of its spectral radius under which a Jacobian is too stiff to keep.
+	staleRadius = 0.5
 	// sameGamma is the relative change in γ that the factors still serve.
 	sameGamma = 1e-3
 )
 
 func (s *newton) Prepare(it *Integration, t float64, u []float64, gamma float64, refresh bool) bool {
-	refresh = refresh || s.age == 0 || s.age > oldestJacobian || it.Radius < s.radius/2
+	refresh = refresh || s.age == 0 || s.age > oldestJacobian || it.Radius < staleRadius*s.radius
 	if refresh {
 		s.jacobian.Update(t, u)
 		s.age, s.gamma, s.radius = 0, 0, it.Radius
@@ -71,8 +73,8 @@ type chebyshev struct {
 }
 
 const (
-	// chebyshevReduction is that of the error in each correction. Less would not
-	// do: extrapolating at order 5 multiplies the stiff modes by up to 63.
+	// chebyshevReduction is the factor by which each correction reduces the error. Less would
+	// not do: extrapolating at order 5 multiplies the stiff modes by up to 63.
 	chebyshevReduction = 80
 	// The margin grows each time that the iteration falters.
 	leastMargin, marginGrowth, mostMargin = 1.03, 1.05, 2

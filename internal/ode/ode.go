@@ -59,7 +59,9 @@ type Control struct {
 
 // A Stepper is a method with its workspace.
 type Stepper interface {
-	// Step advances it by one step of at most longest, and not past stop.
+	// Step advances the integration by one step of at most longest, and lands exactly on
+	// stop if it gets that far. An adaptive step must pass the Control's Norm and Admit,
+	// and adds its error to LocalError, from which callers judge the whole run.
 	Step(it *Integration, longest, stop float64) error
 	// Reset discards what was learned from earlier steps.
 	Reset()

@@ -20,7 +20,7 @@ type Trajectory struct {
 	Ahead bool
 }
 
-// Weights returns those of the stored states at time t.
+// Weights returns the weights of the stored states at time t.
 func (tr *Trajectory) Weights(t float64) numeric.Interpolant {
 	if tr.Ahead {
 		return numeric.Extrapolate(tr.Times, t, numeric.MaxKnots-tr.Omit)
@@ -61,7 +61,7 @@ type Recorder struct {
 	Thinned bool
 	// SquaredError is the integral over time of the squared RMS error of interpolation.
 	SquaredError float64
-	// LastError is that RMS error over the last gap that was measured.
+	// LastError is the RMS error of interpolation over the last gap that was measured.
 	LastError float64
 
 	first      int     // the state at which the system last jumped

@@ -1,5 +1,6 @@
 // Package refine turns a sequence of ever finer discretisations into an estimate
-// of the error of the last, and says what such errors are relative to.
+// of the error of the last, and says what such errors are relative to. A [Sweep]
+// refines the sampling of a parameter in the same way.
 package refine
 
 import "github.com/rdlab-go/rdlab/internal/numeric"

@@ -69,7 +69,7 @@ const (
 	shortestPiece = 1000
 )
 
-// Rule returns that of a cell.
+// Rule returns the quadrature rule of a cell.
 func (q *Quadrature) Rule(cell expr.Box) Rule {
 	// A boundary within a hair of a side is on that side.
 	wider := slices.Clone(cell)

@@ -36,7 +36,7 @@ func NewCurve(first System, at func(parameter float64) (System, error), scales [
 	return &Curve{at: at, scales: scales, newton: NewSolver(first, poll), eigen: NewSolver(first, poll)}
 }
 
-// Iterations returns those of Newton's method so far.
+// Iterations returns the iterations of Newton's method so far.
 func (c *Curve) Iterations() int { return c.newton.Iterations }
 
 // Dot returns the inner product: the mean over the domain and the species that have a scale, plus the parameter's term.
@@ -50,7 +50,7 @@ func (c *Curve) Dot(a, b Point) (sum float64) {
 	return sum/float64(l.Species) + a.Parameter()*b.Parameter()
 }
 
-// Distance returns that between two points.
+// Distance returns the distance between two points.
 func (c *Curve) Distance(a, b Point) float64 {
 	d := a.Plus(-1, b)
 	return math.Sqrt(c.Dot(d, d))

@@ -54,7 +54,7 @@ const (
 	infiniteRate = 1e5
 )
 
-// Spectrum returns that at x, with at least so many eigenvalues if the system has them. The
+// Spectrum returns the spectrum at x, with at least so many eigenvalues if the system has them. The
 // fastest growth at a nearby state, or 0, is a guide.
 //
 // It takes Ritz values of (σM - J)⁻¹M, by block Arnoldi. For σ > 0 that operator maps the
@@ -97,8 +97,9 @@ func (s *Solver) newArnoldi(x []float64, fastest float64) *arnoldi {
 	s.linearise(x, s.shift)
 	// The shift lies midway, in ratio, between slow changes and the fastest growth.
 	// One that is nearly right serves as well, and keeps its preconditioner.
+	const nearly = 2 // the ratio within which it does
 	rate := s.typicalRate()
-	if shift := math.Sqrt(rate * max(rate, fastest)); !(shift < 2*s.shift && s.shift < 2*shift) {
+	if shift := math.Sqrt(rate * max(rate, fastest)); !(shift < nearly*s.shift && s.shift < nearly*shift) {
 		s.linearise(x, shift)
 	}
 	random := rand.New(rand.NewPCG(1, 1))

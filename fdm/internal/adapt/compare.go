@@ -179,7 +179,7 @@ func (j *Job) newSampler(coarse, fine *run.Result, positions [][]float64) *sampl
 	return p
 }
 
-// difference returns that of species s, and the fine run's values.
+// difference returns the difference of species s, and the fine run's values.
 func (p *sampler) difference(states [2][]float64, s int) (difference, fine []float64) {
 	difference, fine = p.meshes[0][s].Sample(p.runs[0].Grid.Field(states[0], s)), p.meshes[1][s].Sample(p.runs[1].Grid.Field(states[1], s))
 	if p.inside != nil {

@@ -317,7 +317,7 @@ func (r *refinement) chooseFactor() float64 {
 	return 0
 }
 
-// nextTolerance returns that of the next run's steps. It aims well under the error
+// nextTolerance returns the tolerance of the next run's steps. It aims well under the error
 // that the next grid should leave. Near the end it also tightens as fast as the grids
 // converge, so that the difference bounds the error of the steps too.
 func (r *refinement) nextTolerance() float64 {

@@ -36,7 +36,7 @@ const (
 	settling = 1.0 / (checkPoints - 1)
 )
 
-// differenceOrder returns that of the differences that measure a run's error.
+// differenceOrder returns the order of the differences that measure a run's error.
 func differenceOrder(r *run.Result) int {
 	if r.Plan.Order == run.Spectral {
 		return highDifference

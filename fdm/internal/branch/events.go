@@ -67,7 +67,7 @@ func (c *Curve) addEvents(j *Job, a, b station, ends []float64) bool {
 			continue
 		}
 		if !e.turns && math.IsNaN(e.Error) {
-			c.Doubt = cmp.Or(c.Doubt, fmt.Errorf("the number of unstable modes changes near %.4g, but no event could be located: %w", e.Value, e.Unrefined))
+			c.Missed = cmp.Or(c.Missed, fmt.Errorf("the number of unstable modes changes near %.4g, but no event could be located: %w", e.Value, e.Unrefined))
 			continue
 		}
 		if e.Kind == pde.Hopf && !l.model.Stated.HasRates() { // Nothing oscillates in a time that is made up.

@@ -121,7 +121,7 @@ func join(a, b Curve) Curve {
 		b.Events[i].Point += last
 	}
 	return Curve{Points: append(a.Points[:last], b.Points...), Events: append(a.Events, b.Events...), Notes: append(a.Notes, b.Notes...),
-		Stopped: cmp.Or(a.Stopped, b.Stopped), Doubt: cmp.Or(a.Doubt, b.Doubt)}
+		Stopped: cmp.Or(a.Stopped, b.Stopped), Missed: cmp.Or(a.Missed, b.Missed)}
 }
 
 // Offshoots follows the branch that leaves each branch point of a curve, both ways, until

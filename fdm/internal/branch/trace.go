@@ -18,8 +18,8 @@ type Curve struct {
 	Notes  []string
 	// Stopped, if not nil, says why the branch was left before its end.
 	Stopped error
-	// Doubt, if not nil, says where an event may be missing.
-	Doubt error
+	// Missed, if not nil, says where an event may be missing.
+	Missed error
 
 	closed bool // It is a loop.
 	// The parameter has stayed near the anchor for the idle length.
@@ -47,8 +47,8 @@ const (
 	// mostPoints ends a branch that winds for ever.
 	mostPoints = 2000
 	// A branch has an asymptote if the parameter stays within that distance of an end of
-	// the range that it hardly nears, or of any value for a length of stagnation.
-	asymptote, stagnation = 1e-3, 0.4
+	// the range that it nears at less than flatSlope, or of any value for a length of stagnation.
+	asymptote, flatSlope, stagnation = 1e-3, 1e-2, 0.4
 )
 
 var (
@@ -106,7 +106,7 @@ func (c *Curve) ends(j *Job, s station, h float64) bool {
 	end := max(math.Copysign(1, slope), 0)
 	switch {
 	case share == end:
-	case math.Abs(share-end) < asymptote && math.Abs(slope) < 10*asymptote, c.idle > stagnation:
+	case math.Abs(share-end) < asymptote && math.Abs(slope) < flatSlope, c.idle > stagnation:
 		c.Notes = append(c.Notes, fmt.Sprintf("the branch was left at %.4g, where the state goes on changing but the parameter hardly does", j.value(share)))
 	case len(c.Points) > mostPoints:
 		c.Stopped = fmt.Errorf("it has not left the range after %d points; it may be unbounded", mostPoints)

@@ -44,7 +44,7 @@ type Discretisation struct {
 	systems    map[*model.Laws]*system
 }
 
-// New returns that of a plan.
+// New returns the discretisation of a plan.
 func New(m *model.Model, p run.Plan) (*Discretisation, error) {
 	weakForms := map[*model.Laws]weakForm{}
 	for _, ph := range m.Phases {
@@ -95,7 +95,7 @@ func (d *Discretisation) Describe(r *run.Result) {
 	r.Width, r.Contains, r.Bridged = d.mesh.order, d.model.Problem.Contains, d.mesh.bridgedPerimeter > mostBridged
 }
 
-// Grid returns that on which states are fields.
+// Grid returns the grid on which states are fields.
 func (d *Discretisation) Grid() *grid.Grid { return d.mesh.grid }
 
 // Initial returns the projection of the initial state, which keeps its mass and its low moments.
@@ -119,7 +119,7 @@ func (d *Discretisation) Initial() ([]float64, error) {
 // mostSystems limits those that are kept, for equations that switch among many laws.
 const mostSystems = 3
 
-// System returns that of a phase, and its stepper.
+// System returns the system of a phase, and its stepper.
 func (d *Discretisation) System(ph *model.Phase, evaluations *int) (ode.System, ode.Stepper) {
 	s := d.systems[ph.Laws]
 	if s == nil {

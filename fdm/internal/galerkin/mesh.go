@@ -134,7 +134,7 @@ func (m *mesh) addBoundary(r *region.Region, cell grid.Node, box expr.Box, splin
 	}
 }
 
-// bases returns those at some positions along axis k of a cell.
+// bases returns the B-splines at some positions along axis k of a cell.
 func (m *mesh) bases(k int, cell grid.Node, positions ...float64) []basis {
 	bases := make([]basis, len(positions))
 	for i, v := range positions {

@@ -84,7 +84,7 @@ const stiffness = 50
 // A weakForm holds the integrands of each species.
 type weakForm struct{ area, boundary []integrand }
 
-// newWeakForm returns that of some laws.
+// newWeakForm returns the weak form of some laws.
 //
 // A slope condition enters the flux through the boundary. A value is imposed by the
 // unsymmetric form of Nitsche's method, which is stable for any penalty and any cut.

@@ -75,7 +75,7 @@ func (a *Axis) Index(x float64) float64 {
 	return (x - a.Min) / a.Length() * float64(a.Cells)
 }
 
-// Width returns that of a cell at a position.
+// Width returns the width of a cell at a position.
 func (a *Axis) Width(x float64) float64 {
 	if a.Graded() {
 		return a.total / (a.Grading.density(a.Axis, x) * float64(a.Cells))
@@ -92,7 +92,7 @@ func (a *Axis) Finest() float64 {
 	return width
 }
 
-// Positions returns those of the nodes, with both ends.
+// Positions returns the positions of the nodes, with both ends.
 func (a *Axis) Positions() []float64 {
 	positions := make([]float64, a.Cells+1)
 	for i := range positions {

@@ -26,7 +26,7 @@ func spread(e expr.Expr, width int) expr.Expr {
 	})(e)
 }
 
-// density returns that of a unit mass at each node of its axis. A node takes its weight
+// density returns the density of a unit mass at each node of its axis. A node takes its weight
 // in interpolation to the place, so the first moments are right, as many as the width.
 func (m spreadMass) density(a *Axis) []float64 {
 	at, width := min(max(a.Index(m.place), 0), float64(a.Cells)), m.width

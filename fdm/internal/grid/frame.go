@@ -11,7 +11,7 @@ import (
 // state are the lower and the upper end of each such axis.
 type Frame []pde.Axis
 
-// FrameOf returns that of a problem, which is empty if its ends stay where they are.
+// FrameOf returns the frame of a problem, which is empty if its ends stay where they are.
 func FrameOf(p *pde.Problem) (f Frame) {
 	for k, a := range p.Space {
 		if p.Ends[k] != [2]pde.End{} {
@@ -21,7 +21,7 @@ func FrameOf(p *pde.Problem) (f Frame) {
 	return f
 }
 
-// Ends returns those of its n-th axis, from the values of all the fields at some points.
+// Ends returns the ends of its n-th axis, from the values of all the fields at some points.
 func (f Frame) Ends(n int, values [][]float64) (lower, upper []float64) {
 	ends := values[len(values)-2*(len(f)-n):]
 	return ends[0], ends[1]

@@ -42,7 +42,7 @@ func (a *Axis) weights(width int) []float64 {
 	return weights
 }
 
-// Integral returns that of a field, given the [Grid.Weights].
+// Integral returns the integral of a field, given the [Grid.Weights].
 func (g *Grid) Integral(field, weights []float64) (sum float64) {
 	for j := range g.Rows {
 		sum += floats.Dot(g.Row(field, j), g.Row(weights, j))

@@ -44,7 +44,7 @@ func (g Grading) formula(a pde.Axis) expr.Expr {
 	return sum
 }
 
-// integral returns that of the density, from the start of the axis to x.
+// integral returns the integral of the density, from the start of the axis to x.
 func (g Grading) integral(a pde.Axis, x float64) float64 {
 	sum := g.Background * (x - a.Min) / a.Length()
 	for _, c := range g.Clusters {

@@ -1,5 +1,6 @@
 // Package grid holds tensor grids, uniform or graded, and the fields on them: their
-// layout in memory, the sampling of formulas, and interpolation in space and time.
+// layout in memory, the sampling and averaging of formulas, integrals and convolutions,
+// and interpolation in space and time, by polynomials or B-splines.
 package grid
 
 import (
@@ -78,7 +79,7 @@ func (g *Grid) Last() (n Node) {
 	return n
 }
 
-// Spacings returns those of the axes.
+// Spacings returns the spacings of the axes.
 func (g *Grid) Spacings() (spacings []Spacing) {
 	for _, a := range g.Axes {
 		spacings = append(spacings, a.Spacing)
@@ -202,7 +203,7 @@ func (e Extremes) Magnitude() (size float64, at int) {
 	return e.Hi, e.HiAt
 }
 
-// Extremes returns those of the finite values at the real nodes, or zeros if there are none.
+// Extremes returns the extremes of the finite values at the real nodes, or zeros if there are none.
 func (g *Grid) Extremes(field []float64) Extremes {
 	r := Extremes{Lo: math.Inf(1), Hi: math.Inf(-1)}
 	field = g.inside(field, math.NaN())

@@ -19,7 +19,7 @@ type History struct {
 	Width int // the nodes that interpolation uses along each axis
 	// Contains says which of some points are in a shape. It is nil for a box, and is not stored.
 	Contains func(pde.Points) []bool
-	// Parities holds those of each species along each axis, or is nil if none has any.
+	// Parities holds the parities of each species along each axis, or is nil if none has any.
 	Parities [][expr.MaxAxes]Parity
 }
 
@@ -137,7 +137,7 @@ type Mesh struct {
 	values []float64
 }
 
-// Meshes returns one for each species, at these positions.
+// Meshes returns a mesh for each species, at these positions.
 func (h *History) Meshes(positions [][]float64) (meshes []*Mesh) {
 	for s := range h.Species() {
 		if s > 0 && h.interpolation(s) == h.interpolation(s-1) {
@@ -171,7 +171,7 @@ func (m *Mesh) Sample(field []float64) []float64 {
 	return m.values
 }
 
-// Values returns those at the points, one slice for each species.
+// Values returns the values at the points, one slice for each species.
 func (h *History) Values(points pde.Points) [][]float64 {
 	const share = 1 << 16 // points in one core's turn
 	values, times := make([][]float64, h.Species()), points.Column(expr.T)

@@ -38,7 +38,7 @@ func newStretch(a pde.Axis, ends [2]pde.End) stretch {
 
 func (s stretch) fromStart() expr.Expr { return expr.Var(s.Symbol()).Sub(expr.Num(s.Min)) }
 
-// velocity returns that of the place which ξ stands for.
+// velocity returns the velocity of the place which ξ stands for.
 func (s stretch) velocity() expr.Expr {
 	return s.ends[0].Velocity.Add(s.ends[1].Velocity.Sub(s.ends[0].Velocity).Div(expr.Num(s.Length())).Mul(s.fromStart()))
 }

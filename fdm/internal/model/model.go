@@ -1,6 +1,9 @@
 // Package model holds what can be known of a problem before a grid is chosen: the
 // phases between its switches in time, its linearisation, and the narrow features,
 // thresholds and singular points of its formulas.
+//
+// The equations of one phase are its [Laws]. A [Response] is a term that may act in
+// only a narrow range of the state, its window, which a step or a cell could skip.
 package model
 
 import (
@@ -114,7 +117,7 @@ func Formulas(species []pde.Species) (exprs []expr.Expr) {
 	return exprs
 }
 
-// conditions returns those that a species has on any side.
+// conditions returns the conditions that a species has on any side.
 func conditions(s pde.Species) (list []pde.Condition) {
 	for _, sides := range s.Boundary {
 		for _, c := range sides {
@@ -194,6 +197,14 @@ func (m *Model) Reusable() bool {
 		return true
 	}, append(Formulas(m.Problem.Species), m.observed()...)...)
 	return !moves
+}
+
+// each visits every species and axis of the laws of every phase.
+func (m *Model) each(do func(l *Laws, i, k int)) {
+	m.Any(func(l *Laws, i, k int) bool {
+		do(l, i, k)
+		return false
+	})
 }
 
 // Any reports whether a property holds for the laws of some phase, some species and some axis.

@@ -64,7 +64,7 @@ type decomposer struct {
 	responses []*Response
 }
 
-// Responses returns those of some formulas, at the present values of the parameters.
+// Responses returns the responses of some formulas, at the present values of the parameters.
 func (m *Model) Responses(exprs ...expr.Expr) []*Response {
 	d := decomposer{known: m.known, parts: map[expr.Expr]composition{}, rank: map[expr.Expr]int{}}
 	for _, e := range exprs {

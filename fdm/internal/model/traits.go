@@ -34,13 +34,13 @@ const SeamRounding = 1e-9
 // Seams returns the periodic axes at whose ends the value or the slope of e jumps, by
 // more than a mismatch relative to its range.
 func (m *Model) Seams(e expr.Expr, mismatch float64) (found [expr.MaxAxes]bool) {
-	const reach = 1e-3 // the share of the axis over which a slope is compared with values
+	const slopeShare = 1e-3 // the share of the axis over which a slope is compared with values
 	for k, a := range m.Problem.Space {
 		if !a.Periodic {
 			continue
 		}
 		lo, hi := m.Initially(e)
-		for _, f := range []expr.Expr{e, e.Total(a.Symbol()).Mul(expr.Num(reach * a.Length()))} {
+		for _, f := range []expr.Expr{e, e.Total(a.Symbol()).Mul(expr.Num(slopeShare * a.Length()))} {
 			least, most := m.Initially(f.At(a.Symbol(), a.Min).Sub(f.At(a.Symbol(), a.Max)))
 			found[k] = found[k] || max(most, -least) > mismatch*(hi-lo)
 		}
@@ -77,13 +77,12 @@ const convectivePeclet = 1000
 
 // UpwindWhereConvective turns on upwinding in the phases that advection dominates.
 func (m *Model) UpwindWhereConvective() {
-	m.Any(func(l *Laws, i, k int) bool {
+	m.each(func(l *Laws, i, k int) {
 		if l.Diffuses(i, k) && !l.Speed(i, k).Is(0) {
 			_, speed := m.Initially(l.Speed(i, k))
 			_, diffusivity := m.Initially(l.Coupling[i][i].Diffusion(k))
 			l.convective = l.convective || speed*m.Problem.Space[k].Length() > convectivePeclet*diffusivity
 		}
-		return false
 	})
 }
 
@@ -186,7 +185,7 @@ func (m *Model) SingularAt(e expr.Expr, k int, v float64) (found bool) {
 // narrowest front that a reaction can make, sqrt(D/|∂f/∂u|), in states within these extents.
 func (m *Model) FrontCells(extents []run.Extent) (cells float64) {
 	const samples = 5
-	m.Any(func(l *Laws, i, k int) bool {
+	m.each(func(l *Laws, i, k int) {
 		for n := range samples {
 			state := map[expr.Symbol]expr.Expr{}
 			for j, s := range m.Stated.Species {
@@ -197,7 +196,6 @@ func (m *Model) FrontCells(extents []run.Extent) (cells float64) {
 				cells = max(cells, m.Problem.Space[k].Length()*math.Sqrt(perArea))
 			}
 		}
-		return false
 	})
 	return cells
 }

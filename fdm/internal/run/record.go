@@ -18,7 +18,7 @@ const (
 	Tiny = 1e-280
 )
 
-// NewRecorder returns one for states on a grid, whose errors are relative to the
+// NewRecorder returns a recorder for states on a grid, whose errors are relative to the
 // present scale of each species.
 func (p *Plan) NewRecorder(problem *pde.Problem, g *grid.Grid, scale func(species int) float64) *ode.Recorder {
 	species := len(problem.Species) + len(problem.Shown)

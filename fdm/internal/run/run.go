@@ -24,7 +24,7 @@ type Plan struct {
 	Tol      float64 // of an adaptive step
 	// Tail, if not 0, is the error of truncation past which a spectral run takes more cells.
 	Tail float64
-	// MostCells limits those.
+	// MostCells limits the cells that a spectral run may take.
 	MostCells float64
 	// Floor multiplies the size under which errors count as absolute, not relative. 0 stands for 1.
 	Floor float64
@@ -64,7 +64,7 @@ type Method struct {
 // Automatic is the method of a solve that names none.
 var Automatic = Method{ode.DormandPrince, ode.NewBDF}
 
-// Cells returns the number in the whole grid.
+// Cells returns the number of cells in the whole grid.
 func (p Plan) Cells() float64 {
 	cells := 1.0
 	for _, s := range p.Spacings {
@@ -89,7 +89,7 @@ type Extent struct {
 	Noise float64
 	// Fades reports whether it was followed as it decayed, and never grew again.
 	Fades bool
-	// Shown marks that of a shown expression. It takes in 0, so that errors are relative to the magnitude.
+	// Shown marks the extent of a shown expression. It takes in 0, so that errors are relative to the magnitude.
 	Shown bool
 	// Regrew reports whether it grew again after a deep decay.
 	Regrew bool
@@ -202,7 +202,7 @@ func (p *Plan) Poll(ctx context.Context, fraction float64) error {
 	return ctx.Err()
 }
 
-// FewestSteps returns how many a run must take. There are more at tighter
+// FewestSteps returns how many steps a run must take. There are more at tighter
 // tolerances, so that no two runs share a blind spot.
 func (p *Plan) FewestSteps() float64 {
 	const steps, tol, order = 16, 1e-3, 8

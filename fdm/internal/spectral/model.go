@@ -36,7 +36,7 @@ type term struct {
 	order       [fft.MaxAxes]int
 }
 
-// eigenvalue returns that of a derivative of even order, on a wave.
+// eigenvalue returns the eigenvalue of a derivative of even order, on a wave.
 func eigenvalue(wavenumber float64, order int) float64 {
 	value := 1.0
 	for range order / 2 {

@@ -26,7 +26,8 @@ func (s *simulation) adapt() error {
 		it.Admit = w.admit
 	}
 	s.system.growth.reset()
-	longest := min(s.problem.Time.Length(), 3*it.Span) / s.plan.FewestSteps()
+	const shortPhase = 3 // A short phase takes at least 1/shortPhase of the fewest steps of a whole run.
+	longest := min(s.problem.Time.Length(), shortPhase*it.Span) / s.plan.FewestSteps()
 	followsGrowth, inspectedAt, next := 0.0, 0.0, 0
 	for n := 0; it.T < it.Span; n++ {
 		if n >= next || it.T-inspectedAt > s.problem.Time.Length()/fewestInspections {

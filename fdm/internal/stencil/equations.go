@@ -145,7 +145,7 @@ func (q *equations) conservative(e expr.Expr, rewrite func(expr.Expr) expr.Expr)
 	return q.atNodes(e, rewrite)
 }
 
-// laplacian returns that of a species, or the zero Expr if the grid is graded.
+// laplacian returns the Laplacian of a species, or the zero Expr if the grid is graded.
 func (q *equations) laplacian(v expr.Symbol) expr.Expr {
 	sum := expr.Num(0)
 	for k := range q.grid.Axes {

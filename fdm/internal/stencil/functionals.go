@@ -94,7 +94,7 @@ type functionals struct {
 	loop    *boundaryLoop // nil unless a condition holds a functional that its own side may change
 }
 
-// globalSymbols returns those of the functionals, for the uniform symbols of a system.
+// globalSymbols returns the symbols of the functionals, for the uniform symbols of a system.
 func (q *equations) globalSymbols() (symbols []expr.Symbol) {
 	for _, f := range q.laws.Functionals {
 		symbols = append(symbols, f.Symbol)

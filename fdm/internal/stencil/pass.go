@@ -114,7 +114,7 @@ func (o *observer) at(i, place int) float64 {
 	return o.fields[i][place]
 }
 
-// extremes returns those of formula i. Values that are not finite, as on an axis of
+// extremes returns the extremes of formula i. Values that are not finite, as on an axis of
 // symmetry, are left out.
 func (o *observer) extremes(i int) grid.Extremes {
 	g := o.system.grid

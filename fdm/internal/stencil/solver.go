@@ -5,7 +5,8 @@
 // passes over it (system.go, pass.go), with ghosts beyond each side (side.go). Nearly
 // all of a run's time goes into those passes, or into the direct solves of implicit
 // steps (corrector.go). A simulation steps the system (adaptive.go, fixed.go) under
-// the control of accuracy.go, growth.go and window.go.
+// the control of accuracy.go, growth.go and window.go. Another discretisation can
+// borrow that control (supervise.go). Steady states take Newton's method (steady.go).
 package stencil
 
 import (
@@ -70,7 +71,7 @@ func (s *Solver) Run(ctx context.Context) (*run.Result, error) {
 	}
 }
 
-// newHistory returns an empty one, which interpolates as the plan says.
+// newHistory returns an empty history, which interpolates as the plan says.
 func (s *Solver) newHistory() grid.History {
 	h := grid.History{Grid: s.grid, Frame: grid.FrameOf(s.model.Problem), Width: s.plan.Order + 2}
 	if s.plan.Linear {
@@ -124,7 +125,7 @@ type phaseSystem struct {
 	stepper   ode.Stepper
 }
 
-// mostSystems limits those that are kept, for equations that switch among many laws.
+// mostSystems limits the compiled systems that are kept, for equations that switch among many laws.
 const mostSystems = 5
 
 // systemOf returns the system of a phase, with the present values of the parameters.

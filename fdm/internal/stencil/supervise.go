@@ -14,7 +14,7 @@ import (
 type Discretisation interface {
 	Grid() *grid.Grid
 	Initial() ([]float64, error)
-	// System returns that of a phase, in the time since the phase began, and its stepper.
+	// System returns the system of a phase, in the time since the phase began, and its stepper.
 	// It counts the evaluations of its right side.
 	System(ph *model.Phase, evaluations *int) (ode.System, ode.Stepper)
 }

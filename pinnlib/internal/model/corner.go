@@ -118,7 +118,7 @@ func (l initialLine) eval(e expr.Expr, places ...float64) []float64 {
 	return e.EvalLimits(len(places), func(expr.Symbol) []float64 { return places }, domain(l.problem))
 }
 
-// gaps returns those of a species at the ends and at each break of its initial
+// gaps returns the gaps of a species at the ends and at each break of its initial
 // state. It reports false if the breaks are too many to locate.
 func (l initialLine) gaps(species pde.Species) (gaps []gap, complete bool) {
 	a, value := l.problem.Space[l.axis], l.restrict(species.Initial)

@@ -53,7 +53,7 @@ func (t *trainer) step() bool {
 	return stepped
 }
 
-// loss returns that of the last step.
+// loss returns the loss of the last step.
 func (t *trainer) loss() float64 { return t.run.Loss }
 
 // continueWith changes to a learner that computes the same function, keeping the damping.
