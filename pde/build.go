@@ -200,7 +200,7 @@ func (b *builder) declare() (laws []syntax.Statement) {
 			s.Failf("%s is a species; write %s(x,0) = ... for its initial state, or exact %s = ... for its solution", name, name, name)
 		case defines && species && params == nil && symbol.Order[expr.Time] == 0 && strings.Trim(name[len(symbol.Name):], "_xy") != "" && s.Terms[1].Kind == syntax.Number && b.used[name] && !mentionsRate(s):
 			s.Failf("%s is a derivative of the species %s; give this value another name", name, symbol.Name)
-		case !defines, species, b.balances[s.Terms[0]], len(params) > 1 && !b.isFunction(name):
+		case !defines, species, b.balances[s.Terms[0]], len(params) > 1 && !b.isFunction(name), params != nil && b.isNamedFormula(name) && !slices.Contains(b.ranged, expr.T.Name):
 			laws = append(laws, s)
 		case name == "x" || name == "t":
 			s.Failf("%s is a coordinate; give it a range, as in %s in [0, 1]", name, name)
@@ -215,7 +215,12 @@ func (b *builder) declare() (laws []syntax.Statement) {
 // isFunction tells f(x,t) = ..., a definition, from J(L,t) = ..., a condition
 // on a named flux.
 func (b *builder) isFunction(name string) bool {
-	return b.used[name] && !slices.ContainsFunc(b.statements, func(s syntax.Statement) bool {
+	return b.used[name] && !b.isNamedFormula(name)
+}
+
+// isNamedFormula reports whether a statement name = ... defines name, or what it is a derivative of.
+func (b *builder) isNamedFormula(name string) bool {
+	return slices.ContainsFunc(b.statements, func(s syntax.Statement) bool {
 		other, params, _ := s.Head()
 		base, _ := b.split(name)
 		return (other == name || other == base) && params == nil

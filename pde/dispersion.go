@@ -1,7 +1,6 @@
 package pde
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -10,11 +9,11 @@ import (
 )
 
 // A Relation is a problem linearised about a uniform steady state:
-// u_t = J u + A u_x + D u_xx. It gives the growth of small waves along x.
+// u_t = J u + A u_x + D u_xx + B u_xxx + E u_xxxx. It gives the growth of small waves along x.
 type Relation struct {
-	n         int
-	j, a, d   []float64 // by rows
-	low, high float64   // the wavenumbers between which the terms balance
+	n             int
+	j, a, d, b, e []float64 // by rows
+	low, high     float64   // the wavenumbers between which the terms balance
 }
 
 // Dispersion linearises p about a uniform steady state. A state of your own is
@@ -31,20 +30,22 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	if slices.ContainsFunc(p.Species, func(s Species) bool { return s.Lumped }) || p.Moving() {
 		return nil, InputErrorf("a dispersion relation needs waves in every species, on a fixed domain; it cannot take %s, or %s", LumpedUnknowns, MovingEnds)
 	}
-	var first, second []expr.Expr
+	var factors [maxOrder][]expr.Expr
 	for _, s := range p.Species {
 		for _, other := range p.Species {
-			slope := other.Symbol().Along(expr.X)
-			a, errA := p.flatten(s.Rate.Diff(slope), s.Name)
-			d, errD := p.flatten(s.Rate.Diff(slope.Along(expr.X)), s.Name)
-			if err := cmp.Or(errA, errD); err != nil {
-				return nil, err
+			derivative := other.Symbol()
+			for n := range factors {
+				derivative = derivative.Along(expr.X)
+				factor, err := p.flatten(s.Rate.Diff(derivative), s.Name)
+				if err != nil {
+					return nil, err
+				}
+				factors[n] = append(factors[n], factor)
 			}
-			first, second = append(first, a), append(second, d)
 		}
 	}
-	r := &Relation{n: len(u), j: k.eval(k.jacobian, u), a: k.eval(first, u), d: k.eval(second, u)}
-	if !numeric.AllFinite(slices.Concat(r.j, r.a, r.d)) {
+	r := &Relation{n: len(u), j: k.eval(k.jacobian, u), a: k.eval(factors[0], u), d: k.eval(factors[1], u), b: k.eval(factors[2], u), e: k.eval(factors[3], u)}
+	if !numeric.AllFinite(slices.Concat(r.j, r.a, r.d, r.b, r.e)) {
 		return nil, InputErrorf("the equations have no derivative at the state %v", u)
 	}
 	const typed = 1e-4 // a state typed to five digits will do
@@ -53,9 +54,9 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 	}
 	r.low = math.Pi / p.Space[0].Length()
 	r.high = r.low
-	for _, j := range r.j {
+	for n, j := range r.j {
 		for i := range r.d {
-			for _, k := range []float64{math.Sqrt(math.Abs(j / r.d[i])), math.Abs(j / r.a[i])} {
+			for _, k := range []float64{math.Sqrt(math.Abs(j / r.d[i])), math.Abs(j / r.a[i]), math.Sqrt(math.Sqrt(math.Abs(j / r.e[i]))), math.Sqrt(math.Abs(r.d[n] / r.e[i]))} {
 				if k > 0 && numeric.Finite(k) {
 					r.low, r.high = min(r.low, k), max(r.high, k)
 				}
@@ -66,13 +67,13 @@ func Dispersion(p *Problem, state SteadyState) (*Relation, error) {
 }
 
 // Growth returns the growth rate of a wave exp(ikx): the largest real part
-// among the eigenvalues of J + ikA - k²D.
+// among the eigenvalues of J + ikA - k²D - ik³B + k⁴E.
 func (r *Relation) Growth(k float64) float64 {
 	// P + iQ has the real parts of the real matrix [P -Q; Q P].
 	n := r.n
 	m := make([]float64, 4*n*n)
 	for e := range r.j {
-		at, p, q := e/n*2*n+e%n, r.j[e]-k*k*r.d[e], k*r.a[e]
+		at, p, q := e/n*2*n+e%n, r.j[e]-k*k*(r.d[e]-k*k*r.e[e]), k*(r.a[e]-k*k*r.b[e])
 		m[at], m[at+n], m[at+2*n*n], m[at+2*n*n+n] = p, -q, q, p
 	}
 	return leading(2*n, m)
@@ -185,6 +186,9 @@ func maximise(f func(float64) float64, samples []float64) (at, value float64) {
 // rate of exp(-λx). For one species without advection that is 2 sqrt(D F'). It
 // is the linear theory for fronts that do not oscillate; a pushed front is faster.
 func (r *Relation) SpreadingSpeed() (float64, error) {
+	if numeric.Largest(slices.Concat(r.b, r.e)) > 0 {
+		return 0, InputErrorf("with %s a front may oscillate, so this theory gives no speed", HighOrder)
+	}
 	if !(r.Growth(0) > 0) {
 		return 0, InputErrorf("the state is not unstable, so no front is pulled into it; the speed of a bistable front is not set by its leading edge")
 	}

@@ -43,6 +43,9 @@ func newKinetics(p *Problem) (*kinetics, error) {
 	}
 	k := &kinetics{p: p, scales: p.withValues().initialScales()}
 	for _, s := range p.Species {
+		if s.Algebraic {
+			return nil, InputErrorf("%s has no time derivative, so this analysis does not apply; follow the steady states with a branch", s.Name)
+		}
 		rate, err := p.flatten(s.Rate, s.Name)
 		if err != nil {
 			return nil, err

@@ -183,6 +183,9 @@ func (b *builder) diffusesOnShape(rates []expr.Expr, i int, conditions []placedL
 		return slices.ContainsFunc(b.symbolsOf(rates[i]), func(s expr.Symbol) bool { return s.Base() == b.Species[j].Symbol() && s.SpaceOrder() == order })
 	}
 	s := b.Species[i]
+	if slices.Contains(b.features, HighOrder) {
+		b.places[i].equation.Failf("%s cannot take %s", Shape, HighOrder)
+	}
 	if uses(i, i, 2) {
 		return true
 	}

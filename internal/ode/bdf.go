@@ -94,9 +94,14 @@ func (s *bdf) extrapolate(dst, u []float64, w func(j int) float64) {
 	vector.Sum(dst, 0, s.terms...)
 }
 
+// firstImplicitStep returns one that the fastest mode can follow.
+func (it *Integration) firstImplicitStep(longest, stop float64) float64 {
+	return max(min(bdfFirstShare*min(longest, stop-it.T), 1/it.Radius), it.Shortest()/bdfFirstShare)
+}
+
 func (s *bdf) Step(it *Integration, longest, stop float64) error {
 	if s.h == 0 {
-		s.start(it, max(min(bdfFirstShare*min(longest, stop-it.T), 1/it.Radius), it.Shortest()/bdfFirstShare))
+		s.start(it, it.firstImplicitStep(longest, stop))
 	}
 	if s.h > longest {
 		s.resize(bdfHeadroom * longest)

@@ -60,10 +60,10 @@ func (m *Model) newLaws(stated []pde.Species) *Laws {
 		}
 		for j, other := range l.Species {
 			row[j].Reaction = by(other.Symbol())
-			for k := range m.Problem.Space {
+			for k := range expr.MaxAxes {
 				slope := other.Symbol().Along(expr.Axis(k))
 				row[j].Advection[k] = by(slope)
-				for n := range m.Problem.Space {
+				for n := range expr.MaxAxes {
 					row[j].Second[k][n] = by(slope.Along(expr.Axis(n)))
 				}
 			}

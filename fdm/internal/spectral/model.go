@@ -14,10 +14,11 @@ import (
 
 // A model is a problem in the form u_t = Lu + rest, for any grid.
 type model struct {
-	space   []pde.Axis
-	time    pde.Axis
-	species []species
-	index   map[expr.Symbol]int // of each species
+	space       []pde.Axis
+	time        pde.Axis
+	species     []species
+	auxiliaries []species           // of a higher-order problem with walls; they have only conditions to meet
+	index       map[expr.Symbol]int // of each species
 }
 
 // A species is the sum of its lift, which takes its fixed values, and a series. In
@@ -56,6 +57,7 @@ func newModel(p *pde.Problem) (*model, error) {
 	if err := checkKind(p); err != nil {
 		return nil, err
 	}
+	reduced := withValues(p.Reduced())
 	p = withValues(p)
 	m := &model{space: p.Space, time: p.Time, index: map[expr.Symbol]int{}}
 	for i, u := range p.Species {
@@ -75,6 +77,9 @@ func newModel(p *pde.Problem) (*model, error) {
 		m.species = append(m.species, species{name: u.Name, linear: linear, rest: rest, initial: u.Initial})
 	}
 	if err := m.checkStability(); err != nil {
+		return nil, err
+	}
+	if err := m.addAuxiliaries(reduced); err != nil {
 		return nil, err
 	}
 	if err := m.chooseSeries(p); err != nil {
@@ -99,7 +104,7 @@ func withValues(p *pde.Problem) *pde.Problem {
 	plain.Species = slices.Clone(p.Species)
 	for i := range plain.Species {
 		u := &plain.Species[i]
-		u.Rate, u.Initial = write(u.Rate), write(u.Initial)
+		u.Rate, u.Initial, u.Formula = write(u.Rate), write(u.Initial), write(u.Formula)
 		for k := range u.Boundary {
 			for side := range u.Boundary[k] {
 				u.Boundary[k][side].Value = write(u.Boundary[k][side].Value)
@@ -119,7 +124,7 @@ func checkKind(p *pde.Problem) error {
 	case len(p.Space) == 0:
 		return errors.New("the problem has no space")
 	}
-	return p.Refuse("the spectral method")
+	return p.Refuse("the spectral method", pde.HighOrder)
 }
 
 // inSpace reports whether v is a coordinate of the problem's space.

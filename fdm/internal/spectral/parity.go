@@ -36,7 +36,7 @@ func (m *model) chooseSeries(p *pde.Problem) error {
 			return err
 		}
 	}
-	for _, u := range m.species {
+	for _, u := range slices.Concat(m.species, m.auxiliaries) {
 		for _, v := range expr.Fields(u.rest) {
 			lift := m.species[m.index[v.Base()]].lift
 			for _, along := range v.Directions() {
@@ -52,6 +52,9 @@ func (m *model) chooseSeries(p *pde.Problem) error {
 		if len(u.linear) > 0 && u.linear[0].order == (term{}).order {
 			u.rest = u.rest.Add(expr.Num(u.linear[0].coefficient).Mul(u.lift))
 		}
+	}
+	for i, w := range m.auxiliaries {
+		m.auxiliaries[i].rest = w.rest.Substitute(series)
 	}
 	points := m.scatter()
 	for k, a := range m.space {
@@ -82,13 +85,11 @@ func (m *model) readWalls(s *species, u pde.Species) error {
 			continue
 		}
 		low, high := u.Boundary[k][0], u.Boundary[k][1]
-		top, damping := s.damping()
+		_, damping := s.damping()
 		switch {
-		case top > 2:
-			return fmt.Errorf("the equation of %s is above second order, which needs periodic axes", u.Name)
 		case low.Kind != high.Kind:
 			return fmt.Errorf("%s has different kinds of condition at the two ends of %s", u.Name, a.Name)
-		case (low.Kind == pde.Free) != (damping[k] == 0):
+		case !u.Auxiliary() && (low.Kind == pde.Free) != (damping[k] == 0):
 			return fmt.Errorf("the conditions of %s at the ends of %s do not belong to a diffusion of its own", u.Name, a.Name)
 		case low.Kind == pde.Free, low.Kind == pde.Slope && low.Value.Is(0) && high.Value.Is(0):
 		case low.Kind == pde.Dirichlet && low.Value.Op() == expr.Constant && high.Value.Op() == expr.Constant:
@@ -108,7 +109,7 @@ func (m *model) readWalls(s *species, u pde.Species) error {
 // checkContinuation tests the initial states and the equations at both ends of axis k.
 func (m *model) checkContinuation(k int, points map[expr.Symbol][]float64) error {
 	a := m.space[k]
-	for _, u := range m.species {
+	for _, u := range slices.Concat(m.species, m.auxiliaries) {
 		how := "periodically"
 		switch {
 		case u.odd[k]:
@@ -149,7 +150,7 @@ func (m *model) scatter() map[expr.Symbol][]float64 {
 			sizes[i] = 1
 		}
 	}
-	for _, u := range m.species {
+	for _, u := range slices.Concat(m.species, m.auxiliaries) {
 		for _, v := range expr.Fields(u.rest) {
 			size := sizes[m.index[v.Base()]]
 			for k, a := range m.space {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/expr"
@@ -59,21 +61,55 @@ func (s *system) eachConstraint(do func(at int, residual float64)) {
 	}
 }
 
-// mass returns the diagonal of M, for these places in a state. It is 1 where a value is fixed.
-func (s *system) mass(places []int) (diagonal []float64) {
-	state := s.newState()
+// algebraicRows returns a state that is 1 where the equation has no time derivative, and no condition fixes the value.
+func (s *system) algebraicRows() []float64 {
+	rows := s.newState()
 	for i, u := range s.equations.species {
-		vector.Fill(s.grid.Field(state, i), numeric.Indicator(u.algebraic))
+		vector.Fill(s.grid.Field(rows, i), numeric.Indicator(u.algebraic))
 	}
-	s.eachConstraint(func(at int, _ float64) { state[at] = 1 })
-	s.ClearFixed(state)
+	s.eachConstraint(func(at int, _ float64) { rows[at] = 1 })
+	s.ClearFixed(rows)
+	return rows
+}
+
+// mass returns the diagonal of M, for these places in a state.
+func (s *system) mass(places []int) (diagonal []float64) {
+	rows := s.algebraicRows()
 	for _, at := range places {
-		diagonal = append(diagonal, 1-state[at])
+		diagonal = append(diagonal, 1-rows[at])
 	}
 	return diagonal
 }
 
-// directCorrector returns Newton's method with a factorisation, whatever that costs.
+const (
+	// compactReduction is that of the error in each solve that order 2 preconditions. Newton's method does the rest.
+	compactReduction = 0.02
+	// compactSlack is the ratio of steps for which one factorisation serves as the preconditioner.
+	compactSlack = 2
+)
+
+// A slackJacobian keeps its factors while the step stays within compactSlack of theirs.
+type slackJacobian struct {
+	*sparseJacobian
+	gamma float64 // of the factors, or 0
+}
+
+func (j *slackJacobian) Update(t float64, u []float64) {
+	if c := j.colouring; !c.constant || !c.current {
+		j.sparseJacobian.Update(t, u)
+		j.gamma = 0
+	}
+}
+
+func (j *slackJacobian) Factor(gamma float64) {
+	if gamma > compactSlack*j.gamma || j.gamma > compactSlack*gamma {
+		j.sparseJacobian.Factor(gamma)
+		j.gamma = gamma
+	}
+}
+
+// directCorrector returns Newton's method with a factorisation. In more than one dimension
+// that is of the Jacobian at order 2, which is far cheaper, and preconditions a Krylov iteration.
 func (p *phaseSystem) directCorrector(t float64, u []float64) (ode.Corrector, error) {
 	if len(p.grid.Axes) == 1 {
 		return ode.NewNewton(p.whole(newBandJacobian(p.coloured()))), nil
@@ -81,12 +117,14 @@ func (p *phaseSystem) directCorrector(t float64, u []float64) (ode.Corrector, er
 	if len(u) > mostFactorUnknowns {
 		return nil, run.ErrTooLarge
 	}
-	j := &sparseJacobian{colouring: p.coloured()}
+	q := p.equations
+	j := &sparseJacobian{colouring: newColouring(newSystem(newEquations(q.model, q.laws, q.grid, 2, q.averaged)))}
+	j.colouring.system = p.system // whose origin of time moves
 	j.Update(t, u)
 	if _, _, bytes := j.solver.Cost(); bytes > mostFactorBytes {
 		return nil, run.ErrTooLarge
 	}
-	return ode.NewNewton(p.whole(j)), nil
+	return ode.NewNewton(p.preconditioned(&slackJacobian{sparseJacobian: j}, compactReduction)), nil
 }
 
 const (
@@ -96,6 +134,8 @@ const (
 	converged, stagnant = 1e-13, 1e-7
 	// mostIterations allows for an exponential, whose argument falls by only 1 in each.
 	mostIterations = 200
+	// fastContraction is that for which a Jacobian is kept.
+	fastContraction = 0.1
 	// leastDamping is the smallest share of Newton's step that is tried.
 	leastDamping = 1e-12
 )
@@ -114,45 +154,46 @@ func (s *simulation) makeConsistent() error {
 			return err
 		}
 	}
-	u, stage := it.U, ode.Stage{T: it.T, Gamma: instant, Psi: slices.Clone(it.U)}
-	step, next, trial, weights := p.newState(), p.newState(), p.newState(), make([]float64, len(p.fields))
-	correct := func(share float64, change []float64) {
-		vector.Sum(trial, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: share, Values: step})
-		_ = p.direct.Correct(it, stage, trial, change) // A direct solve is not polled, and so has no error.
+	u, stage, rows := it.U, ode.Stage{T: it.T, Gamma: instant, Psi: slices.Clone(it.U)}, p.algebraicRows()
+	step, next, trial, zeros, scales := p.newState(), p.newState(), p.newState(), p.newState(), make([]float64, len(p.fields))
+	// correct leaves in next the correction from a share of the step.
+	correct := func(share float64) {
+		floats.AddScaledTo(trial, u, share, step)
+		_ = p.direct.Correct(it, stage, trial, next) // Newton's method is not polled, and so has no error.
+		floats.Mul(next, rows)
 	}
 	size := func(change []float64) (largest float64) {
-		for i, w := range weights {
-			largest = max(largest, math.Sqrt(vector.RelativeSquares(s.grid.Field(change, i), s.grid.Field(trial, i), w)/float64(s.grid.Nodes())))
+		for i, scale := range scales {
+			largest = max(largest, math.Sqrt(vector.RelativeSquares(s.grid.Field(change, i), s.grid.Field(zeros, i), scale)/float64(s.grid.Nodes())))
 		}
 		return largest
 	}
-	for range mostIterations {
-		p.direct.Prepare(it, it.T, u, instant, true)
-		correct(0, next)
+	for n, refresh := 0, true; n < mostIterations; n++ {
+		if refresh {
+			p.direct.Prepare(it, it.T, u, instant, true)
+			correct(0)
+		}
 		copy(step, next)
 		p.rounding().update(it.T, u)
-		for i := range weights {
-			weights[i] = max(s.grid.Largest(s.grid.Field(u, i)), s.grid.Largest(s.grid.Field(trial, i)), noiseMargin*p.noise.extremes(i).Hi/stagnant) + run.Tiny
+		for i := range scales {
+			scales[i] = max(s.grid.Largest(s.grid.Field(u, i)), s.grid.Largest(s.grid.Field(step, i)), noiseMargin*p.noise.extremes(i).Hi/stagnant) + run.Tiny
 		}
-		clear(trial)
 		length, share := size(step), 1.0
-		for ; length > converged && share > leastDamping; share /= 2 {
-			correct(share, next)
-			clear(trial)
-			if size(next) <= (1-share/2)*length {
-				break
-			}
+		if length <= converged {
+			return nil
+		}
+		for correct(share); !(size(next) <= (1-share/2)*length) && share > leastDamping; correct(share) {
 			if length < stagnant {
 				return nil
 			}
+			share /= 2
 		}
-		if !numeric.Finite(length) || share <= leastDamping {
+		if share > leastDamping {
+			floats.AddScaled(u, share, step)
+		} else if refresh {
 			break
 		}
-		vector.Sum(u, 0, vector.Term{Weight: 1, Values: u}, vector.Term{Weight: share, Values: step})
-		if length <= converged || share == 1 && size(next) <= converged {
-			return nil
-		}
+		refresh = !(size(next) <= fastContraction*length) || share < 1
 		if err := s.poll(); err != nil {
 			return err
 		}

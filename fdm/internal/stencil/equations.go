@@ -57,7 +57,10 @@ func newEquations(m *model.Model, l *model.Laws, g *grid.Grid, order int, averag
 		for k := range g.Axes {
 			diffuses = diffuses || l.Diffuses(i, k)
 			if l.Upwinded(i, k) {
-				u.upwinded[k], u.rate = true, u.rate.Add(q.upwind(i, k))
+				u.upwinded[k], u.rate = true, u.rate.Add(q.upwind(i, k, l.Speed(i, k)))
+			}
+			if j, speed := l.Dispersion(i, k); speed.Given() {
+				u.rate = u.rate.Add(q.upwind(j, k, speed))
 			}
 			for side := range 2 {
 				u.boundary[k][side], u.singular[k][side] = q.condition(s, k, side)
@@ -200,8 +203,7 @@ func (q *equations) onSide(value expr.Expr, k, side int) expr.Expr {
 
 // upwind returns the term by which the upwind-biased difference exceeds the central
 // one. It damps the shortest waves, which nothing else would.
-func (q *equations) upwind(i, k int) expr.Expr {
-	speed := q.laws.Speed(i, k)
+func (q *equations) upwind(i, k int, speed expr.Expr) expr.Expr {
 	if !fitsFaces(speed, k) {
 		return expr.Num(0)
 	}

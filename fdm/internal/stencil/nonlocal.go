@@ -90,8 +90,9 @@ func (l *linearisation) addNonlocal(dst, u, v []float64) {
 type nonlocalJacobian struct {
 	local ode.Jacobian
 	*linearisation
-	krylov linsolve.GCR
-	right  []float64
+	krylov    linsolve.GCR
+	right     []float64
+	reduction float64
 }
 
 // whole returns the Jacobian of the system, given its local part.
@@ -99,7 +100,13 @@ func (s *system) whole(local ode.Jacobian) ode.Jacobian {
 	if !s.equations.laws.Nonlocal() {
 		return local
 	}
-	return &nonlocalJacobian{local: local, linearisation: newLinearisation(s), right: s.newState()}
+	const reduction = 1e-4
+	return s.preconditioned(local, reduction)
+}
+
+// preconditioned returns the Jacobian of the system, given one that is like it. Its solves reduce the error by so much.
+func (s *system) preconditioned(like ode.Jacobian, reduction float64) ode.Jacobian {
+	return &nonlocalJacobian{local: like, linearisation: newLinearisation(s), right: s.newState(), reduction: reduction}
 }
 
 func (j *nonlocalJacobian) Update(t float64, u []float64) {
@@ -115,7 +122,7 @@ func (j *nonlocalJacobian) Factor(gamma float64) {
 
 // Solve gives NaN if the iteration stalls, which makes the stepper shorten its step.
 func (j *nonlocalJacobian) Solve(b []float64) {
-	const reduction, mostIterations = 1e-4, 40
+	const mostIterations = 40
 	j.local.Solve(b)
 	j.measure(b)
 	copy(j.right, b)
@@ -126,9 +133,9 @@ func (j *nonlocalJacobian) Solve(b []float64) {
 		j.rescale(dst, -1)
 	}
 	// Preconditioning from the left makes the residual a measure of the error.
-	reached, _ := j.krylov.Solve(b, j.right, product, func(dst, v []float64) { copy(dst, v) }, reduction, mostIterations)
+	reached, _ := j.krylov.Solve(b, j.right, product, func(dst, v []float64) { copy(dst, v) }, j.reduction, mostIterations)
 	j.rescale(b, 1)
-	if !(reached <= reduction) {
+	if !(reached <= j.reduction) {
 		vector.Fill(b, math.NaN())
 	}
 }

@@ -36,7 +36,7 @@ type Solver struct {
 // New returns a Solver for a plan.
 func New(m *model.Model, p run.Plan) *Solver {
 	ghosts := p.Order / 2
-	if m.Any((*model.Laws).Upwinded) {
+	if m.Any((*model.Laws).NeedsDamping) {
 		ghosts++
 	}
 	spacings := p.Spacings
@@ -169,6 +169,8 @@ func (s *Solver) newPhaseSystem(l *model.Laws) *phaseSystem {
 	switch {
 	case method.Implicit == nil:
 		p.stepper = ode.NewRungeKutta(method.Explicit)
+	case s.plan.Method.Explicit != nil && l.Dispersive(): // The choice is left to the solver.
+		p.stepper = ode.NewESDIRK(corrector)
 	case method.Explicit == nil:
 		p.stepper = method.Implicit(corrector)
 	default:
@@ -185,6 +187,7 @@ func (p *phaseSystem) changeParameters() {
 		}
 	}
 	p.takeParameters()
+	p.direct.Corrector = nil
 	if p.colouring != nil {
 		p.colouring.tangent.takeParameters()
 		p.colouring.current = false
