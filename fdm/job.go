@@ -137,7 +137,7 @@ func (j job) adaptive(m *model.Model, seconds *float64) *adapt.Job {
 
 // refine meets the tolerance with a series, if that is asked for or suits the problem, or else with stencils.
 func (j job) refine(a *adapt.Job) (adapt.Outcome, error) {
-	o, p := j.options, a.Model.Problem
+	o, p := j.options, a.Model.Stated
 	plan := j.plan(a.Model)
 	// On a line, stencils are as quick, and can be graded.
 	optional := o.Order == 0 && o.Scheme == Auto && len(p.Space) > 1 && spectral.Suits(p) == nil && a.Model.SuitsSeries()

@@ -21,8 +21,18 @@ func (b *builder) stateBalances(laws []law) (rates []law) {
 		slices.SortStableFunc(held, func(u, v expr.Symbol) int { return v.SpaceOrder() - u.SpaceOrder() })
 		return held
 	}
+	// An unknown of time alone counts as a field while its equation is chosen.
+	asFields, asGlobals := map[expr.Symbol]expr.Expr{}, map[expr.Symbol]expr.Expr{}
+	for _, s := range b.Species {
+		if v := s.Symbol(); s.Lumped && s.Algebraic {
+			asFields[global(v)], asGlobals[v] = expr.Var(v), expr.Var(global(v))
+		}
+	}
 	var balances []law
 	for _, l := range laws {
+		if len(asFields) > 0 && len(expr.Fields(l.residual)) == 0 {
+			l.residual = l.residual.Substitute(asFields)
+		}
 		if slices.ContainsFunc(expr.Fields(l.residual), isRate) || len(unknowns(l)) == 0 {
 			rates = append(rates, l)
 		} else {
@@ -40,6 +50,9 @@ func (b *builder) stateBalances(laws []law) (rates []law) {
 			l.Failf("%s already has an equation; there must be one for each species", b.Species[options[n][0]].Name)
 		}
 		b.Species[i].Rate, b.places[i].equation = b.oriented(l.residual, b.Species[i].Symbol()), l.Position
+		if b.Species[i].Lumped {
+			b.Species[i].Rate = b.Species[i].Rate.Substitute(asGlobals)
+		}
 		if !b.Steady() {
 			b.addFeature(AlgebraicSpecies)
 		}

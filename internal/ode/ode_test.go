@@ -55,6 +55,7 @@ var steppers = map[string]struct {
 	"trapezoid":      {2, false, NewTrapezoid},
 	"Dormand-Prince": {5, true, func(Corrector) Stepper { return NewRungeKutta(DormandPrince) }},
 	"BDF":            {5, true, NewBDF},
+	"ESDIRK":         {4, true, NewESDIRK},
 	"switching":      {5, true, func(c Corrector) Stepper { return NewSwitching(DormandPrince, NewBDF(c), 2) }},
 }
 

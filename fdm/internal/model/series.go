@@ -45,10 +45,10 @@ func (m *Model) SuitsSeries() bool {
 // HasNarrowWindows reports whether a [Response] has any in states within these extents.
 func (m *Model) HasNarrowWindows(extents []run.Extent) bool {
 	variables, box := m.variables(), m.domain(m.Problem.Time.Min, m.Problem.Time.Max)
-	for i, s := range m.Problem.Species {
+	for i, s := range m.Stated.Species {
 		variables, box = append(variables, s.Symbol()), append(box, expr.Between(extents[i].Lo, extents[i].Hi))
 	}
-	return slices.ContainsFunc(m.Responses(Formulas(m.Problem.Species)...), func(r *Response) bool {
+	return slices.ContainsFunc(m.Responses(Formulas(m.Stated.Species)...), func(r *Response) bool {
 		if slices.ContainsFunc(expr.Symbols(r.Argument), func(v expr.Symbol) bool { return !slices.Contains(variables, v) }) {
 			return true // The range of a slope is not known.
 		}
@@ -76,7 +76,7 @@ func (m *Model) TailsGrow(r *run.Result, share float64) bool {
 					return []float64{t}
 				case !v.IsField():
 					return g.Sample(expr.Var(v), grid.AtNodes)
-				case v != v.Base():
+				case v != v.Base(), m.Stated.Index(v.Name) < 0: // An auxiliary species is a derivative too.
 					return []float64{0}
 				}
 				return g.Field(u, m.Problem.Index(v.Name))

@@ -65,11 +65,11 @@ const (
 
 // Run carries out a plan, whose cells are first rounded up to a size that the transforms take.
 func Run(ctx context.Context, m *model.Model, p run.Plan) (*run.Result, error) {
-	s := &simulation{model: m, plan: p, result: &run.Result{}, lastLook: m.Problem.Time.Min}
+	s := &simulation{model: m, plan: p, result: &run.Result{}, lastLook: m.Stated.Time.Min}
 	if err := s.begin(); err != nil {
 		return nil, err
 	}
-	began, span, r := time.Now(), m.Problem.Time, s.result
+	began, span, r := time.Now(), m.Stated.Time, s.result
 	for it := s.integration; it.Time() < span.Max; r.Steps++ {
 		from := it.Time()
 		stop, longest := s.nextStop(from), s.longestStep(from)
@@ -94,7 +94,7 @@ func (s *simulation) longestStep(t float64) float64 {
 	if s.plan.Dt > 0 {
 		return s.plan.Dt
 	}
-	span, times := s.model.Problem.Time, s.recorder.Times
+	span, times := s.model.Stated.Time, s.recorder.Times
 	longest := min(span.Length()/s.plan.FewestSteps(), s.model.Phases[0].UntilMark(t, marksPerStep))
 	if s.plan.Draft {
 		return longest
@@ -108,7 +108,7 @@ func (s *simulation) longestStep(t float64) float64 {
 
 // joined returns the problem with the mean of both sides as its initial value on each seam.
 func (s *simulation) joined() *pde.Problem {
-	p := *s.model.Problem
+	p := *s.model.Stated
 	p.Species = slices.Clone(p.Species)
 	for i := range p.Species {
 		e := &p.Species[i].Initial
@@ -180,7 +180,7 @@ func (s *simulation) layOut() {
 	for _, n := range system.Cells() {
 		s.plan.Spacings = append(s.plan.Spacings, grid.Spacing{Cells: n})
 	}
-	s.grid = grid.New(s.model.Problem.Space, s.plan.Spacings, 0)
+	s.grid = grid.New(s.model.Stated.Space, s.plan.Spacings, 0)
 	for range s.decays {
 		s.values = append(s.values, make([]float64, system.Nodes()))
 	}
@@ -189,7 +189,7 @@ func (s *simulation) layOut() {
 
 // nextStop returns the next time that is to be stored, or the end.
 func (s *simulation) nextStop(t float64) float64 {
-	times, end := s.plan.Times, s.model.Problem.Time.Max
+	times, end := s.plan.Times, s.model.Stated.Time.Max
 	if i := slices.IndexFunc(times, func(wanted float64) bool { return wanted > t }); i >= 0 {
 		return min(times[i], end)
 	}
@@ -236,7 +236,7 @@ func (s *simulation) offer(h float64, needed bool) error {
 		longest = 0
 	}
 	s.unseen++
-	offered, inspected := needed || s.recorder.Due(t, h), s.unseen >= looksEvery || s.plan.Draft || t == s.model.Problem.Time.Max
+	offered, inspected := needed || s.recorder.Due(t, h), s.unseen >= looksEvery || s.plan.Draft || t == s.model.Stated.Time.Max
 	inspected = inspected && (offered || s.plan.Dt == 0)
 	if offered || inspected {
 		s.look()
@@ -269,7 +269,7 @@ func (s *simulation) neededCells() (cells []int, err error) {
 		return nil, nil
 	}
 	cells, worst, total := slices.Clone(s.integration.System().Cells()), 0.0, 1.0
-	t, span, grow, allowed := s.integration.Time(), s.model.Problem.Time, make([]bool, len(cells)), s.plan.Tail
+	t, span, grow, allowed := s.integration.Time(), s.model.Stated.Time, make([]bool, len(cells)), s.plan.Tail
 	settling := s.seamed && t < span.Min+seamShare*span.Length()
 	if settling {
 		allowed = max(allowed, seamTail)
@@ -319,13 +319,13 @@ func (s *simulation) regrid(cells []int) error {
 			s.grid.Unpack(s.grid.Field(s.recorder.States[n], i), system.Resample(values, i, cells))
 		}
 	}
-	fresh := s.plan.NewRecorder(s.model.Problem, s.grid, s.scale)
+	fresh := s.plan.NewRecorder(s.model.Stated, s.grid, s.scale)
 	s.recorder.Measure, s.recorder.Capacity = fresh.Measure, fresh.Capacity
 	return nil
 }
 
 func (s *simulation) finish() {
-	r, p := s.result, s.model.Problem
+	r, p := s.result, s.model.Stated
 	r.Grid, r.Width, r.Plan, r.Stages = s.grid, wideWindow, s.plan, s.integration.Evaluations()
 	if len(p.Space) == expr.MaxAxes {
 		r.Width = cubeWindow

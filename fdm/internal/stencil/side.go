@@ -28,6 +28,7 @@ type side struct {
 	// each flux; nil where there is none.
 	conditions, fluxes [][]float64
 	differenced        []bool // says which species need ghosts
+	sharper            []bool // says which are extrapolated at degree p, as their slope or curvature on the side is used
 	constrained        []int  // the species whose equation a constraint replaces
 	closures           closures
 	held               []heldPart
@@ -71,6 +72,12 @@ func newSide(s *system, k, end int) *side {
 		}
 	}
 	d.findHeldParts()
+	d.sharper = slices.Repeat([]bool{q.laws.Dispersive()}, len(q.species))
+	for _, v := range q.table.in(d.derived.exprs...) {
+		if o := q.table.operands[v]; o.operator == sideDerivative {
+			d.sharper[o.index] = true
+		}
+	}
 	d.given.compile(d)
 	d.derived.compile(d)
 	d.edges.compile(d)
@@ -202,12 +209,12 @@ func (d *side) fillGhosts() {
 			d.wrap(field, d.margins)
 			continue
 		}
-		// Degree p-1 keeps the global order p unless the slope is given. Degree p
+		// Degree p-1 keeps the global order p unless the slope is given or read. Degree p
 		// would make advection less stable, and give diffusion complex eigenvalues.
 		u := &d.system.equations.species[i]
 		slopes := d.slopesOf(i)
 		degree, hasSlope := order-1, slopes != nil
-		if hasSlope || order == 2 && !u.upwinded[d.k] {
+		if hasSlope || (order == 2 || d.sharper[i]) && !u.upwinded[d.k] {
 			degree = order
 		} else if u.upwinded[d.k] {
 			degree = min(degree, stableDegree)
