@@ -39,13 +39,17 @@ func (l *Laws) Dispersive() bool {
 // Dispersion returns the species whose slope is a third derivative of species i along a periodic axis k, and
 // the speed with which upwinding it damps short waves. The speed is the zero Expr if there is no such species.
 func (l *Laws) Dispersion(i, k int) (j int, speed expr.Expr) {
-	fourth, _ := l.damping(i, k)
-	for _, j := range l.partners(i, k) {
-		if fourth.Is(0) && l.Species[i].Boundary[k] == [2]pde.Condition{} {
-			return j, l.Coupling[i][j].Advection[k].Abs().Mul(expr.Apply(expr.Sign, l.Coupling[j][i].Diffusion(k).Mul(l.Coupling[j][j].Reaction)))
-		}
+	if !l.ThirdOrder(i, k) || l.Species[i].Boundary[k] != [2]pde.Condition{} {
+		return 0, expr.Expr{}
 	}
-	return 0, expr.Expr{}
+	j = l.partners(i, k)[0]
+	return j, l.Coupling[i][j].Advection[k].Abs().Mul(expr.Apply(expr.Sign, l.Coupling[j][i].Diffusion(k).Mul(l.Coupling[j][j].Reaction)))
+}
+
+// ThirdOrder reports whether the highest derivative of species i along axis k, in its own rate, is the third.
+func (l *Laws) ThirdOrder(i, k int) bool {
+	fourth, _ := l.damping(i, k)
+	return fourth.Is(0) && l.partners(i, k) != nil
 }
 
 // NeedsDamping reports whether species i is upwinded along axis k, in its first derivative or its third.

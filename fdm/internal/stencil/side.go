@@ -72,7 +72,9 @@ func newSide(s *system, k, end int) *side {
 		}
 	}
 	d.findHeldParts()
-	d.sharper = slices.Repeat([]bool{q.laws.Dispersive()}, len(q.species))
+	for i := range q.species { // A tangent system has each species twice.
+		d.sharper = append(d.sharper, q.laws.ThirdOrder(i%len(q.laws.Species), k))
+	}
 	for _, v := range q.table.in(d.derived.exprs...) {
 		if o := q.table.operands[v]; o.operator == sideDerivative {
 			d.sharper[o.index] = true
