@@ -82,52 +82,6 @@ func (s *system) mass(places []int) (diagonal []float64) {
 }
 
 const (
-	// compactReduction is that of the error in each solve that order 2 preconditions. Newton's method does the rest.
-	compactReduction = 0.02
-	// compactSlack is the ratio of steps for which one factorisation serves as the preconditioner.
-	compactSlack = 2
-)
-
-// A slackJacobian keeps its factors while the step stays within compactSlack of theirs.
-type slackJacobian struct {
-	*sparseJacobian
-	gamma float64 // of the factors, or 0
-}
-
-func (j *slackJacobian) Update(t float64, u []float64) {
-	if c := j.colouring; !c.constant || !c.current {
-		j.sparseJacobian.Update(t, u)
-		j.gamma = 0
-	}
-}
-
-func (j *slackJacobian) Factor(gamma float64) {
-	if gamma > compactSlack*j.gamma || j.gamma > compactSlack*gamma {
-		j.sparseJacobian.Factor(gamma)
-		j.gamma = gamma
-	}
-}
-
-// directCorrector returns Newton's method with a factorisation. In more than one dimension
-// that is of the Jacobian at order 2, which is far cheaper, and preconditions a Krylov iteration.
-func (p *phaseSystem) directCorrector(t float64, u []float64) (ode.Corrector, error) {
-	if len(p.grid.Axes) == 1 {
-		return ode.NewNewton(p.whole(newBandJacobian(p.coloured()))), nil
-	}
-	if len(u) > mostFactorUnknowns {
-		return nil, run.ErrTooLarge
-	}
-	q := p.equations
-	j := &sparseJacobian{colouring: newColouring(newSystem(newEquations(q.model, q.laws, q.grid, 2, q.averaged)))}
-	j.colouring.system = p.system // whose origin of time moves
-	j.Update(t, u)
-	if _, _, bytes := j.solver.Cost(); bytes > mostFactorBytes {
-		return nil, run.ErrTooLarge
-	}
-	return ode.NewNewton(p.preconditioned(&slackJacobian{sparseJacobian: j}, compactReduction)), nil
-}
-
-const (
 	// instant is the length of an implicit step that changes only what has no time derivative.
 	instant = 1e-60
 	// Newton's method has converged at a relative change of converged, or of stagnant if rounding allows no less.
@@ -149,7 +103,7 @@ func (s *simulation) makeConsistent() error {
 	}
 	if p.direct.Corrector == nil {
 		var err error
-		p.direct.Corrector, err = p.directCorrector(it.T, it.U)
+		p.direct.Corrector, err = p.factoringNewton(it.T, it.U)
 		if err != nil {
 			return err
 		}
@@ -159,7 +113,7 @@ func (s *simulation) makeConsistent() error {
 	// correct leaves in next the correction from a share of the step.
 	correct := func(share float64) {
 		floats.AddScaledTo(trial, u, share, step)
-		_ = p.direct.Correct(it, stage, trial, next) // Newton's method is not polled, and so has no error.
+		_ = p.direct.Corrector.Correct(it, stage, trial, next) // Newton's method is not polled, and so has no error.
 		floats.Mul(next, rows)
 	}
 	size := func(change []float64) (largest float64) {
@@ -201,6 +155,3 @@ func (s *simulation) makeConsistent() error {
 	return s.breakdown("at t = %.5g no solution was found of the equations and conditions that have no time derivative; check that they have one, or say where to look for it, as in guess %s = 1",
 		s.now(), s.problem.Species[max(slices.IndexFunc(s.problem.Species, func(u pde.Species) bool { return u.Algebraic }), 0)].Name)
 }
-
-// A directCorrector is given its Corrector when the first state is made consistent.
-type directCorrector struct{ ode.Corrector }

@@ -121,7 +121,7 @@ type phaseSystem struct {
 	noise     *observer
 	windows   *windowGuard
 	colouring *colouring
-	direct    directCorrector
+	direct    *directCorrector // nil unless some equations are algebraic
 	stepper   ode.Stepper
 }
 
@@ -164,7 +164,8 @@ func (s *Solver) newPhaseSystem(l *model.Laws) *phaseSystem {
 		corrector, cost = &cheapest{phase: p, iterative: ode.NewChebyshev(radius), breakEven: leastBreakEven}, iteratedStepCost
 	}
 	if s.model.Problem.HasConstraints() {
-		corrector, method.Explicit = &p.direct, nil
+		p.direct = newDirectCorrector(p.system)
+		corrector, method.Explicit = p.direct, nil
 	}
 	switch {
 	case method.Implicit == nil:
@@ -187,7 +188,9 @@ func (p *phaseSystem) changeParameters() {
 		}
 	}
 	p.takeParameters()
-	p.direct.Corrector = nil
+	if p.direct != nil {
+		p.direct.Corrector = nil
+	}
 	if p.colouring != nil {
 		p.colouring.tangent.takeParameters()
 		p.colouring.current = false
