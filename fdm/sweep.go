@@ -27,6 +27,8 @@ const (
 	uncheckedTol = 1e-4
 	// memberShare of the tolerance goes to each member, and the rest to interpolation.
 	memberShare = 0.6
+	// familyMemory, in bytes, ends a sweep. It leaves room for more members than share one solution's.
+	familyMemory = 2 * checkedMemory
 	// memberSharers is the number of members that share the memory of one solution.
 	memberSharers = 8
 	// A member may take mostTimeShare of the time left, so that a hard one leaves some
@@ -56,7 +58,7 @@ func (j job) sweep(p *pde.Problem) (*Solution, error) {
 	for ; err == nil; err = s.sampler.Refine(allowed()) {
 		s.takeMembers()
 		late := j.options.Cells == 0 && time.Now().After(j.deadline)
-		if s.sampler.Error() <= allowed() || late || len(f.members) >= maxMembers || s.solution.bytes() > 2*checkedMemory/j.sharers {
+		if s.sampler.Error() <= allowed() || late || len(f.members) >= maxMembers || s.solution.bytes() > familyMemory/j.sharers {
 			s.finish()
 			return s.solution, nil
 		}

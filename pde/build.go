@@ -66,7 +66,8 @@ func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 	}
 }
 
-// formulate turns the statements into a domain, equations and conditions.
+// formulate turns the statements into a domain, equations and conditions. Each step
+// fills in one part of the problem, and may read what the earlier ones have filled in.
 func (b *builder) formulate() {
 	b.findSpecies()
 	b.findSpace()

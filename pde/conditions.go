@@ -186,12 +186,13 @@ func (b *builder) flow(rate expr.Expr, i, k, side int) (inflow, outflow, fixed b
 // time nears its start, as that from a point mass does.
 func (b *builder) requireBoundedStart(i int) {
 	const soon = 1e-12 // of the time range, but far later than JustAfterStart
+	const growth = 2   // A bounded solution hardly changes between two times so close.
 	e := b.Species[i].Exact
 	if _, regular := substituteRegular(e, expr.T, b.Time.Min); regular {
 		return
 	}
 	size := func(t float64) float64 { return numeric.Largest(b.sample(e.At(expr.T, t), b.spacePoints())) }
-	if size(b.JustAfterStart()) > 2*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(b.sample(e, b.scatter(checkPoints))) {
+	if size(b.JustAfterStart()) > growth*size(b.Time.Min+soon*b.Time.Length())+numeric.Largest(b.sample(e, b.scatter(checkPoints))) {
 		b.places[i].exact.Failf("the exact solution is unbounded at t = %g; start later, as in t in [0.01, 1]", b.Time.Min)
 	}
 }

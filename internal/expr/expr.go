@@ -17,7 +17,7 @@ type Expr struct{ node unique.Handle[node] }
 
 type node struct {
 	op     Op
-	nodes  uint16 // below this one, as a tree, up to the largest uint16
+	nodes  uint16 // counts those below this one, as a tree, up to the largest uint16
 	bits   uint64 // of a Constant; as bits, so that NaN equals itself
 	symbol Symbol // of a Variable, or the coordinate of a Derivative
 	args   [3]Expr

@@ -18,6 +18,10 @@ const (
 	mostNewtonSteps = 80
 	// leastDamping is the shortest share of a Newton step that is tried.
 	leastDamping = 1.0 / 1024
+	// A damping may be dampingGrowth times that of the last step.
+	dampingGrowth = 4
+	// leastDecrease is the share of the fall that a linear F would give which a step must achieve.
+	leastDecrease = 0.25
 	// vanished is the share of its first magnitude at which a species is tested for being zero.
 	vanished = 1e-6
 )
@@ -59,12 +63,12 @@ func (s *Solver) Newton(start []float64) error {
 		}
 		s.rescale(x, step)
 		size, left := s.norm(step), math.Inf(1)
-		for damping = min(4*damping, 1); ; damping /= 2 {
+		for damping = min(dampingGrowth*damping, 1); ; damping /= 2 {
 			floats.AddScaledTo(trial, x, damping, step)
 			if s.evaluate(f, trial) && s.solve(next, f, testTol) {
 				left = s.norm(next)
 			}
-			if left <= (1-damping/4)*size {
+			if left <= (1-leastDecrease*damping)*size {
 				break
 			}
 			if size <= roundingLevel {

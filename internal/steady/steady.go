@@ -26,7 +26,7 @@ type System interface {
 	Linearise(x []float64)
 	// Product sets dst to the Jacobian times v.
 	Product(dst, v []float64)
-	// Entries lists those of the Jacobian or, unless exact, of a sparser matrix that is like it.
+	// Entries lists the entries of the Jacobian or, unless exact, of a sparser matrix that is like it.
 	Entries(exact bool, add func(row, column int, v float64))
 }
 
@@ -85,7 +85,7 @@ func NewSolver(system System, poll func() error) *Solver {
 
 func (s *Solver) vector() []float64 { return make([]float64, len(s.layout.Kind)) }
 
-// Magnitudes returns the largest of each species in x.
+// Magnitudes returns the largest magnitude of each species in x.
 func (l *Layout) Magnitudes(x []float64) []float64 {
 	sizes := make([]float64, l.Species)
 	for i, v := range x {
@@ -107,7 +107,7 @@ func (l *Layout) irregular(i int) float64 {
 // did not cancel. Rounding leaves a proportion of that in it.
 func (s *Solver) Driven(species int) float64 { return s.driven[species] }
 
-// drivenShare of that size is the least scale of a species, so that one which is only
+// drivenShare of the size that [Solver.Driven] returns is the least scale of a species, so that one which is only
 // rounding noise need not converge.
 const drivenShare = 1e-4
 

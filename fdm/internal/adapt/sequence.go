@@ -78,6 +78,8 @@ func (s *sequence) regularity() refine.Regularity {
 const (
 	// Differences under agreement times the tolerance, or under roundingLevel, need not converge.
 	agreement, roundingLevel = 1e-3, 1e-13
+	// A difference under nearRounding is too noisy to show an order, and is itself the estimate.
+	nearRounding = 1e-12
 	// sharedRounding stands for the rounding of the data and the times of their switches,
 	// which every run has alike.
 	sharedRounding = 1e-11
@@ -102,7 +104,7 @@ func (s *sequence) gridError() float64 {
 		}
 	}
 	distance := s.differences.Last()
-	if distance < 10*roundingLevel || s.last().Thinned && s.differences.Converges(1) { // Interpolation in time does not converge.
+	if distance < nearRounding || s.last().Thinned && s.differences.Converges(1) { // Interpolation in time does not converge.
 		return distance + unrefined
 	}
 	return s.differences.Error(s.regularity()) + unrefined

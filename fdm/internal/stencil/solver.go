@@ -2,9 +2,9 @@
 // graded grid, and integrates the system of ordinary differential equations that results.
 //
 // The laws are written in the operands of the grid (equations.go), and compiled to
-// passes over it (system.go, pass.go), with ghosts beyond each side (side.go). Nearly
-// all of a run's time goes into those passes, or into the direct solves of implicit
-// steps (corrector.go). A simulation steps the system (adaptive.go, fixed.go) under
+// passes over it (system.go, pass.go), with ghosts beyond each side (side.go). Most of
+// a run's time goes into those passes, the steppers' sums of states, and the direct solves of
+// implicit steps (corrector.go). A simulation steps the system (adaptive.go, fixed.go) under
 // the control of accuracy.go, growth.go and window.go. Another discretisation can
 // borrow that control (supervise.go). Steady states take Newton's method (steady.go).
 package stencil
