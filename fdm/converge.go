@@ -31,6 +31,7 @@ func Converge(ctx context.Context, p *pde.Problem, o Options, cells ...int) (Con
 	if len(p.Space) == 0 {
 		return Convergence{}, pde.InputErrorf("a problem with no space has no grid to refine; study its steps with ConvergeInTime")
 	}
+	o.AxisCells = nil
 	var runs []Options
 	for _, o.Cells = range cells {
 		runs = append(runs, o)
@@ -59,7 +60,7 @@ func ConvergeInTime(ctx context.Context, p *pde.Problem, o Options, steps ...flo
 	if err != nil {
 		return Convergence{}, err
 	}
-	return converge(ctx, p, runs, &Options{Cells: o.Cells, Order: o.Order, Average: o.Average, StepTol: referenceStepTol})
+	return converge(ctx, p, runs, &Options{Cells: o.Cells, AxisCells: o.AxisCells, Order: o.Order, Average: o.Average, StepTol: referenceStepTol})
 }
 
 // MustConverge is [Converge] for notebooks.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/fdm/internal/spectral"
 	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
@@ -28,6 +29,8 @@ type Options struct {
 	// Cells fixes the number of intervals on each side. The default is the
 	// problem's own, if it has one.
 	Cells int `json:",omitzero"`
+	// AxisCells is Cells with a number for each axis.
+	AxisCells []int `json:",omitempty"`
 	// Order is that of the stencils, 2, 4 or 6, or else Spectral. The default is 6, but
 	// 2 with fixed steps and where a wider stencil gains nothing, as at a degenerate
 	// front. Without Cells, a smooth problem in a box or on a ring gets Spectral.
@@ -76,12 +79,27 @@ const (
 	fewestSpectralCells = 8
 )
 
+// grid returns a plan that has only the fixed grid.
+func (o Options) grid(p *pde.Problem) run.Plan {
+	spacings := grid.Uniform(len(p.Space), o.Cells)
+	for k, cells := range o.AxisCells {
+		spacings[k].Cells = cells
+	}
+	return run.Plan{Spacings: spacings}
+}
+
 // resolve checks o, and fills in what does not need a look at the equations.
 func (o Options) resolve(p *pde.Problem) (Options, error) {
 	if err := cmp.Or(p.Ready(), p.Refuse("finite differences", pde.NoTime, pde.Radial, pde.Shape, pde.MixedSide, pde.LargeTable, pde.PointMass,
 		pde.Nonlocal, pde.Convolutions, pde.LumpedUnknowns, pde.MovingEnds, pde.ShownExpressions,
 		pde.AlgebraicSpecies, pde.CoupledConditions, pde.HighOrder)); err != nil {
 		return o, err
+	}
+	if len(o.AxisCells) > 0 {
+		if len(o.AxisCells) != len(p.Space) || slices.Min(o.AxisCells) <= 0 {
+			return o, pde.InputErrorf("give one positive number of cells, or one for each of the %d axes of space, not %v", len(p.Space), o.AxisCells)
+		}
+		o.Cells = slices.Min(o.AxisCells)
 	}
 	o.Cells, o.Tol, o.Budget = cmp.Or(o.Cells, p.Cells), cmp.Or(o.Tol, p.Tol), cmp.Or(o.Budget, defaultBudget)
 	if len(p.Space) == 0 && (o.Dt != 0 || o.StepTol != 0) { // There is no grid to choose.
@@ -109,7 +127,7 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 	o.Times = slices.Compact(slices.Sorted(slices.Values(slices.Concat(o.Times, o.At.Column(expr.T)))))
 	_, known := o.Scheme.entry()
 	err := cmp.Or(p.CheckPoints(o.At), o.checkShape(p))
-	switch values := math.Pow(float64(o.Cells), float64(len(p.Space))) * float64(len(p.Species)); {
+	switch values := o.grid(p).Cells() * float64(len(p.Species)); {
 	case err != nil:
 	case p.Steady() && (o.Scheme != Auto || len(o.Times) > 0):
 		err = pde.InputErrorf("a steady problem has no steps in time; leave out the scheme, dt and times, or give t a range")
@@ -125,14 +143,14 @@ func (o Options) resolve(p *pde.Problem) (Options, error) {
 		err = pde.InputErrorf("the order must be spectral, 2, 4 or 6, not %d", o.Order)
 	case o.Order == Spectral && o.Scheme != Auto && o.Scheme != ETDRK4, o.Order != Spectral && o.Scheme == ETDRK4:
 		err = pde.InputErrorf("the spectral method has its own steps, adaptive or etdrk4, and only it takes etdrk4; leave out the order or the scheme")
-	case o.Order == Spectral && o.Cells != 0 && !(o.Cells >= fewestSpectralCells && spectral.Takes(o.Cells)):
+	case o.Order == Spectral && o.Cells != 0 && (o.Cells < fewestSpectralCells || slices.ContainsFunc(o.grid(p).Spacings, func(s grid.Spacing) bool { return !spectral.Takes(s.Cells) })):
 		err = pde.InputErrorf("the spectral method takes at least %d cells, with no prime factor above 5, such as %d", fewestSpectralCells, spectral.Size(max(o.Cells, fewestSpectralCells)))
 	case o.Order == Spectral && o.AllowUnstable:
 		err = pde.InputErrorf("only the fixed steps of stencils can be allowed to be unstable")
 	case o.Cells != 0 && o.Cells < stencil.FewestCells(cmp.Or(o.Order, 2)):
 		err = pde.InputErrorf("order %d needs at least %d cells, not %d", cmp.Or(o.Order, 2), stencil.FewestCells(cmp.Or(o.Order, 2)), o.Cells)
 	case values > MaxValues:
-		err = pde.InputErrorf("%d cells a side make %.3g values, and the limit is %d; use fewer cells", o.Cells, values, MaxValues)
+		err = pde.InputErrorf("%s make %.3g values, and the limit is %d; use fewer cells", grid.Describe(o.grid(p).Spacings), values, MaxValues)
 	case len(p.Space) == 1 && values*float64(len(p.Species)) > MaxValues/4:
 		err = pde.InputErrorf("in one dimension, %d species may have at most %d cells", len(p.Species), MaxValues/4/(len(p.Species)*len(p.Species)))
 	case !known:

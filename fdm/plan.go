@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/adapt"
-	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/fdm/internal/stencil"
@@ -36,7 +35,7 @@ func (o Options) plan(m *model.Model) run.Plan {
 	p.Linear = p.Order == 2 && (m.Degenerate() || m.HasInterfaces())
 	if o.Cells > 0 {
 		const detailMargin = 10 // The errors of the steps add up to at least this many tolerances.
-		p.Spacings = grid.Uniform(len(m.Problem.Space), o.Cells)
+		p.Spacings = o.grid(m.Problem).Spacings
 		p.Tol = o.stepTolerance(len(m.Problem.Space), p.Order)
 		p.Detail = detailMargin * p.Tol
 		if o.Scheme == ETDRK4 { // Its steps are long, and no more accurate than this.

@@ -13,7 +13,7 @@ func (o Options) checkShape(p *pde.Problem) error {
 		return nil
 	case o.Scheme != Auto && o.Scheme != BDF:
 		return pde.InputErrorf("%s takes adaptive implicit steps; leave out the scheme and dt", pde.Shape)
-	case o.Cells*o.Cells > galerkin.MostCells(len(p.Species)):
+	case o.grid(p).Cells() > float64(galerkin.MostCells(len(p.Species))):
 		return pde.InputErrorf("%s takes at most %d cells in all; use fewer, as its splines need far fewer than differences do", pde.Shape, galerkin.MostCells(len(p.Species)))
 	}
 	return p.Refuse("the solver for "+string(pde.Shape), pde.Shape, pde.LargeTable)

@@ -16,7 +16,20 @@ const spectralOrder = "spectral"
 func init() {
 	var o fdm.Options
 	f := pflag.NewFlagSet("fdm", pflag.ContinueOnError)
-	f.IntVar(&o.Cells, "cells", 0, "fix the number of intervals on each side")
+	f.Func("cells", "fix the `number` of intervals on each side, or on each axis, as in 400x8", func(text string) error {
+		o.AxisCells = nil
+		for part := range strings.SplitSeq(text, "x") {
+			cells, err := strconv.Atoi(part)
+			if err != nil {
+				return errors.New("give a whole number, or one for each axis, as in 400x8")
+			}
+			o.Cells, o.AxisCells = cells, append(o.AxisCells, cells)
+		}
+		if len(o.AxisCells) == 1 {
+			o.AxisCells = nil
+		}
+		return nil
+	})
 	f.Func("order", "the stencils' `order`, 2, 4 or 6; or spectral", func(text string) (err error) {
 		if strings.EqualFold(text, spectralOrder) {
 			o.Order = fdm.Spectral

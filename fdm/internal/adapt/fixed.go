@@ -3,6 +3,7 @@ package adapt
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
@@ -52,7 +53,7 @@ func (j *Job) variant(r *run.Result, factor float64) *run.Result {
 	p := r.Plan.Refined(factor)
 	r.Inform(&p)
 	p.Averaged, p.Tol = true, max(p.Tol*math.Pow(factor, -stepOrder), MinTol)
-	if p.Spacings[0].Cells < j.FewestCells || p.Cells()*float64(len(r.Extents)) > float64(j.MostValues) {
+	if slices.ContainsFunc(p.Spacings, func(s grid.Spacing) bool { return s.Cells < j.FewestCells }) || p.Cells()*float64(len(r.Extents)) > float64(j.MostValues) {
 		return nil
 	}
 	other, _ := j.Run(p)
