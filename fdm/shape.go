@@ -16,12 +16,12 @@ func (o Options) checkShape(p *pde.Problem) error {
 	case o.grid(p).Cells() > float64(galerkin.MostCells(len(p.Species))):
 		return pde.InputErrorf("%s takes at most %d cells in all; use fewer, as its splines need far fewer than differences do", pde.Shape, galerkin.MostCells(len(p.Species)))
 	}
-	return p.Refuse("the solver for "+string(pde.Shape), pde.Shape, pde.LargeTable)
+	return p.Refuse("the solver for "+string(pde.Shape), pde.Shape, pde.LargeTable, pde.NoTime, pde.Nonlocal)
 }
 
 // limitToShape gives a job the limits of the solver of shapes, if its problem has one.
 func limitToShape(a *adapt.Job) {
 	if p := a.Model.Problem; p.Shaped() {
-		a.FirstCells, a.MostValues = galerkin.FirstCells, min(a.MostValues, len(p.Species)*galerkin.MostCells(len(p.Species)))
+		a.First, a.MostValues = galerkin.FirstSpacings(a.Model, a.Tol), min(a.MostValues, len(p.Species)*galerkin.MostCells(len(p.Species)))
 	}
 }

@@ -230,7 +230,7 @@ func (b *builder) isEquation(s syntax.Statement) (found bool) {
 // formulas returns the formulas of the equations, the conditions and the ends.
 func (p *Problem) formulas() (all []expr.Expr) {
 	for _, s := range p.Species {
-		all = append(all, s.Rate)
+		all = append(all, s.Rate, s.Rim.Value)
 		for _, c := range s.conditions() {
 			all = append(all, c.Value, c.Held, c.HeldValue)
 		}

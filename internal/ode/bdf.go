@@ -10,7 +10,13 @@ import (
 // formulas of orders 1 to 5. It keeps the backward differences of the solution at
 // a constant step, and interpolates them when the step changes (Shampine and
 // Reichelt, 1997).
-func NewBDF(c Corrector) Stepper { return &bdf{implicit: implicit{corrector: c}} }
+func NewBDF(c Corrector) Stepper {
+	return &bdf{implicit: implicit{corrector: c}, leastGrowth: bdfLeastGrowth}
+}
+
+// NewFrugalBDF is [NewBDF] for a corrector whose factorisation costs as much as tens of
+// steps. It lengthens its step only when that can double.
+func NewFrugalBDF(c Corrector) Stepper { return &bdf{implicit: implicit{corrector: c}, leastGrowth: 2} }
 
 const maxOrder = 5
 
@@ -20,6 +26,7 @@ type bdf struct {
 	k                int                     // the order
 	h                float64                 // or 0 before the first step
 	equal            int                     // steps taken at this order and length
+	leastGrowth      float64                 // of the step, that is worth a change
 	guess, psi, next []float64
 	terms            []vector.Term
 }
@@ -180,7 +187,7 @@ func (s *bdf) accept(it *Integration, end, e, longest float64) {
 	if order != k {
 		s.k, s.equal = order, 0
 	}
-	if best > bdfLeastGrowth || best < bdfLeastShrink {
+	if best > s.leastGrowth || best < bdfLeastShrink {
 		s.resize(s.h * best)
 	}
 }

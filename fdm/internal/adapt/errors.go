@@ -97,6 +97,9 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 			if before != nil && d > negligible*floor {
 				v = max(v, refine.Sequence{{Size: before[s][i], Refinement: e.Refinements[0]}, {Size: d, Refinement: e.Refinements[1]}}.Error(regularity))
 			}
+			if before != nil && atSingularCorner(result.Grid, points, i) {
+				v = max(v, cornerFactor*max(d, before[s][i]))
+			}
 			if events[s][i] > abrupt*scale {
 				v = max(v, events[s][i])
 			}
@@ -177,6 +180,18 @@ func neighbourhood(result *grid.History, points pde.Points, second *grid.History
 		}
 	}
 	return near
+}
+
+// cornerFactor multiplies the differences at a singular corner, where values converge at order 1/2, and erratically.
+const cornerFactor = 3
+
+// atSingularCorner reports whether point i is within a few cells of one toward which a shape's grid is graded.
+func atSingularCorner(g *grid.Grid, points pde.Points, i int) bool {
+	return !slices.ContainsFunc(g.Axes, func(a grid.Axis) bool {
+		return !a.Splines || !slices.ContainsFunc(a.Grading.Clusters, func(c grid.Cluster) bool {
+			return math.Abs(a.Index(points[a.Name][i])-a.Index(c.Centre)) <= causeCells
+		})
+	})
 }
 
 // keepInside puts back the points that a shift along an axis has taken out of a shape.

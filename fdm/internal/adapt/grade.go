@@ -1,7 +1,6 @@
 package adapt
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -27,7 +26,10 @@ const (
 
 // firstSpacings returns a coarse grid that, refined once, shows every feature of the data.
 func (j *Job) firstSpacings() []grid.Spacing {
-	space, cells := j.Model.Problem.Space, cmp.Or(j.FirstCells, firstCells)
+	if j.First != nil {
+		return j.First
+	}
+	space, cells := j.Model.Problem.Space, firstCells
 	if len(space) == 1 {
 		cells = firstLineCells
 	}

@@ -6,8 +6,10 @@ package adapt
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
+	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/refine"
@@ -25,10 +27,15 @@ type Job struct {
 	Deadline time.Time
 	// FewestCells and MostValues limit the grids.
 	FewestCells, MostValues int
-	// FirstCells, if not 0, is the number a side of the first grid.
-	FirstCells int
+	// First, if not nil, is the first grid, whose grading is then kept.
+	First []grid.Spacing
 	// FixedOrder forbids a fall back to order 2.
 	FixedOrder bool
+}
+
+// gradedFirst reports whether the first grid is given, and graded.
+func (j *Job) gradedFirst() bool {
+	return slices.ContainsFunc(j.First, func(s grid.Spacing) bool { return len(s.Grading.Clusters) > 0 })
 }
 
 // An Outcome is a run with a verdict on it.

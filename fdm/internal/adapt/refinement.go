@@ -212,7 +212,7 @@ func (r *refinement) stagnant() bool {
 func (r *refinement) regraded() bool {
 	const nearlyThere = 8 // the excess that one more level is likely to remove
 	s := &r.sequence
-	if len(s.levels) < 2 || r.regradings == mostRegradings || r.Model.Convolves() {
+	if len(s.levels) < 2 || r.regradings == mostRegradings || r.First != nil || r.Model.Convolves() {
 		return false
 	}
 	excess := s.differences.Last() / r.Tol
@@ -294,7 +294,11 @@ func (r *refinement) chooseFactor() float64 {
 		costly      = 3e7 // values computed, past which a smaller step is worth its noisier estimate
 	)
 	s, axes, factor := &r.sequence, float64(len(r.plan.Spacings)), 2.0
-	if len(s.levels) == 3 && r.Model.Smooth() && s.settled() && r.best.Result == s.last().Result && float64(s.last().Stages*len(s.last().States[0])) > costly {
+	if r.gradedFirst() { // That grid is costly already.
+		factor = 1.5
+	}
+	expensive := r.Model.Problem.Shaped() || r.Model.Smooth() && float64(s.last().Stages*len(s.last().States[0])) > costly
+	if len(s.levels) == 3 && expensive && s.settled() && r.best.Result == s.last().Result {
 		factor = min(max(math.Pow(errorMargin*r.best.Excess(r.Tol), 1/s.differences.Order(float64(r.plan.Order))), 1.5), 2)
 	}
 	// The cost grows as a power of the refinement: from the number of axes, to two more for explicit steps.

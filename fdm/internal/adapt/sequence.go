@@ -60,6 +60,9 @@ func (s *sequence) smoothness() (orders []float64) {
 // The highest orders that are trusted to continue, for smooth formulas and for those with switches.
 const smoothOrder, piecewiseOrder = 3.6, 2.6
 
+// singularCornerOrder is the highest that is trusted on a grid that is graded toward the corners of a shape.
+const singularCornerOrder = 2
+
 // regularity says how far to trust the order that the differences show. A solution
 // with n derivatives at a point converges in the mean at order n + 1/2, and erratically,
 // as the point falls differently among the nodes of each grid.
@@ -68,6 +71,9 @@ func (s *sequence) regularity() refine.Regularity {
 	r := refine.Regularity{Order: min(ideal, smoothOrder)}
 	if !s.job.Model.Smooth() {
 		r = refine.Regularity{Order: min(ideal, piecewiseOrder), Erratic: ideal}
+	}
+	if s.job.gradedFirst() { // The roughness is that of the singular points, whose errors the grading holds under the tolerance.
+		return refine.Regularity{Order: min(ideal, singularCornerOrder), Erratic: ideal}
 	}
 	if order := slices.Min(s.smoothness()) + 0.5; order < r.Order {
 		r = refine.Regularity{Order: order, Erratic: min(ideal, order+1)}

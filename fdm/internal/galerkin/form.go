@@ -28,8 +28,8 @@ type sampler struct {
 // weightSymbol stands for the weight of a point.
 var weightSymbol = expr.Symbol{Name: "weight of the point"}
 
-func newSampler(p *pde.Problem, m *mesh, r *rule, formulas []expr.Expr) *sampler {
-	s, n := &sampler{mesh: m, rule: r}, len(r.weights)
+func (d *Discretisation) newSampler(r *rule, uniform []expr.Symbol, formulas ...expr.Expr) *sampler {
+	s, n := &sampler{mesh: d.mesh, rule: r}, len(r.weights)
 	columns, known := maps.Clone(r.columns), expr.Dependences{}
 	columns[weightSymbol] = r.weights
 	// What depends on the place alone is computed once.
@@ -47,14 +47,14 @@ func newSampler(p *pde.Problem, m *mesh, r *rule, formulas []expr.Expr) *sampler
 	}
 	varying := expr.Fields(weighted...)
 	for _, v := range varying {
-		s.operands, s.in = append(s.operands, operandOf(p, v)), append(s.in, make([]float64, n))
+		s.operands, s.in = append(s.operands, operandOf(d.model.Problem, v)), append(s.in, make([]float64, n))
 	}
 	for _, v := range expr.Symbols(weighted...) {
-		if !v.IsField() && v != expr.T {
+		if !v.IsField() && !slices.Contains(uniform, v) {
 			varying, s.in = append(varying, v), append(s.in, columns[v])
 		}
 	}
-	s.program = expr.Compile([]expr.Symbol{expr.T}, varying, weighted...)
+	s.program = expr.Compile(uniform, varying, weighted...)
 	return s
 }
 
@@ -66,13 +66,13 @@ func operandOf(p *pde.Problem, v expr.Symbol) operand {
 	return o
 }
 
-// run returns the values of each formula, given the coefficients of all species.
-func (s *sampler) run(t float64, u []float64) [][]float64 {
+// run returns the values of each formula, given those of the uniform symbols and the coefficients of all species.
+func (s *sampler) run(uniform, u []float64) [][]float64 {
 	for i, o := range s.operands {
 		s.mesh.evaluate(s.rule, s.in[i], s.mesh.part(u, o.species), o.op)
 	}
 	if len(s.out) > 0 {
-		s.program.Set(t)
+		s.program.Set(uniform...)
 		s.program.Run(s.out, s.in)
 	}
 	return s.out
@@ -88,7 +88,7 @@ type form struct {
 	pairs          [][2]operand // of the slopes: the test, and what is varied
 }
 
-func newForm(p *pde.Problem, m *mesh, r *rule, integrands []integrand) *form {
+func (d *Discretisation) newForm(r *rule, uniform []expr.Symbol, integrands []integrand) *form {
 	f := &form{}
 	var values, slopes []expr.Expr
 	for i, formulas := range integrands {
@@ -99,25 +99,25 @@ func newForm(p *pde.Problem, m *mesh, r *rule, integrands []integrand) *form {
 			test := operand{i, operator(op)}
 			f.tests, values = append(f.tests, test), append(values, e)
 			for _, v := range expr.Fields(e) {
-				f.pairs, slopes = append(f.pairs, [2]operand{test, operandOf(p, v)}), append(slopes, e.Diff(v))
+				f.pairs, slopes = append(f.pairs, [2]operand{test, operandOf(d.model.Problem, v)}), append(slopes, e.Diff(v))
 			}
 		}
 	}
-	f.values, f.slopes = newSampler(p, m, r, values), newSampler(p, m, r, slopes)
+	f.values, f.slopes = d.newSampler(r, uniform, values...), d.newSampler(r, uniform, slopes...)
 	return f
 }
 
 // addValues adds the integral against each B-spline of each species to dst.
-func (f *form) addValues(dst []float64, t float64, u []float64) {
+func (f *form) addValues(dst, uniform, u []float64) {
 	m := f.values.mesh
-	for n, values := range f.values.run(t, u) {
+	for n, values := range f.values.run(uniform, u) {
 		m.project(f.values.rule, m.part(dst, f.tests[n].species), values, f.tests[n].op)
 	}
 }
 
 // addJacobian adds the derivatives of those integrals to the blocks, which it makes as needed.
-func (f *form) addJacobian(blocks [][]matrix, p *pattern, t float64, u []float64) {
-	for n, values := range f.slopes.run(t, u) {
+func (f *form) addJacobian(blocks [][]matrix, p *pattern, uniform, u []float64) {
+	for n, values := range f.slopes.run(uniform, u) {
 		for i, v := range values {
 			if !numeric.Finite(v) && len(f.slopes.operands) > 0 {
 				values[i] = 0 // The slope of a root at zero is infinite, and Newton's method can do without it.
@@ -132,8 +132,8 @@ func (f *form) addJacobian(blocks [][]matrix, p *pattern, t float64, u []float64
 	}
 }
 
-// steady reports whether the integrals are the same at all times and in all states.
-func steady(integrands []integrand) bool {
+// constant reports whether the integrals are the same at all times and in all states.
+func constant(integrands []integrand) bool {
 	known := expr.Dependences{}
 	return !slices.ContainsFunc(integrands, func(formulas integrand) bool {
 		return slices.ContainsFunc(formulas[:], func(e expr.Expr) bool { return known.Any(e, expr.OnState|expr.OnTime) })

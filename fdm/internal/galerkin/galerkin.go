@@ -25,9 +25,6 @@ import (
 	"github.com/rdlab-go/rdlab/pde"
 )
 
-// FirstCells is the number a side of a first grid. Splines resolve as much as stencils do on twice as many.
-const FirstCells = 8
-
 // MostCells returns the number in a grid whose sparse factors take about a gigabyte.
 func MostCells(species int) int {
 	const forOne = 300 * 300
@@ -46,6 +43,9 @@ type Discretisation struct {
 
 // New returns the discretisation of a plan.
 func New(m *model.Model, p run.Plan) (*Discretisation, error) {
+	if err := checkIntegrals(m.Problem); err != nil {
+		return nil, err
+	}
 	weakForms := map[*model.Laws]weakForm{}
 	for _, ph := range m.Phases {
 		if weakForms[ph.Laws].area != nil {
@@ -64,9 +64,12 @@ func New(m *model.Model, p run.Plan) (*Discretisation, error) {
 	for _, s := range m.Problem.Species {
 		integrands = append(integrands, m.Bind(s.Initial), s.Rim.Kind)
 	}
+	for _, f := range m.Problem.Functionals {
+		integrands = append(integrands, m.Bind(f.Of))
+	}
 	mesh := newMesh(grid.NewSplines(m.Problem.Space, p.Spacings, p.Order), p.Order, m.Problem.Region(integrands...))
 	mesh.markOutside()
-	d := &Discretisation{model: m, mesh: mesh, mass: mesh.penalty(newPattern(mesh)), weakForms: weakForms, systems: map[*model.Laws]*system{}}
+	d := &Discretisation{model: m, mesh: mesh, mass: mesh.penalty(newPattern(mesh), 0), weakForms: weakForms, systems: map[*model.Laws]*system{}}
 	mesh.couple(&mesh.area, d.mass, mesh.area.weights, value, value)
 	d.massSolver = newFactorisation(mesh, d.mass, [][]bool{{true}})
 	d.massSolver.factor(func(_, _ int) []vector.Term { return []vector.Term{{Weight: 1, Values: d.mass.values}} })
@@ -103,7 +106,7 @@ func (d *Discretisation) Initial() ([]float64, error) {
 	p, area := d.model.Problem, &d.mesh.area
 	u := d.newVector()
 	for i, s := range p.Species {
-		values := newSampler(p, d.mesh, area, []expr.Expr{d.model.Bind(s.Initial)}).run(p.Time.Min, nil)[0]
+		values := d.newSampler(area, nil, d.model.Bind(s.Initial).At(expr.T, p.Time.Min)).run(nil, nil)[0]
 		if at := slices.IndexFunc(values, func(v float64) bool { return !numeric.Finite(v) }); at >= 0 {
 			return nil, pde.InputErrorf("the initial state of %s is %v at %s = %.4g, %s = %.4g; check for a division by zero",
 				s.Name, values[at], p.Space[0].Name, area.columns[expr.X][at], p.Space[1].Name, area.columns[expr.Y][at])
@@ -111,7 +114,7 @@ func (d *Discretisation) Initial() ([]float64, error) {
 		d.mesh.project(area, d.mesh.part(u, i), values, value)
 	}
 	d.divideByMass(u)
-	state := make([]float64, len(p.Species)*d.mesh.grid.Size)
+	state := d.newState()
 	d.scatter(state, u)
 	return state, nil
 }
@@ -126,11 +129,15 @@ func (d *Discretisation) System(ph *model.Phase, evaluations *int) (ode.System, 
 		if len(d.systems) == mostSystems {
 			clear(d.systems)
 		}
-		s = d.newSystem(d.weakForms[ph.Laws])
+		s = d.newSystem(ph.Laws)
 		d.systems[ph.Laws] = s
 	}
 	s.origin, s.evaluations = ph.From, evaluations
-	return s, ode.NewBDF(s)
+	return s, ode.NewFrugalBDF(s)
+}
+
+func (d *Discretisation) newState() []float64 {
+	return make([]float64, len(d.model.Problem.Species)*d.mesh.grid.Size)
 }
 
 func (d *Discretisation) newVector() []float64 {

@@ -72,8 +72,8 @@ func (a matrix) run(row int32, dx, dy, n int) []float64 {
 	return a.values[a.slots[a.index(row, dx, dy)]:][:n]
 }
 
-// addProduct adds the product of a and x, times a weight, to dst.
-func (a matrix) addProduct(dst []float64, weight float64, x []float64) {
+// addProduct adds the product of a and x to dst.
+func (a matrix) addProduct(dst, x []float64) {
 	if a.values == nil {
 		return
 	}
@@ -87,7 +87,7 @@ func (a matrix) addProduct(dst []float64, weight float64, x []float64) {
 		if len(columns) == 1 {
 			even += values[0] * x[columns[0]]
 		}
-		dst[i] += weight * (even + odd)
+		dst[i] += even + odd
 	}
 }
 
@@ -126,17 +126,19 @@ func (m *mesh) eachRun(do func(run []int32, step grid.Node, difference []float64
 					run, outside = append(run, next), outside || m.grid.Outside[m.places[next]]
 				}
 				if outside && len(run) > order {
-					do(run, step, difference, weight*m.cellArea(first))
+					do(run, step, difference, weight*m.cellArea(run[len(run)/2]))
 				}
 			}
 		}
 	}
 }
 
-// penalty returns the matrix of the ghost penalty.
-func (m *mesh) penalty(p *pattern) matrix {
+// penalty returns the matrix of the ghost penalty, scaled like that of so many derivatives.
+func (m *mesh) penalty(p *pattern, derivatives float64) matrix {
 	penalty := p.zeros()
 	m.eachRun(func(run []int32, step grid.Node, difference []float64, weight float64) {
+		k := step[1]
+		weight /= math.Pow(m.grid.Axes[k].SplineWidth(m.nodes[run[len(run)/2]][k]), derivatives)
 		for a, spline := range run {
 			for b := range run {
 				penalty.run(spline, (b-a)*step[0], (b-a)*step[1], 1)[0] += weight * difference[a] * difference[b]

@@ -1,6 +1,7 @@
 package galerkin
 
 import (
+	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/internal/ode"
 	"github.com/rdlab-go/rdlab/internal/vector"
 )
@@ -14,9 +15,10 @@ type system struct {
 	origin        float64
 
 	// F is linear times u, plus load, plus the integrals of the varying forms.
-	linear  [][]matrix
-	load    []float64
-	varying []*form
+	linear   [][]matrix
+	load     []float64
+	varying  []*form
+	uniforms *uniforms
 
 	slopes      [][]matrix // of the varying forms
 	factors     *factorisation
@@ -24,11 +26,11 @@ type system struct {
 	evaluations *int
 }
 
-func (d *Discretisation) newSystem(w weakForm) *system {
+func (d *Discretisation) newSystem(l *model.Laws) *system {
 	s := &system{Discretisation: d, linear: d.newBlocks(), slopes: d.newBlocks(), load: d.newVector(), u: d.newVector(), f: d.newVector(), spare: d.newVector()}
-	s.Corrector = ode.NewNewton(s)
-	s.add(&d.mesh.area, w.area)
-	s.add(&d.mesh.boundary, w.boundary)
+	s.Corrector, s.uniforms = ode.NewNewton(s), d.newUniforms(l)
+	s.add(&d.mesh.area, d.weakForms[l].area)
+	s.add(&d.mesh.boundary, d.weakForms[l].boundary)
 	return s
 }
 
@@ -38,28 +40,33 @@ func (s *system) add(r *rule, integrands []integrand) {
 		return
 	}
 	linear, rest := splitLinear(integrands)
-	newForm(s.model.Problem, s.mesh, r, linear).addJacobian(s.linear, s.mass.pattern, 0, s.u)
-	if f := newForm(s.model.Problem, s.mesh, r, rest); steady(rest) {
-		f.addValues(s.load, 0, s.u)
+	s.newForm(r, s.uniforms.symbols, linear).addJacobian(s.linear, s.mass.pattern, s.uniforms.values, s.u)
+	f := s.newForm(r, s.uniforms.symbols, rest)
+	if constant(rest) {
+		f.addValues(s.load, s.uniforms.values, s.u)
 	} else {
 		s.varying = append(s.varying, f)
 	}
 }
 
-func (s *system) now(t float64) float64 { return max(s.origin+t, s.model.Problem.JustAfterStart()) }
+// take sets s.u to the coefficients of a state, and returns the values of the uniform symbols.
+func (s *system) take(t float64, state []float64) []float64 {
+	s.gather(s.u, state)
+	return s.uniforms.at(max(s.origin+t, s.model.Problem.JustAfterStart()), s.u)
+}
 
 // force sets s.u to the coefficients of a state, and s.f to F.
 func (s *system) force(t float64, state []float64) {
 	*s.evaluations++
-	s.gather(s.u, state)
+	uniform := s.take(t, state)
 	copy(s.f, s.load)
 	for i, blocks := range s.linear {
 		for j, block := range blocks {
-			block.addProduct(s.mesh.part(s.f, i), 1, s.mesh.part(s.u, j))
+			block.addProduct(s.mesh.part(s.f, i), s.mesh.part(s.u, j))
 		}
 	}
 	for _, f := range s.varying {
-		f.addValues(s.f, s.now(t), s.u)
+		f.addValues(s.f, uniform, s.u)
 	}
 }
 
@@ -78,16 +85,16 @@ func (*system) Constrain(float64, []float64) {}
 // ClearFixed implements [ode.System].
 func (*system) ClearFixed([]float64) {}
 
-// Update implements [ode.Jacobian].
+// Update implements [ode.Jacobian]. It leaves out the dependence through integrals, which is dense.
 func (s *system) Update(t float64, u []float64) {
-	s.gather(s.u, u)
+	uniform := s.take(t, u)
 	for _, blocks := range s.slopes {
 		for _, block := range blocks {
 			clear(block.values)
 		}
 	}
 	for _, f := range s.varying {
-		f.addJacobian(s.slopes, s.mass.pattern, s.now(t), s.u)
+		f.addJacobian(s.slopes, s.mass.pattern, uniform, s.u)
 	}
 }
 
@@ -126,7 +133,7 @@ func (s *system) Solve(b []float64) {
 func (s *system) solve(dst, state []float64) {
 	s.gather(s.spare, state)
 	for i := range s.linear {
-		s.mass.addProduct(s.mesh.part(s.f, i), 1, s.mesh.part(s.spare, i))
+		s.mass.addProduct(s.mesh.part(s.f, i), s.mesh.part(s.spare, i))
 	}
 	s.factors.solve(s.f)
 	s.scatter(dst, s.f)

@@ -12,8 +12,8 @@ import (
 // formulas that multiply a test function and its two slopes.
 type integrand [operators]expr.Expr
 
-// A balance is a rate written as the divergence of a flux, plus a source.
-type balance struct {
+// A conservation law is a rate written as the divergence of a flux, plus a source.
+type conservation struct {
 	flux   [2]expr.Expr
 	source expr.Expr
 }
@@ -22,10 +22,10 @@ var zero = expr.Num(0)
 
 func secondOrder(s expr.Symbol) bool { return s.SpaceOrder() > 1 }
 
-// balanceOf writes c ∂G as ∂(cG) - G ∂c, in each term of a rate that has a derivative of a
+// conservationOf writes c ∂G as ∂(cG) - G ∂c, in each term of a rate that has a derivative of a
 // formula or a second derivative.
-func balanceOf(m *model.Model, s pde.Species) (balance, error) {
-	b, fault := balance{[2]expr.Expr{zero, zero}, zero}, ""
+func conservationOf(m *model.Model, s pde.Species) (conservation, error) {
+	b, fault := conservation{[2]expr.Expr{zero, zero}, zero}, ""
 	transports := func(e expr.Expr) (found bool) {
 		expr.Visit(func(e expr.Expr) bool {
 			found = found || e.Op() == expr.Derivative || e.Op() == expr.Variable && secondOrder(e.Symbol())
@@ -108,7 +108,7 @@ func newWeakForm(m *model.Model, species []pde.Species) (w weakForm, err error) 
 		}
 	}
 	for _, s := range species {
-		b, err := balanceOf(m, s)
+		b, err := conservationOf(m, s)
 		if err != nil {
 			return w, err
 		}

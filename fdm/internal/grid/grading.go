@@ -83,6 +83,9 @@ func (g Grading) divide(a pde.Axis, n int) []float64 {
 	return ends
 }
 
+// Folds returns the integral of the density over the axis.
+func (g Grading) Folds(a pde.Axis) float64 { return g.integral(a, a.Max) }
+
 // cellsPerFold is the fewest cells over which their width may change by a factor of e.
 const cellsPerFold = 2.5
 

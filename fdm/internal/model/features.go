@@ -44,6 +44,9 @@ func (m *Model) boundaryValues(k, side int) map[expr.Symbol]expr.Expr {
 func (m *Model) Survey() {
 	for n, ph := range m.Phases {
 		exprs := append(Formulas(ph.Laws.Stated), m.observed()...)
+		if m.Problem.Shaped() {
+			exprs = m.branches(exprs...)
+		}
 		for i := 0; n == 0 && i < len(m.Problem.Species); i++ {
 			exprs = append(exprs, m.Problem.Species[i].Initial)
 		}
@@ -66,6 +69,19 @@ func (m *Model) Survey() {
 		slices.Sort(ph.Marks)
 		ph.Marks = slices.Compact(ph.Marks)
 	}
+}
+
+// branches returns the formulas, with each outermost choice by place taken apart. The
+// conditions of a shape are such choices, between curves that no survey can resolve.
+func (m *Model) branches(exprs ...expr.Expr) (parts []expr.Expr) {
+	for _, e := range exprs {
+		if e.Op() == expr.If && m.known.Only(e.Args()[0], expr.OnSpace) {
+			parts = append(parts, m.branches(e.Args()[1:]...)...)
+		} else {
+			parts = append(parts, e)
+		}
+	}
+	return parts
 }
 
 // givenParts returns the parts of exprs that are worth a survey: each largest

@@ -14,6 +14,7 @@ import (
 type Balance struct {
 	solver *Solver
 	*phaseSystem
+	stated Equations // the Balance itself, or those of another discretisation
 	// compact colours the Jacobian at order 2, which is like that of any order and far cheaper to factor.
 	compact      *colouring
 	layout       *steady.Layout
@@ -28,6 +29,10 @@ type Balance struct {
 func (s *Solver) Balance() *Balance {
 	b := &Balance{solver: s, phaseSystem: s.systemOf(s.model.Phases[0])}
 	b.state, b.rates, b.linearised = b.newState(), b.newState(), b.newState()
+	b.stated = b
+	if s.other != nil {
+		b.stated = s.other.Balance(&b.evaluations)
+	}
 	b.barriers = b.newObserver(s.model.Barriers()...)
 	if b.equations.laws.Nonlocal() {
 		b.nonlocal = newLinearisation(b.system)
@@ -100,14 +105,14 @@ func (b *Balance) gatherRates(dst, state []float64) {
 }
 
 func (b *Balance) scatter(state, x []float64) []float64 {
-	for row, at := range b.coloured().place {
+	for row, at := range b.stated.Places() {
 		state[at] = x[row]
 	}
 	return state
 }
 
 func (b *Balance) gather(x, state []float64) []float64 {
-	for row, at := range b.coloured().place {
+	for row, at := range b.stated.Places() {
 		x[row] = state[at]
 	}
 	return x
@@ -191,7 +196,7 @@ func (b *Balance) Guess() ([]float64, error) {
 		return nil, err
 	}
 	b.Constrain(0, u)
-	return b.gather(make([]float64, len(b.coloured().place)), u), nil
+	return b.gather(make([]float64, len(b.stated.Places())), u), nil
 }
 
 // Interpolate returns a steady state on the same domain, at the nodes. It may lack the auxiliary species.

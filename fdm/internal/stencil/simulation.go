@@ -61,7 +61,7 @@ func (s *simulation) enter(ph *model.Phase) error {
 	it.System, it.Stepper, it.T, it.Span = s.system.system, s.system.stepper, 0, ph.To-ph.From
 	if other := s.solver.other; other != nil {
 		it.System, it.Stepper = other.System(ph, &s.system.evaluations)
-		it.Norm = s.accuracy.normInside()
+		it.Norm = s.normInside()
 	}
 	return s.makeConsistent()
 }

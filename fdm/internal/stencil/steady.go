@@ -18,7 +18,7 @@ import (
 func (s *Solver) settle(ctx context.Context) (*run.Result, error) {
 	began, b := time.Now(), s.Balance()
 	// A search has no share that is done, and so does not stall.
-	solver := steady.NewSolver(b, func() error { return s.plan.Poll(ctx, 0.5) })
+	solver := steady.NewSolver(supervised{b.stated, b}, func() error { return s.plan.Poll(ctx, 0.5) })
 	x, err := b.Find(solver)
 	if err != nil {
 		return nil, err
@@ -60,10 +60,10 @@ func (b *Balance) Find(solver *steady.Solver) ([]float64, error) {
 	b.Confine(guess)
 	if earlier := b.solver.plan.Start; earlier != nil {
 		h := *earlier
-		x := b.Interpolate(h)
+		x := b.stated.Interpolate(h)
 		if !b.Admits(x) {
 			h.Width = 2 // Straight lines do not overshoot.
-			x = b.Interpolate(h)
+			x = b.stated.Interpolate(h)
 		}
 		switch err := solver.Find(x); {
 		case err == nil:
@@ -92,8 +92,9 @@ func (b *Balance) failure(format string, args ...any) error {
 // notFound explains why a search from the guess has failed.
 func (b *Balance) notFound(guess []float64) error {
 	g, species := b.grid, b.equations.laws.Species
-	b.Residual(make([]float64, len(guess)), guess)
-	for at, v := range b.rates {
+	residual := make([]float64, len(guess))
+	b.stated.Residual(residual, guess)
+	for at, v := range b.scatter(b.rates, residual) {
 		if name := species[at/g.Size].Name; !numeric.Finite(v) {
 			return b.failure("the equation of %s has no finite value in the guess, at %s; check for a division by zero, or start elsewhere, as in guess %s = 1", name, g.Place(at%g.Size), name)
 		}

@@ -1,12 +1,14 @@
 package stencil
 
 import (
+	"math"
 	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/ode"
+	"github.com/rdlab-go/rdlab/internal/steady"
 )
 
 // A Discretisation takes the place of the stencils in a simulation. Its states are
@@ -17,6 +19,8 @@ type Discretisation interface {
 	// System returns the system of a phase, in the time since the phase began, and its stepper.
 	// It counts the evaluations of its right side.
 	System(ph *model.Phase, evaluations *int) (ode.System, ode.Stepper)
+	// Balance returns the equations of a steady problem.
+	Balance(evaluations *int) Equations
 }
 
 // Supervise returns a Solver that steps another discretisation, under the same control
@@ -35,12 +39,40 @@ func (s *Solver) newObservers(l *model.Laws) *phaseSystem {
 	return &phaseSystem{system: observed, spectrum: newSpectrumObserver(observed, false), growth: newGrowthObserver(observed), windows: newWindowGuard(observed)}
 }
 
-// normInside returns the norm of errors that leaves out what lies outside a shape.
-func (a *accuracy) normInside() func(e, u []float64) float64 {
+// normInside returns the norm of errors that leaves out what lies outside a shape. It is
+// looser while a phase is young: values that disagree with the conditions then relax in a
+// layer thinner than the cells, whose errors fade as a power of the time.
+func (s *simulation) normInside() func(e, u []float64) float64 {
+	const youth, fading, mostLoosening = 1.0 / 200, 0.75, 1000
+	young := min(youth*s.problem.Time.Length(), s.nextStop()-s.phase.From)
 	var inside []float64
 	return func(e, u []float64) float64 {
 		inside = append(inside[:0], e...)
-		a.grid.ClearGhosts(inside)
-		return a.norm(inside, u)
+		s.grid.ClearGhosts(inside)
+		return s.accuracy.norm(inside, u) / min(max(math.Pow(young/s.integration.T, fading), 1), mostLoosening)
 	}
 }
+
+// Equations are those of a steady problem under another discretisation. The methods are
+// those of a [Balance].
+type Equations interface {
+	Layout() *steady.Layout
+	Residual(dst, x []float64)
+	Linearise(x []float64)
+	Product(dst, v []float64)
+	Entries(exact bool, add func(row, column int, v float64))
+	Interpolate(grid.History) []float64
+	// Places returns that of each unknown in a state.
+	Places() []int
+}
+
+// Places implements [Equations].
+func (b *Balance) Places() []int { return b.coloured().place }
+
+// A supervised system has its equations from either discretisation, and its barriers from the observers.
+type supervised struct {
+	Equations
+	balance *Balance
+}
+
+func (s supervised) Admits(x []float64) bool { return s.balance.Admits(x) }
