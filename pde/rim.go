@@ -208,7 +208,7 @@ func (b *builder) diffusesOnShape(rates []expr.Expr, i int, conditions []placedL
 func (b *builder) checkRim(i int, scale float64) {
 	s, d := b.Species[i], b.border
 	at := func(e expr.Expr) []float64 { return b.sample(b.OnBoundary(e), d.Points) }
-	if len(expr.Fields(s.Rim.Value)) == 0 {
+	if len(expr.State(s.Rim.Value)) == 0 {
 		requireFinite(b.places[i].equation, "the boundary value of "+s.Name, b.Axes(), d.Points, at(s.Rim.Value))
 	}
 	u, slope := expr.Var(s.Symbol()), slopeSize*scale/b.Space[0].Length()
