@@ -66,6 +66,7 @@ func report(work, unit string, ours float64) {
 type outcome struct {
 	fields  map[string]any
 	seconds float64
+	cpu     float64 // seconds, on all its threads
 }
 
 func (o outcome) number(key string) float64 {
@@ -91,6 +92,7 @@ func run(cores string, command ...string) outcome {
 	if err != nil {
 		log.Fatalf("%s: %v", strings.Join(command, " "), err)
 	}
+	result.cpu = (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds()
 	return result
 }
 

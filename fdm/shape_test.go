@@ -18,7 +18,7 @@ const unitDisc = "x in [-1, 1]; y in [-1, 1]; where x^2 + y^2 < 1\n"
 
 func solveShape(t *testing.T, text string, o Options) *Solution {
 	t.Helper()
-	o.Budget = time.Minute
+	o.Budget = 40 * time.Second
 	s, err := Solve(t.Context(), pde.MustParse(text), o)
 	if err != nil {
 		t.Fatalf("%s\n%v", text, err)
@@ -85,8 +85,9 @@ func TestShapeValuesAndErrors(t *testing.T) {
 		{unitDisc + "lap(u) = -1; u = integral(u)/pi - 1 + u_0 on boundary; u_0 = 0.5 - mean(u)", []float64{0.6, 0.8}, -0.5},
 		{unitDisc + "u_t = lap(u) + u*(1 - mean(u)); t in [0, 1]; u(x,y,0) = 0.5 + 0.2*x; no flux; tol 1e-4", []float64{0, 0.3, 1}, 1 / (1 + math.Exp(-1))},
 		{unitDisc + "u_t = lap(u); t in [0, 1]; u(x,y,0) = 1/integral(1); u_n = 0 on boundary", []float64{0, 0, 1}, 1 / math.Pi},
+		{unitDisc + "u_t = lap(u); t in [0, 1]; exact u = 300 + 1e-3*(x^2 + y^2 + 4*t)", []float64{0, 0, 1}, 300.004},
 		// The part of a side is boundary too, and the channel wraps round.
-		{"x in [0, 2]; y in [0, 1]; periodic x; where y < 0.8; lap(u) = 0; u(x,0) = sin(pi*x); u_n = 0 on boundary", []float64{1.5, 0.8}, -1 / math.Cosh(0.8*math.Pi)},
+		{"x in [0, 2]; y in [0, 1]; periodic x; where y < 0.8; lap(u) = 0; u(x,0) = sin(pi*x) + if(x < 1, 5, 0); u = sin(pi*x) on y == 0 and x < 1; u_n = 0 on boundary", []float64{1.5, 0.8}, -1 / math.Cosh(0.8*math.Pi)},
 		// The singular solution r^(2/3) sin(2θ/3) of an L.
 		{"x in [-1, 1]; y in [-1, 1]; where x < 0 or y < 0; lap(u) = 0; tol 1e-4; u = (x^2 + y^2)^(1/3)*cos(4/3*atan((x - y)/(sqrt(2*(x^2 + y^2)) - x - y))) on boundary",
 			[]float64{-0.5, -0.5}, math.Cbrt(0.5)},
@@ -100,9 +101,13 @@ func TestShapeValuesAndErrors(t *testing.T) {
 }
 
 func TestShapeLeavesTheRestBlank(t *testing.T) {
-	p := pde.MustParse(unitDisc + "u_t = D*lap(u); D in [1, 1.1]; t in [0, 0.05]; u(x,y,0) = 1 - x^2 - y^2; u = 0 on boundary; tol 1e-3")
-	solved := solveShape(t, p.String(), Options{})
-	s := pde.Must(pde.Member(pde.Must(decode(p, pde.Must(solved.encode()))), "D", 1))
+	const text = unitDisc + "u_t = D*lap(u); t in [0, 0.05]; u(x,y,0) = 1 - x^2 - y^2; u = 0 on boundary; "
+	family := solveShape(t, text+"D in [0.9, 1.1]", Options{Cells: 6, Order: 4, StepTol: 1e-4})
+	if u := pde.At(family, 0, 0, 0.05, 1); !(math.Abs(u-0.8) < 0.01) {
+		t.Errorf("the family has %g at the centre", u)
+	}
+	solved := solveShape(t, text+"D = 1", Options{Tol: 1e-3})
+	s := pde.Must(decode(solved.Problem(), pde.Must(solved.encode())))
 	points := pde.Points{"x": {0, 1, 0.8, 0.8}, "y": {0, 0, 0.8, 0.8}, "t": {0.05, 0.05, 0.05, 0}}
 	u, errs := s.Eval(points)[0], pde.ValueErrors(s, points)[0]
 	if !(math.Abs(u[0]-0.8) < 1e-3 && math.Abs(u[1]) < 1e-3 && errs[1] < 1e-2) || !math.IsNaN(u[2]) || !math.IsNaN(u[3]) || !math.IsNaN(errs[2]) {
@@ -139,6 +144,7 @@ func TestShapeRefusals(t *testing.T) {
 		{"u_t = tanh(lap(u))", Options{}, "inside a function"},
 		{"u_t = lap(u) + u(0,0,t)", Options{}, "no values at a point"},
 		{"u_t = lap(u) + delta(x)*delta(y)", Options{}, "`where` cannot take"},
+		{"u_t = div((u - 1)^2*grad(u))", Options{}, "vanishes with the state"},
 		{"u_t = -lap(u)", Options{}, "backward"},
 	} {
 		if _, err := Solve(t.Context(), pde.MustParse(heat+c.text), c.o); !errors.Is(err, pde.ErrInput) || !strings.Contains(err.Error(), c.want) {

@@ -14,6 +14,7 @@ type placedLaw struct {
 	law
 	where expr.Expr // not 0 where it holds; not given for `on boundary`
 	used  bool
+	side  bool // it is stated for a side of a shape's rectangle
 }
 
 // outwardSuffix makes u_n the outward slope of u.

@@ -374,6 +374,7 @@ func FuzzParse(f *testing.F) {
 	f.Add(obliqueFront)
 	f.Add("u_t = dx(u*mu_x); mu = u^3 - u_xx; mu(0,t) = 1; u_xxx(1,t) = 0; no flux" + startAtOne)
 	f.Add("u_t = u_xx - dx(u*c_x); 0 = c_xx + u; u(0,t) = 2*c(0,t); u_x(0,t) = c_x(0,t); no flux" + startAtOne)
+	f.Add(onSquare + "u_t = lap(u); where 0.1 < x^2 + y^2 < 1 or abs(y) < 0.1; u(1,y,t) = 1; u_n = -u on y > 0.5; no flux")
 	f.Add(steadyText)
 	f.Add("u_t = dz(u*u_z) + u_xz; u(x,y,z,0) = noise(0.5); periodic x, y, z" + cube)
 	f.Add("u_t = -z*u; u(x,y,0) = if(x == 0, 1, sin(x)/x)" + cube)

@@ -53,7 +53,7 @@ func (b *builder) placeOnShape(laws map[site][]law) {
 					l.Failf("a condition on this side may use the species and their slopes along %s, but no other derivative", axis.Name)
 				}
 				l.residual = b.outward(l.residual, k, float64(2*side-1))
-				b.placed = append(b.placed, &placedLaw{law: l, where: at.choose(one, zero)})
+				b.placed = append(b.placed, &placedLaw{law: l, where: at.choose(one, zero), side: true})
 			}
 			delete(laws, at)
 		}
@@ -92,10 +92,21 @@ func (b *builder) solvePlaced() (solved []placedLaw) {
 			if slices.ContainsFunc(expr.Fields(l.value), func(s expr.Symbol) bool { return !undifferentiated(s) || undifferentiated(l.unknown) }) {
 				l.Failf("on a shape, give a value in terms of the coordinates, or an outward slope in terms of values")
 			}
-			solved = append(solved, placedLaw{law: l, where: first.where})
+			solved = append(solved, placedLaw{law: l, where: first.where, side: first.side})
 		}
 	}
 	return solved
+}
+
+// rank orders the conditions of a shape, so that one on a place lies over one on a side, and that over `on boundary`.
+func (l placedLaw) rank() int {
+	switch {
+	case !l.where.Given():
+		return 0
+	case l.side:
+		return 1
+	}
+	return 2
 }
 
 // A border is a sample of the boundary of a shape, at scattered times.
@@ -134,7 +145,7 @@ func (b *builder) firstOn(d border, e expr.Expr) int {
 	return slices.IndexFunc(b.sample(b.OnBoundary(e), d.Points), func(v float64) bool { return v != 0 })
 }
 
-// completeRims gives each species its conditions: by their place, then `on boundary`, then
+// completeRims gives each species its conditions: those that are stated, then
 // `no flux`, then from an exact solution. It refuses missing and surplus ones.
 func (b *builder) completeRims(rates []expr.Expr) {
 	b.border = b.sampleBorder()
@@ -151,16 +162,14 @@ func (b *builder) completeRims(rates []expr.Expr) {
 		} else if s.Exact.Given() {
 			s.Rim.Kind, s.Rim.Value = expr.Num(float64(Dirichlet)), s.Exact
 		}
-		slices.SortStableFunc(own, func(l, m placedLaw) int {
-			return int(numeric.Indicator(l.where.Given()) - numeric.Indicator(m.where.Given()))
-		})
+		slices.SortStableFunc(own, func(l, m placedLaw) int { return l.rank() - m.rank() })
 		for n, l := range own {
 			where, kind := cmp.Or(l.where, one), Slope
 			if b.firstOn(b.border, where) < 0 {
 				l.Failf("this place is no part of the shape's boundary, or only single points of it")
 			}
 			for _, earlier := range own[:n] {
-				if earlier.where.Given() == l.where.Given() && b.firstOn(b.border, where.Mul(cmp.Or(earlier.where, one))) >= 0 {
+				if earlier.rank() == l.rank() && b.firstOn(b.border, where.Mul(cmp.Or(earlier.where, one))) >= 0 {
 					l.Failf("%s already has a condition at this place, on line %d; remove one of the two, or make its place smaller", s.Name, earlier.Line)
 				}
 			}

@@ -78,6 +78,13 @@ var consequences = map[string]func(p printed, v values){
 		p.says(fmt.Sprint("PINN, a = ", v["a"][0], ":"), fmt.Sprint("at t = ", v["t"][0], " against"))
 		p.near("and _ at r = #", 0.01*far, far, far)
 	},
+	"notebooks/course/9-shape-and-growth.ipynb": func(p printed, v values) {
+		disc := 5.7832 * v["D"][0] / (v["R"][0] * v["R"][0])
+		p.near("The disc cools at the rate #;", 0.002*disc, disc)
+		p.between("the oval's rate", 0.998*disc, math.Inf(1), p.all("The oval cools at the rate #.", 1)...)
+		p.says(fmt.Sprintf("radius %.3g: %s", v["R"][1], map[bool]string{true: "too small", false: "some waves grow"}[v["R"][1] < 2.24]))
+		p.says(fmt.Sprintf("peaks at length %.4g:", 8*v["first"][0]))
+	},
 	"notebooks/analysis/your-equation.ipynb": func(p printed, v values) {
 		// Besides 0, the states are the roots of (1 - u)(u - a) = H.
 		a := v["a"][0]

@@ -81,6 +81,11 @@ var figures = map[string]func(p printed){
 		p.between("plain error at r = 20", 0.1, 1, errors[1])
 		p.between("error with a wave layer", 0, 1e-4, errors[2:]...)
 	},
+	"notebooks/course/9-shape-and-growth.ipynb": func(p printed) {
+		p.near("The disc cools at the rate #; theory gives #.", 0.002, 2.892, 2.892)
+		p.says("radius 2: too small", "radius 3: some waves grow", "length 20: 1\n", "length 40: 2\n", "length 80: 4\n")
+		p.lacks("cannot carry")
+	},
 	"notebooks/analysis/your-equation.ipynb": func(p printed) {
 		// Besides 0, the roots of (1 - u)(u - 0.1) = 0.05.
 		p.near("u = #: stable", 1e-5, 0, 0.55+math.Sqrt(0.1525))

@@ -122,9 +122,10 @@ func (j *Job) compare(coarse, fine *run.Result) comparison {
 		}
 		if fine.Steady() {
 			mean, nodeSquares[s] = squares[s][0], nodeSquares[s]*((checkPoints-1)/nodesEvery)
-			if math.Sqrt(max(mean, nodeSquares[s])) < noiseMargin*numeric.Epsilon { // Two uniform states differ only by rounding.
-				continue
-			}
+		}
+		// Two uniform states differ only by the rounding of a linear solve, or of a sum of splines.
+		if (fine.Steady() || j.Model.Problem.Shaped()) && math.Sqrt(max(mean, nodeSquares[s])) < noiseMargin*numeric.Epsilon {
+			continue
 		}
 		c.distance = max(c.distance, factor*math.Sqrt(max(mean, nodeSquares[s])))
 	}

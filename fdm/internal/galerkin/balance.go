@@ -112,12 +112,10 @@ func (b *balance) Entries(_ bool, add func(row, column int, v float64)) {
 }
 
 // Interpolate returns the projection of a steady state on another mesh.
-func (b *balance) Interpolate(h grid.History) []float64 {
-	area, space, x := &b.mesh.area, b.model.Problem.Space, b.newVector()
-	for i, values := range h.Values(pde.Points{space[0].Name: area.columns[expr.X], space[1].Name: area.columns[expr.Y]}) {
-		vector.Mul(values, values, area.weights)
-		b.mesh.project(area, b.mesh.part(x, i), values, value)
+func (b *balance) Interpolate(h grid.History) (x []float64) {
+	area, space := &b.mesh.area, b.model.Problem.Space
+	for _, values := range h.Values(pde.Points{space[0].Name: area.columns[expr.X], space[1].Name: area.columns[expr.Y]}) {
+		x = append(x, b.fit(values)...)
 	}
-	b.divideByMass(x)
 	return x
 }

@@ -46,6 +46,9 @@ func New(m *model.Model, p run.Plan) (*Discretisation, error) {
 	if err := checkIntegrals(m.Problem); err != nil {
 		return nil, err
 	}
+	if m.Degenerate() && !m.Problem.Steady() { // Splines undershoot at such a front, and would then diffuse backward.
+		return nil, pde.InputErrorf("%s cannot take a diffusivity that vanishes with the state, nor a logarithm of a state that is zero; start from a positive value, such as 1e-2", pde.Shape)
+	}
 	weakForms := map[*model.Laws]weakForm{}
 	for _, ph := range m.Phases {
 		if weakForms[ph.Laws].area != nil {
@@ -104,19 +107,31 @@ func (d *Discretisation) Grid() *grid.Grid { return d.mesh.grid }
 // Initial returns the projection of the initial state, which keeps its mass and its low moments.
 func (d *Discretisation) Initial() ([]float64, error) {
 	p, area := d.model.Problem, &d.mesh.area
-	u := d.newVector()
-	for i, s := range p.Species {
-		values := d.newSampler(area, nil, d.model.Bind(s.Initial).At(expr.T, p.Time.Min)).run(nil, nil)[0]
+	var u []float64
+	for _, s := range p.Species {
+		values := d.model.Bind(s.Initial).At(expr.T, p.Time.Min).Eval(len(area.weights), func(s expr.Symbol) []float64 { return area.columns[s] })
 		if at := slices.IndexFunc(values, func(v float64) bool { return !numeric.Finite(v) }); at >= 0 {
 			return nil, pde.InputErrorf("the initial state of %s is %v at %s = %.4g, %s = %.4g; check for a division by zero",
 				s.Name, values[at], p.Space[0].Name, area.columns[expr.X][at], p.Space[1].Name, area.columns[expr.Y][at])
 		}
-		d.mesh.project(area, d.mesh.part(u, i), values, value)
+		u = append(u, d.fit(values)...)
 	}
-	d.divideByMass(u)
 	state := d.newState()
 	d.scatter(state, u)
 	return state, nil
+}
+
+// fit returns the coefficients of the spline that is nearest in the mean square to values at
+// the points of the area. An offset is taken out first, so that it adds no noise.
+func (d *Discretisation) fit(values []float64) []float64 {
+	area, coefficients := &d.mesh.area, make([]float64, len(d.mesh.nodes))
+	offset, weighted := min(max(0, slices.Min(values)), slices.Max(values)), make([]float64, len(values))
+	vector.Sum(weighted, -offset, vector.Term{Weight: 1, Values: values})
+	vector.Mul(weighted, weighted, area.weights)
+	d.mesh.project(area, coefficients, weighted, value)
+	d.massSolver.solve(coefficients)
+	vector.Sum(coefficients, offset, vector.Term{Weight: 1, Values: coefficients})
+	return coefficients
 }
 
 // mostSystems limits those that are kept, for equations that switch among many laws.

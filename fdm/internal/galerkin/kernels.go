@@ -37,9 +37,13 @@ func dot(a, b *[maxOrder]float64) float64 {
 func (m *mesh) evaluate(r *rule, dst, coefficients []float64, op operator) {
 	var blocks [2]block // by the axis of a strip
 	for _, p := range r.patches {
+		offset, base := coefficients[p.splines[(m.order+1)*m.order/2]], 0.0 // Taken out, it adds no noise.
+		if op == value {
+			base = offset
+		}
 		for j := range m.order {
 			for i, spline := range p.splines[j*m.order:][:m.order] {
-				blocks[0][i][j], blocks[1][j][i] = coefficients[spline], coefficients[spline]
+				blocks[0][i][j], blocks[1][j][i] = coefficients[spline]-offset, coefficients[spline]-offset
 			}
 		}
 		at := p.lo
@@ -50,7 +54,7 @@ func (m *mesh) evaluate(r *rule, dst, coefficients []float64, op operator) {
 				line[i] = dot(&b[i], across)
 			}
 			for q := range s.along {
-				dst[at+q] = dot(&line, &s.along[q][d])
+				dst[at+q] = base + dot(&line, &s.along[q][d])
 			}
 			at += len(s.along)
 		}
@@ -88,6 +92,9 @@ func (m *mesh) project(r *rule, dst, weights []float64, op operator) {
 // the row's B-spline and another of the column's. Each strip gives the Kronecker product
 // of two small matrices, so a cell's strips along one axis are summed by one matrix product.
 func (m *mesh) couple(r *rule, into matrix, weights []float64, test, trial operator) {
+	if trial == value { // The B-splines sum to 1, and their slopes to 0.
+		m.project(r, into.sums, weights, test)
+	}
 	n := m.order
 	size := n * n
 	var factors [2][]float64 // by axis: for each strip, a value for each pair of B-splines

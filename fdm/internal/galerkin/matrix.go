@@ -21,6 +21,7 @@ type pattern struct {
 type matrix struct {
 	*pattern
 	values []float64
+	sums   []float64 // of the rows, free of the rounding in entries that cancel
 }
 
 // newPattern couples the B-splines that share a cell, or a run of the penalty.
@@ -65,14 +66,16 @@ func (p *pattern) index(row int32, dx, dy int) int {
 	return (int(row)*width+dy+p.reach)*width + dx + p.reach
 }
 
-func (p *pattern) zeros() matrix { return matrix{p, make([]float64, len(p.Columns))} }
+func (p *pattern) zeros() matrix {
+	return matrix{p, make([]float64, len(p.Columns)), make([]float64, len(p.RowStart)-1)}
+}
 
 // run returns n entries of a row, from the column at an offset onward along x.
 func (a matrix) run(row int32, dx, dy, n int) []float64 {
 	return a.values[a.slots[a.index(row, dx, dy)]:][:n]
 }
 
-// addProduct adds the product of a and x to dst.
+// addProduct adds the product of a and x to dst. It sums differences, so that an offset in x adds no noise.
 func (a matrix) addProduct(dst, x []float64) {
 	if a.values == nil {
 		return
@@ -80,12 +83,12 @@ func (a matrix) addProduct(dst, x []float64) {
 	for i := range dst {
 		columns := a.Columns[a.RowStart[i]:a.RowStart[i+1]]
 		values := a.values[a.RowStart[i]:][:len(columns)]
-		var even, odd float64 // Two sums halve the chain of additions.
+		own, even, odd := x[i], a.sums[i]*x[i], 0.0 // Two sums halve the chain of additions.
 		for ; len(columns) > 1 && len(values) > 1; columns, values = columns[2:], values[2:] {
-			even, odd = even+values[0]*x[columns[0]], odd+values[1]*x[columns[1]]
+			even, odd = even+values[0]*(x[columns[0]]-own), odd+values[1]*(x[columns[1]]-own)
 		}
 		if len(columns) == 1 {
-			even += values[0] * x[columns[0]]
+			even += values[0] * (x[columns[0]] - own)
 		}
 		dst[i] += even + odd
 	}

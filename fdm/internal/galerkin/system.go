@@ -91,6 +91,7 @@ func (s *system) Update(t float64, u []float64) {
 	for _, blocks := range s.slopes {
 		for _, block := range blocks {
 			clear(block.values)
+			clear(block.sums)
 		}
 	}
 	for _, f := range s.varying {
