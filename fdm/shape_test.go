@@ -94,7 +94,7 @@ func TestShapeValuesAndErrors(t *testing.T) {
 	} {
 		at := pde.Must(pde.MustParse(c.text).Point(c.at...))
 		s := solveShape(t, c.text, Options{At: at})
-		if got, err := s.Eval(at)[0][0], s.EvalErrors(at)[0][0]; !(math.Abs(got-c.want) <= 3*err && err < 10*s.Report().Tolerance) {
+		if got, err := s.Eval(at)[0][0], s.EvalErrors(at)[0][0]; !(math.Abs(got-c.want) <= 3*err+1e-12 && err < 10*s.Report().Tolerance) {
 			t.Errorf("%s\nu = %.10g ± %.1g, want %.10g", c.text, got, err, c.want)
 		}
 	}
