@@ -7,6 +7,7 @@ import (
 	"github.com/rdlab-go/rdlab/fdm/internal/grid"
 	"github.com/rdlab-go/rdlab/fdm/internal/model"
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 	"github.com/rdlab-go/rdlab/internal/ode"
 	"github.com/rdlab-go/rdlab/internal/steady"
 )
@@ -44,11 +45,17 @@ func (s *Solver) newObservers(l *model.Laws) *phaseSystem {
 // layer thinner than the cells, whose errors fade as a power of the time.
 func (s *simulation) normInside() func(e, u []float64) float64 {
 	const youth, fading, mostLoosening = 1.0 / 200, 0.75, 1000
+	const noise = 1e4 * numeric.Epsilon // that the rounding of boundary values leaves in the coefficients next to them
 	young := min(youth*s.problem.Time.Length(), s.nextStop()-s.phase.From)
 	var inside []float64
 	return func(e, u []float64) float64 {
 		inside = append(inside[:0], e...)
 		s.grid.ClearGhosts(inside)
+		for i, v := range inside {
+			if math.Abs(v) < noise*math.Abs(u[i]) {
+				inside[i] = 0
+			}
+		}
 		return s.accuracy.norm(inside, u) / min(max(math.Pow(young/s.integration.T, fading), 1), mostLoosening)
 	}
 }
