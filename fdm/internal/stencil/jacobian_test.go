@@ -36,9 +36,10 @@ func TestJacobianInvertsDifferences(t *testing.T) {
 		cells  int
 		orders []int
 	}{
-		"ring":     {line + "periodic x", 50, []int{2, 4, 6}},
-		"interval": {line + "u(0,t) = 1; u_x(1,t) = -u*v; v_x(0,t) = v^2; v(1,t) = 1; w(0,t) = 1", 50, []int{2, 4, 6}},
-		"strip":    {plane + "periodic y; u(0,y,t) = 1; u_x(1,y,t) = -u*v; v_x(0,y,t) = v^2; v(1,y,t) = 1", 26, []int{2, 4}},
+		"ring":                   {line + "periodic x", 50, []int{2, 4, 6}},
+		"ring with no flux form": {"u_t = u_xx + u*u_x; x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = sin(2*pi*x)", 50, []int{2, 4, 6}},
+		"interval":               {line + "u(0,t) = 1; u_x(1,t) = -u*v; v_x(0,t) = v^2; v(1,t) = 1; w(0,t) = 1", 50, []int{2, 4, 6}},
+		"strip":                  {plane + "periodic y; u(0,y,t) = 1; u_x(1,y,t) = -u*v; v_x(0,y,t) = v^2; v(1,y,t) = 1", 26, []int{2, 4}},
 	} {
 		for _, order := range c.orders {
 			t.Run(fmt.Sprint(name, " ", order), func(t *testing.T) {
