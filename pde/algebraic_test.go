@@ -21,7 +21,6 @@ func TestSpeciesWithNoTimeDerivativeAreFound(t *testing.T) {
 		"u_t = u_xx - dx(u*c_x); c_xx = c - u" + evolution:             "u 0:c",
 		"u_t = u_xx - v; v^3 + v = u" + evolution:                      "u 0:v",
 		"u_t = u_xx - a; 0 = b + a_xx - a; 0 = b_xx - b" + evolution:   "u 0:b 0:a",
-		"u_t = -u_xxx; u(1,t) = 1; u_x(1,t) = 0":                       "one condition on this side",
 		"u_t = D_x*u_xx + D_y; D_x = 1; D_y = 2" + evolution:           "u",
 		"u_t = dx(D*u_x); D(x) = 2" + evolution:                        "u",
 		"u_t = lap(u); lap(f) = 2*dx(dx(f))" + evolution:               "u",
@@ -83,6 +82,7 @@ func TestFaultsOfAlgebraicEquationsAreNamed(t *testing.T) {
 		"u_t = -u_xxxx; no flux; u(0,t) = 1; u_x(0,t) = 0; u_xx(0,t) = 0":             "too many conditions",
 		"u_t = -u_xxx; u(0,t) = 1; u(1,t) = 1; u_x(0,t) = 0; u_x(1,t) = 0":            "too many conditions",
 		"u_t = u_xx; v_t = v_xx; v(x,0) = 1; u(0,t) = v(0,t); u(1,t) = 1; v(1,t) = 1": "needs a boundary condition",
+		"u_t = -u_xxx; u(1,t) = 1; u_x(1,t) = 0":                                      "one condition on this side",
 		"u_t = D_x*u_xx; D = 1; no flux":                                              "D_x is not defined",
 	} {
 		if _, err := Parse(text + startAtOne); err == nil || !strings.Contains(err.Error(), want) {
@@ -99,5 +99,19 @@ func TestDispersionOfFourthOrder(t *testing.T) {
 	}
 	if _, err := SteadyStates(MustParse("u_t = u_xx - c; 0 = c_xx - c + u; no flux" + startAtOne)); !errors.Is(err, ErrInput) {
 		t.Errorf("the stability of a species with no time derivative got %v", err)
+	}
+}
+
+func TestSetTellsConditionsAndEquationsApart(t *testing.T) {
+	clamped := MustParse("u_t = -u_xxxx; u(0,t) = 1; u_x(0,t) = 0; no flux" + startAtOne)
+	if text := clamped.MustSet("u_x(0,t) = 2").String(); !strings.Contains(text, "u(0, t) = 1\nu_x(0, t) = 2\n") {
+		t.Errorf("got %s", text)
+	}
+	two := MustParse("u_t = u_xx + a; 0 = a - b; 0 = b_xx - b + u; no flux" + startAtOne)
+	if _, err := two.Set("0 = b_xx - b"); !errors.Is(err, ErrInput) || !strings.Contains(err.Error(), "several") {
+		t.Errorf("got %v", err)
+	}
+	if tex := two.TeX(); strings.Index(tex, "b_{xx}") > strings.Index(tex, "u(x") {
+		t.Errorf("an equation follows the initial state in %s", tex)
 	}
 }

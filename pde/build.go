@@ -20,7 +20,6 @@ type builder struct {
 	tables      map[string]*syntax.Statement
 	written     map[expr.Symbol]bool       // derivatives in the text, even if a zero factor removes them
 	tests       map[expr.Expr]*syntax.Term // the conditions in formulas, as written
-	balances    map[*syntax.Term]bool      // the left sides of the equations with no time derivative
 
 	symbols           map[expr.Expr][]expr.Symbol // of the rates
 	places            []places                    // for each species
@@ -55,12 +54,11 @@ func build(statements []syntax.Statement, parent *Problem) *Problem {
 func newBuilder(statements []syntax.Statement, parent *Problem) *builder {
 	return &builder{
 		parent:      parent,
-		Problem:     &Problem{statements: statements, used: map[string]bool{}, ranged: rangedNames(statements), folder: parent.folder},
+		Problem:     &Problem{statements: statements, used: map[string]bool{}, balances: map[*syntax.Term]bool{}, ranged: rangedNames(statements), folder: parent.folder},
 		definitions: map[string]*definition{},
 		ranges:      map[string]*syntax.Statement{},
 		tables:      map[string]*syntax.Statement{},
 		tests:       map[expr.Expr]*syntax.Term{},
-		balances:    map[*syntax.Term]bool{},
 		written:     map[expr.Symbol]bool{},
 		symbols:     map[expr.Expr][]expr.Symbol{},
 	}

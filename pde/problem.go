@@ -38,7 +38,8 @@ type Problem struct {
 	names      []string        // of the coordinates of space
 	folder     string          // in which the text's files are found
 	functions  []tabulated
-	reduced    *Problem // with auxiliary species; nil if it needs none
+	balances   map[*syntax.Term]bool // the left sides of the equations with no time derivative
+	reduced    *Problem              // with auxiliary species; nil if it needs none
 	features   []Feature
 	measured   []measurement
 	noises     []randomField

@@ -161,7 +161,10 @@ func (p *Problem) replace(changes ...syntax.Statement) (_ *Problem, err error) {
 	for _, c := range changes {
 		subject := p.subject(c)
 		named := c.Kind == syntax.Range || c.Kind == syntax.Equality && c.Terms[0].Kind == syntax.Name
-		switch i := slices.Index(subjects, subject); {
+		i, ambiguous := replaced(statements, subjects, c, subject)
+		switch {
+		case ambiguous:
+			return nil, InputErrorf("cannot set %s: it could replace any of several statements; name the part that changes, and set that name", c)
 		case i >= 0 && c.Kind == syntax.Equality && slices.Contains(axisNames(p.coordinates()), subject):
 			return nil, InputErrorf("cannot set %s to one value; give a range, as in %s=0:2", subject, subject)
 		case i >= 0:
@@ -189,4 +192,25 @@ func (p *Problem) replace(changes ...syntax.Statement) (_ *Problem, err error) {
 		return nil, err
 	}
 	return p.rebuild(statements)
+}
+
+// replaced returns the place of the statement that a change replaces, or -1. Of several
+// with its subject, as the two conditions of a clamped end are, it takes the one with its left side.
+func replaced(statements []syntax.Statement, subjects []string, change syntax.Statement, subject string) (place int, ambiguous bool) {
+	var places []int
+	for i, other := range subjects {
+		if other == subject {
+			places = append(places, i)
+		}
+	}
+	if len(places) == 0 {
+		return -1, false
+	}
+	if len(places) > 1 && change.Terms != nil {
+		places = slices.DeleteFunc(places, func(i int) bool { return statements[i].Terms[0].String() != change.Terms[0].String() })
+		if len(places) != 1 {
+			return -1, true
+		}
+	}
+	return places[0], false
 }

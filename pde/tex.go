@@ -46,9 +46,9 @@ func (p *Problem) TeX() string {
 			s.Terms[0].Walk(look)
 			s.Terms[1].Walk(look)
 			switch _, number := p.Param(name); {
-			case rate:
+			case rate, p.balances[s.Terms[0]]:
 				equations = append(equations, line)
-			case species:
+			case species, name == "" && s.Terms[0].Kind == syntax.Call:
 				conditions = append(conditions, line)
 			case number:
 				numbers = append(numbers, strings.Replace(line, "&=", "=", 1))
