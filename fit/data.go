@@ -44,7 +44,7 @@ func checkProblem(p *pde.Problem) error {
 	if len(p.Space) > 2 {
 		return pde.InputErrorf("fits take at most two axes of space, and %s is a third", p.Space[2].Name)
 	}
-	return p.Refuse("a fit", pde.Radial, pde.AlgebraicSpecies, pde.CoupledConditions, pde.HighOrder)
+	return p.Refuse("a fit", pde.Radial, pde.LargeTable, pde.PointMass, pde.AlgebraicSpecies, pde.CoupledConditions, pde.HighOrder)
 }
 
 // domain returns the axes of space and time.

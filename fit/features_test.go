@@ -322,3 +322,9 @@ func TestARadiusIsACoordinate(t *testing.T) {
 	_, err := Read(strings.NewReader(table), p.MustSet("c_t = D*lap(c) - mean(c)"))
 	requireInputError(t, err, "a fit cannot take values at a point, or integrals")
 }
+
+func TestAPointMassHasItsPlaceFitted(t *testing.T) {
+	p := pde.MustParse("u_t = u_xx; a = 0.2; x in [-2, 2]; t in [0, 1]; u(x,0) = delta(x - a); no flux")
+	r := fitted(t, p, measure(p.MustWith("a", 0.43), 6, 0), "a")
+	closeTo(t, "a", r.Param("a").Value, 0.43, 1e-3)
+}

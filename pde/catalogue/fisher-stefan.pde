@@ -5,4 +5,4 @@ L_t = -kappa*u_x(L,t)
 kappa = 2
 x in [0, L]; t in [0, 20]; tol 1e-5
 u(x,0) = cos(pi*x/(2*L))/2; L(0) = 3
-u_x(0,t) = 0; u(L,t) = 0
+u(L,t) = 0; no flux
