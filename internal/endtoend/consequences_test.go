@@ -19,6 +19,17 @@ var consequences = map[string]func(p printed, v values){
 	"notebooks/start.ipynb": func(p printed, v values) {
 		p.between("RMSE of the grid", 0, 1e-5, p.all("FDM ok #", 1)...)
 	},
+	"notebooks/course/10-steady-states.ipynb": func(p printed, v values) {
+		const fold = 3.513830719
+		area, a := v["L"][0]*v["L"][0], v["a"][0]
+		if v["q"][0]*area > fold {
+			p.says("From 0, no steady state")
+		}
+		p.near("The fold is at q = #,", 1e-4, fold/area)
+		p.near("critical width is #;", 1e-4, math.Pi*math.Sqrt(v["D"][0]/v["r"][0]))
+		p.near("Hopf point at b = #,", 1e-4, 1+a*a)
+		p.near("a period of #", 0.01, 2*math.Pi/a)
+	},
 	"notebooks/course/1-diffusion.ipynb": func(p printed, v values) {
 		h, end := v["L"][0]/50, v["t"][0]
 		s := v["D"][0] * v["Dt"][0] / (h * h)

@@ -106,8 +106,11 @@ func TestLessonsSurviveEdits(t *testing.T) {
 		t.Fatal(err)
 	}
 	const firstSeed = 2 // the two before it draw very large planes, which are slow
+	// Lesson 10 follows lesson 9, so that a new lesson leaves the draws of the others alone.
+	padded := func(path string) string { return regexp.MustCompile(`/(\d-)`).ReplaceAllString(path, "/0$1") }
+	paths := slices.SortedFunc(maps.Keys(consequences), func(a, b string) int { return strings.Compare(padded(a), padded(b)) })
 	for seed := uint64(firstSeed); seed < firstSeed+seeds; seed++ {
-		for i, path := range slices.Sorted(maps.Keys(consequences)) {
+		for i, path := range paths {
 			t.Run(fmt.Sprintf("seed %d/%s", seed, filepath.Base(path)), func(t *testing.T) {
 				t.Parallel()
 				nb := parseNotebook(t, testenv.Root(t), path)

@@ -15,6 +15,14 @@ import (
 // figures asserts what each notebook's prose says of its output. Rounding differs
 // between processors and training amplifies it, so networks get wide bounds.
 var figures = map[string]func(p printed){
+	"notebooks/course/10-steady-states.ipynb": func(p printed) {
+		p.near("the centre is at #", 1e-4, 0.3290, 2.8955)
+		p.near("The fold is at q = #,", 1e-5, 3.51383)
+		p.between("the cooled centre", 0, 0.3, p.all("goes from _ to #", 1)...)
+		p.says("At 1.01 of the hot state, the stack ignites")
+		p.near("critical width is #;", 1e-5, 2*math.Pi)
+		p.near("Hopf point at b = #,", 1e-5, 3.25)
+	},
 	"notebooks/course/1-diffusion.ipynb": func(p printed) {
 		p.near("ink #,", 1e-4, 0.0443, 0.0443, 0.0443)
 		p.near("bacteria #", 1e-3, 0.0443, 0.4366, 0.9491)
