@@ -77,7 +77,7 @@ func (b *Balance) Find(solver *steady.Solver) ([]float64, error) {
 	case err == nil && solver.Singular(x), errors.Is(err, steady.ErrNotFound) && b.coloured().constant && solver.Singular(guess):
 		return nil, b.failure("the steady state is not unique, or there is none: the equations are singular, as when the conditions fix only slopes or a total is conserved; " +
 			"fix a value on some side, or give a range for t and an initial state")
-	case errors.Is(err, steady.ErrNotFound):
+	case errors.Is(err, steady.ErrNotFound), errors.Is(err, run.ErrLate) && solver.Relaxed && b.solver.plan.Start == nil:
 		return nil, b.notFound(guess)
 	case err != nil:
 		return nil, err
