@@ -143,3 +143,12 @@ func TestSteadyStatesOfCommunities(t *testing.T) {
 		}
 	}
 }
+
+func TestAPoleIsNoSteadyState(t *testing.T) {
+	for reaction, want := range map[string]int{"-u/(0.1 + u)": 1, "u*(1 - u) - 0.2*u/(0.1 + u)": 3, "1 - u/(u - 3)^2": 2} {
+		states := Must(SteadyStates(MustParse("u_t = u_xx + " + reaction + "; x in [0, 1]; t in [0, 1]; periodic x; u(x,0) = 1")))
+		if len(states) != want {
+			t.Errorf("%s: got %v, want %d states", reaction, states, want)
+		}
+	}
+}

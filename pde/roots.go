@@ -196,7 +196,19 @@ func (k *kinetics) genuine(u []float64) bool {
 		return !k.balanced(v, rootTolerance) && near(u, k.newton(v), math.Abs(shift)/10)
 	}
 	usual := slices.EqualFunc(u, k.scales, func(v, scale float64) bool { return math.Abs(v) <= far*scale })
-	return !k.underflows(u) && (usual || k.determined(u) && (returns(shift) || returns(-shift)))
+	return !k.underflows(u) && !k.pole(u) && (usual || k.determined(u) && (returns(shift) || returns(-shift)))
+}
+
+// pole reports whether a rate is far larger at u than beside it. Its slope is then so
+// steep that any rate passes for balanced.
+func (k *kinetics) pole(u []float64) bool {
+	const shift, steep = 1e-6, 1e3 // relative; a pole within rootTolerance gives a ratio of 1e6
+	v := slices.Clone(u)
+	for i := range v {
+		v[i] *= 1 + shift*math.Sqrt(float64(i+1))
+	}
+	here, beside := k.eval(k.rates, u), k.eval(k.rates, v)
+	return !slices.EqualFunc(here, beside, func(a, b float64) bool { return b == 0 || !(math.Abs(a) > steep*math.Abs(b)) })
 }
 
 // underflows reports whether a rate is flat at u, and 0 only because an exponential
