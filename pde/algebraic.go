@@ -24,7 +24,7 @@ func (b *builder) stateBalances(laws []law) (rates []law) {
 	// An unknown of time alone counts as a field while its equation is chosen.
 	asFields, asGlobals := map[expr.Symbol]expr.Expr{}, map[expr.Symbol]expr.Expr{}
 	for _, s := range b.Species {
-		if v := s.Symbol(); s.Lumped && s.Algebraic {
+		if v := s.Symbol(); s.Lumped && s.Algebraic && b.space != nil { // With no space it is always one.
 			asFields[global(v)], asGlobals[v] = expr.Var(v), expr.Var(global(v))
 		}
 	}
