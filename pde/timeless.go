@@ -105,6 +105,12 @@ func (b *builder) timeAxis() Axis {
 		return b.axis(expr.T.Name)
 	}
 	b.features = append(b.features, NoTime)
+	// Read as the definition of a function, a constraint on the total would be ignored.
+	for _, name := range []string{"integral", "mean"} {
+		if d := b.definitions[name]; d != nil && !b.used[name] && len(d.params) == 1 && b.Index(d.params[0]) >= 0 {
+			d.Failf("a steady problem cannot fix a total; give t a range, and start from a state with that %s", name)
+		}
+	}
 	return Axis{Name: expr.T.Name, Max: 1}
 }
 

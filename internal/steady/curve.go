@@ -96,7 +96,6 @@ func (c *Curve) Correct(p, normal Point) (tangent Point, err error) {
 		if err := cmp.Or(s.Poll(), err); err != nil {
 			return nil, err
 		}
-		s.Iterations++
 		if !numeric.AllFinite(f) || !s.solve(step.State(), f, stepTol) || !s.solve(tangent.State(), slope, stepTol) {
 			break
 		}
