@@ -85,10 +85,10 @@ firefox:
 slurm:
 	$(call debian,command -v slurmctld,Slurm,slurmctld slurmd slurm-client munge)
 
-.env/ready: environment.yml
-bench/.env/ready: bench/environment.yml
+.env/ready: conda-packages.txt
+bench/.env/ready: bench/conda-packages.txt
 .env/ready bench/.env/ready:
 	$(call need,test -n "$(CONDA)",This needs micromamba (or mamba or conda): see https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html)
 	test ! -d $(@D)/conda-meta || rm -rf $(@D)
-	CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true "$(CONDA)" env create -q -p "$$PWD/$(@D)" -f $<
+	"$(CONDA)" create -y -q -p "$$PWD/$(@D)" --override-channels -c conda-forge --file $<
 	touch $@

@@ -10,13 +10,9 @@ package fdm
 
 import (
 	"context"
-	"fmt"
-	"slices"
 
 	"github.com/rdlab-go/rdlab/fdm/internal/run"
 	"github.com/rdlab-go/rdlab/internal/advice"
-	"github.com/rdlab-go/rdlab/internal/cache"
-	"github.com/rdlab-go/rdlab/kernel/display"
 	"github.com/rdlab-go/rdlab/pde"
 )
 
@@ -35,31 +31,9 @@ func Solve(ctx context.Context, p *pde.Problem, o Options) (*Solution, error) {
 	if err != nil {
 		return nil, err
 	}
-	var key []string
-	if display.InNotebook() {
-		key = []string{"fdm", p.String(), fmt.Sprintf("%#v", o)}
-	}
-	s, err := cache.Solve(ctx, key, func() (*Solution, error) { return solveWithProgress(ctx, p, o) },
-		(*Solution).encode, func(data []byte) (*Solution, error) { return decode(p, data) })
+	s, err := solveForCell(ctx, p, o)
 	if err != nil {
 		return nil, err
 	}
 	return s, s.report.Err()
-}
-
-func solveWithProgress(ctx context.Context, p *pde.Problem, o Options) (*Solution, error) {
-	progress := display.StartProgress(ctx, "Finite differences")
-	defer progress.Done()
-	return newJob(ctx, o, progress.Update).solve(p)
-}
-
-// MustSolve is [Solve] for notebooks, with at most one Options. An inaccurate
-// result comes with a warning, and a failure ends the cell with one message.
-func MustSolve(p *pde.Problem, options ...Options) *Solution {
-	if len(options) > 1 {
-		display.Fail(pde.InputErrorf("fdm.MustSolve takes one Options, not %d", len(options)))
-	}
-	ctx, stop := display.Interruptible()
-	defer stop()
-	return pde.Must(Solve(ctx, p, append(slices.Clip(options), Options{})[0]))
 }
