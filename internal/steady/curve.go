@@ -36,9 +36,6 @@ func NewCurve(first System, at func(parameter float64) (System, error), scales [
 	return &Curve{at: at, scales: scales, newton: NewSolver(first, poll), eigen: NewSolver(first, poll)}
 }
 
-// Iterations returns the iterations of Newton's method so far.
-func (c *Curve) Iterations() int { return c.newton.Iterations }
-
 // Dot returns the inner product: the mean over the domain and the species that have a scale, plus the parameter's term.
 func (c *Curve) Dot(a, b Point) (sum float64) {
 	l := c.newton.layout
