@@ -49,6 +49,7 @@ func TestConditionsOfASideAreOneSystem(t *testing.T) {
 	for text, want := range map[string][2]ConditionKind{
 		two + "; u(0,t) = 2*v(0,t); u_x(0,t) + v_x(0,t) = 0":                      {Constraint, Slope},
 		two + "; u(0,t) = 2*v(0,t); u_x(0,t) = 1":                                 {Slope, Constraint},
+		two + "; u(0,t)^2 = v(0,t); u_x(0,t) + v_x(0,t) = 0":                      {Slope, Constraint},
 		two + "; u(0,t) = 1; u_x(0,t) = v(0,t)":                                   {Dirichlet, Constraint},
 		two + "; u(0,t) + v(0,t) = 1; u(0,t) = v(0,t)":                            {Dirichlet, Dirichlet},
 		"u_t = -u; v_t = v_xx; v(x,0) = 1; no flux; u(0,t) = v(0,t)" + startAtOne: {Free, Constraint},

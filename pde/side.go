@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rdlab-go/rdlab/internal/expr"
+	"github.com/rdlab-go/rdlab/internal/numeric"
 )
 
 // CoupledConditions is the feature of a problem in which a condition ties the values of
@@ -126,6 +127,9 @@ func (b *builder) owners(laws []law, k, side int) []int {
 				places = append(places, p.other(i))
 			}
 		}
+		// A value in which the condition is linear has one solution, and so comes first.
+		curved := func(v expr.Symbol) float64 { return numeric.Indicator(!l.residual.Diff(v).Diff(v).Is(0)) }
+		slices.SortStableFunc(fields, func(u, v expr.Symbol) int { return cmp.Compare(curved(u), curved(v)) })
 		candidates[n] = b.neediest(append(places, b.speciesOf(fields)...), k, side)
 	}
 	owners := match(candidates)
