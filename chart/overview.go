@@ -23,7 +23,9 @@ func Overview(solutions ...pde.Solution) Page {
 	var shown, residualers, learners []pde.Solution
 	for _, v := range views {
 		for _, note := range v.Report().Notes {
-			page.Add(Text(v.name + ": " + note))
+			if !slices.Contains(p.Notes, note) {
+				page.Add(Text(v.name + ": " + note))
+			}
 		}
 		// Each slider multiplies the frames, so only the first parameter gets one.
 		s := pde.Solution(v)

@@ -58,6 +58,11 @@ func readCase(file string) referenceCase {
 			c.points[name] = append(c.points[name], v)
 		}
 		c.want = append(c.want, assignments(m[2]))
+		for name := range assignments(m[2]) {
+			if !slices.Contains(c.problem.Outputs(), name) {
+				c.problem = pde.Must(c.problem.Show(name))
+			}
+		}
 	}
 	return c
 }
@@ -124,6 +129,9 @@ func tryCases(t *testing.T, pattern string) {
 func TestCases(t *testing.T)  { tryCases(t, "testdata/cases/*.pde") }
 func TestCorpus(t *testing.T) { tryCases(t, filepath.Join(testenv.Shared(t, "corpus"), "*.pde")) }
 func TestWider(t *testing.T)  { tryCases(t, "testdata/wider/*.pde") }
+func TestWiderExamples(t *testing.T) {
+	tryCases(t, filepath.Join(testenv.Shared(t, "problems", "wider"), "*.pde"))
+}
 func TestPatterns(t *testing.T) {
 	tryCases(t, filepath.Join(testenv.Shared(t, "problems", "patterns"), "*.pde"))
 }

@@ -152,3 +152,8 @@ func TestAPoleIsNoSteadyState(t *testing.T) {
 		}
 	}
 }
+
+func TestAFixedTotalIsNotIgnored(t *testing.T) {
+	_, err := Parse("u_t = u_xx; x in [0, 1]; t in [0, 1]; no flux; u(x,0) = x; integral(u) = 1")
+	requireInputError(t, err, "a total cannot be fixed")
+}

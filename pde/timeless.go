@@ -101,16 +101,16 @@ func (p *Problem) requireTime(t float64) error {
 
 // timeAxis returns the range of t, or else makes the problem steady.
 func (b *builder) timeAxis() Axis {
+	// Read as the definition of a function, a constraint on the total would be ignored.
+	for _, name := range []string{"integral", "mean"} {
+		if d := b.definitions[name]; d != nil && !b.used[name] && len(d.params) == 1 && b.Index(d.params[0]) >= 0 {
+			d.Failf("a total cannot be fixed by a statement of its own; start from an initial state with that %s, with a range for t", name)
+		}
+	}
 	if b.ranges[expr.T.Name] != nil {
 		return b.axis(expr.T.Name)
 	}
 	b.features = append(b.features, NoTime)
-	// Read as the definition of a function, a constraint on the total would be ignored.
-	for _, name := range []string{"integral", "mean"} {
-		if d := b.definitions[name]; d != nil && !b.used[name] && len(d.params) == 1 && b.Index(d.params[0]) >= 0 {
-			d.Failf("a steady problem cannot fix a total; give t a range, and start from a state with that %s", name)
-		}
-	}
 	return Axis{Name: expr.T.Name, Max: 1}
 }
 

@@ -31,7 +31,7 @@ func TestSteadyTextFaults(t *testing.T) {
 		"u_t = u_xx; x in [0, 1]; u(x,0) = 1; no flux":          "t has no range",
 		"0 = u_xx + sin(t); x in [0, 1]; u = 0 on boundary":     "t has no range",
 		steadyText + "; guess u = 1":                            "already given",
-		steadyText + "; integral(u) = 1":                        "cannot fix a total",
+		steadyText + "; integral(u) = 1":                        "total cannot be fixed",
 		steadyText + "; guess k = 1":                            "k is not a species",
 		"0 = u_xx - u; x in [0, 1]; no flux; guess u = u":       "the guess depends on u",
 		"0 = u_xx - u; x in [0, 1]; no flux; guess u(0) = 1":    "holds everywhere",
