@@ -113,9 +113,13 @@ func ErrorGrowth(solutions ...pde.Solution) *Chart {
 		return c
 	}
 	c, frames := s.withSliders(c, sliders)
-	n := []int{1: 400, 2: 48}[k]
+	const linePoints, meshPoints = 400, 2304 // enough for an RMS value
+	n := min(linePoints, int(math.Round(math.Pow(meshPoints, 1/float64(k)))))
 	times := spread(s.free[k], 61)[1:] // a grid has no error at the start
-	values := [][]float64{spread(s.free[0], n), spread(s.free[k-1], n)}[:k]
+	var values [][]float64
+	for _, a := range s.free[:k] {
+		values = append(values, spread(a, n))
+	}
 	mesh := pde.Mesh(s.free[:k+1], append(values, times)...)
 	for _, name := range s.species {
 		c.fig.Panels = append(c.fig.Panels, figure.Panel{X: axis(s.free[k]), Y: figure.Axis{Label: "RMS error in " + name, Log: true},

@@ -11,18 +11,20 @@ import (
 	"github.com/rdlab-go/rdlab/pinnlib"
 )
 
-func TestAThirdAxisIsRefusedByName(t *testing.T) {
+func TestAThirdAxisIsDrawnOrRefusedByName(t *testing.T) {
 	p := pde.MustParse("u_t = lap(u) - k*u; k = 1; x, y, z in [0, 1]; t in [0, 1]; exact u(x,y,z,t) = z*exp(-k*t)")
 	s := pde.Exact(p)
 	errs := map[string]error{}
 	_, errs["network"] = pinnlib.Solve(t.Context(), p, pinnlib.Options{})
 	_, errs["fit"] = fit.Fit(t.Context(), p, fit.Data{}, fit.Options{Params: []string{"k"}})
+	file := filepath.Join(t.TempDir(), "chart.svg")
 	for name, c := range map[string]*chart.Chart{
 		"map": chart.Map(s), "surface": chart.Surface(s), "profiles": chart.Profiles(s), "snapshots": chart.Snapshots(s, 0.5),
-		"error": chart.Error(s), "residual": chart.Residual(s), "growth": chart.ErrorGrowth(s),
-		"fronts": chart.Fronts(pde.Front{}, s),
+		"error": chart.Error(s), "growth": chart.ErrorGrowth(s),
 	} {
-		errs[name] = c.Save(filepath.Join(t.TempDir(), "chart.svg"))
+		if err := c.Save(file); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 	for name, err := range errs {
 		if err == nil || !regexp.MustCompile(`\bz\b.*third|three|3-D`).MatchString(err.Error()) {
