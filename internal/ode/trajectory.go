@@ -66,6 +66,7 @@ type Recorder struct {
 
 	first      int     // the state at which the system last jumped
 	gap        float64 // between the last two states
+	longest    float64 // of the steps since the one that led to the last state
 	checked    float64 // the time of the last extrapolation
 	unseen     int     // the steps since then
 	unmeasured int     // the states still to be kept with no extrapolation
@@ -90,6 +91,9 @@ const (
 	// A gap of up to oneStep times the last step is that step. After one that is too
 	// long, mostUnmeasured states are kept without a look.
 	oneStep, mostUnmeasured = 1.5, 3
+	// A step suddenCut times shorter than one before it announces an event. Its state is
+	// kept, or the first state within the event would spoil the whole gap up to it.
+	suddenCut = 8
 	// noisyWeights is the sum of magnitudes past which an extrapolation shows the
 	// noise of crowded states, and nothing of interpolation.
 	noisyWeights = 5000
@@ -97,7 +101,7 @@ const (
 
 // Jump keeps a state at which the system begins, or changes abruptly.
 func (r *Recorder) Jump(t float64, u []float64) {
-	r.first, r.gap, r.unmeasured = len(r.States), 0, 0
+	r.first, r.gap, r.longest, r.unmeasured = len(r.States), 0, 0, 0
 	r.Keep(t, u)
 }
 
@@ -111,14 +115,16 @@ func (r *Recorder) Keep(t float64, u []float64) {
 
 // Due reports whether the state after a step of h, at time t, is to be offered.
 func (r *Recorder) Due(t, h float64) bool {
-	r.unseen++
-	if t+h-r.checked < r.gap/checksPerGap && r.unseen < r.Patience || t == r.checked {
+	r.unseen, r.longest = r.unseen+1, max(r.longest, h)
+	if t+h-r.checked < r.gap/checksPerGap && r.unseen < r.Patience && !r.cutShort(h) || t == r.checked {
 		return false
 	}
 	full := float64(len(r.States)) >= float64(r.Capacity)*(startShare+(1-startShare)*(t-r.Start)/(r.End-r.Start))
 	r.Thinned = r.Thinned || full
 	return !full
 }
+
+func (r *Recorder) cutShort(h float64) bool { return suddenCut*h < r.longest }
 
 // Offer considers the state after a step of h, and reports whether it was kept.
 // It is kept at the latest once the gap reaches longest, so 0 keeps it.
@@ -137,7 +143,7 @@ func (r *Recorder) Offer(t, h float64, u []float64, longest float64) bool {
 			}
 		}
 		wait := 1 + h/gap // The error grows about as the cube of this before the next look.
-		if largest*wait*wait*wait < allowed && gap < gapGrowth*r.gap+h/2 && gap < min(length/fewestGaps, longest) {
+		if largest*wait*wait*wait < allowed && gap < gapGrowth*r.gap+h/2 && gap < min(length/fewestGaps, longest) && !r.cutShort(h) {
 			r.checked = t
 			return false
 		}
@@ -146,7 +152,7 @@ func (r *Recorder) Offer(t, h float64, u []float64, longest float64) bool {
 		}
 	}
 	r.Keep(t, u)
-	r.gap = gap
+	r.gap, r.longest = gap, h
 	return true
 }
 

@@ -105,7 +105,8 @@ func (d *decomposer) compose(e expr.Expr, args []composition) composition {
 	switch op := e.Op(); {
 	case len(arguments) == 1:
 		c := composition{argument: arguments[0], curve: e.WithArgs(curves), transcendental: transcendental > 0 || !isPolynomial(e)}
-		if transcendental > 1 || !isPolynomial(e) {
+		// A product or a power of steps can be a window, as 1 - tanh² is.
+		if transcendental > 1 || c.transcendental && op == expr.Pow || !isPolynomial(e) {
 			d.add(c.argument, c.curve)
 		}
 		return c
