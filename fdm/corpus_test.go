@@ -20,6 +20,7 @@ import (
 
 var (
 	tolerances = flag.String("tols", "1e-3", "tolerances at which to try every case, such as 0,1e-4,1e-3, where 0 is the default")
+	budget     = flag.Duration("budget", time.Second, "the budget of each case; what is cut short must still state its errors truly")
 	askings    = flag.String("ask", "all", "which points to ask for, from all,last,none")
 )
 
@@ -119,7 +120,7 @@ func tryCases(t *testing.T, pattern string) {
 			for text := range strings.SplitSeq(*tolerances, ",") {
 				for ask := range strings.SplitSeq(*askings, ",") {
 					tol, _ := strconv.ParseFloat(text, 64)
-					c.try(t, Options{Tol: tol}, ask)
+					c.try(t, Options{Tol: tol, Budget: *budget}, ask)
 				}
 			}
 		})

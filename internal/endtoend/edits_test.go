@@ -151,7 +151,7 @@ func TestEachOutcomeIsHandled(t *testing.T) {
 		"long spiral":     {"course/4-excitable-media", factors{"t": 2, "L": 0.5}, []int{3}, []string{"Up to t = 40, the point (5, 5)", "at t = 3"}},
 		"faster fuel":     {"course/5-turing-patterns", factors{"d": 2}, []int{0, 1}, []string{"With d = 40, waves grow"}},
 		"no pattern":      {"course/5-turing-patterns", factors{"d": 0.25, "t": 0.2}, []int{0, 1, 3}, []string{"With d = 5, no wave grows", "No ripple grows"}},
-		"larger ring":     {"course/5-turing-patterns", factors{"L": 1.5, "t": 0.1}, []int{0, 1, 3}, []string{"Expect about 11.6 peaks", "168 cells a side"}},
+		"larger ring":     {"course/5-turing-patterns", factors{"L": 1.5, "t": 0.1}, []int{0, 1, 3}, []string{"Expect about 11.6 peaks", "wavelength 12.1"}},
 		"tiny ring":       {"course/5-turing-patterns", factors{"L": 0.05}, []int{0, 1}, []string{"None of them fits on a ring of length 5"}},
 		"unstable beaker": {"course/5-turing-patterns", factors{"b": 0.5}, []int{0, 1}, []string{"not stable even when stirred"}},
 		"36 hours":        {"analysis/scratch-assay", factors{"t": 0.75}, []int{0, 1}, []string{"The true D is 1000"}},

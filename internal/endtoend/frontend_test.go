@@ -62,7 +62,7 @@ func TestMessagesSuitTheirReader(t *testing.T) {
 	writeNotebook(t, dir, `fdm.MustSolve(pde.MustClassic("nagumo"), fdm.Options{Cells: 100, Scheme: "euler", Dt: 0.5})`)
 	inCell, _ := try(t, dir, program, "run", "test.ipynb", "--kernel=builtin")
 	inShell, _ := try(t, dir, program, "solve", "nagumo", "--cells=100", "--scheme=euler", "--dt=0.5")
-	testenv.WantText(t, inCell, "or AllowUnstable to")
+	testenv.WantText(t, inCell, "or Options.AllowUnstable to")
 	testenv.WantText(t, inShell, "or --allow-unstable to")
 }
 

@@ -58,8 +58,8 @@ func TestInstall(t *testing.T) {
 			rdlab("notebooks")
 			rdlab("run", "notebooks/start.ipynb", "--html=start.html")
 			testenv.WantText(t, read(t, dir, "start.html"), "rdlab-chart")
-			writeNotebook(t, dir, "%%\nfmt.Println(\"SIMD:\", backend.HasSIMD())")
-			testenv.WantText(t, rdlab("run", "test.ipynb"), "SIMD: true")
+			writeNotebook(t, dir, "import \"runtime/debug\"\n%%\ninfo, _ := debug.ReadBuildInfo()\nfmt.Println(info.Settings)")
+			testenv.WantText(t, rdlab("run", "test.ipynb"), "GOEXPERIMENT simd")
 		})
 	}
 }
