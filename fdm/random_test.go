@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed = flag.Int("first-seed", 0, "of the manufactured problems")
-	seedCount = flag.Int("seeds", 24, "the number of manufactured problems")
+	seedCount = flag.Int("seeds", 30, "the number of manufactured problems")
 )
 
 // A draw makes the random choices for one problem in the unit interval or square.

@@ -57,12 +57,11 @@ func TestASensitivePatternSaysHowLongItHolds(t *testing.T) {
 	if match == nil {
 		t.Fatal(err)
 	}
-	// Stencils are an independent judge. The time is an estimate, and this chaos amplifies
-	// errors tenfold in a few units of it, so only its first half is checked.
-	early := p.MustSet("t=0:" + match[1] + "/2")
+	// Stencils are an independent judge.
+	early := p.MustSet("t=0:" + match[1])
 	truth, points := solved(t, early, Options{Cells: 64, StepTol: 1e-12}), early.Grid(100)
 	if got := mismatch(s.Eval(points), truth.Eval(points), points["t"]); !(got <= tol) {
-		t.Errorf("%v, but the error until half that time is %.2g", err, got)
+		t.Errorf("%v, but the error until that time is %.2g", err, got)
 	}
 }
 

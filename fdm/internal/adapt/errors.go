@@ -55,6 +55,8 @@ const (
 	// An event that begins just before a stored state spoils the gap up to it. The state
 	// then departs from those before it, and surpriseShare of that counts as error.
 	surpriseShare = 0.5
+	// A change of degree can understate the error of interpolation where a value grows exponentially.
+	degreeMargin = 2.5
 	// negligible is a difference, beside the RMS estimate, that shows no order.
 	negligible = 0.1
 )
@@ -103,7 +105,7 @@ func (e *Errors) At(result *grid.History, points pde.Points) [][]float64 {
 			if events[s][i] > abrupt*scale {
 				v = max(v, events[s][i])
 			}
-			errs[s][i] = max(v, floor, between[s][i], surpriseShare*surprises[s][i])
+			errs[s][i] = max(v, floor, degreeMargin*between[s][i], surpriseShare*surprises[s][i])
 			if !(max(d, events[s][i]) <= unrelated*scale) {
 				errs[s][i] = math.NaN()
 			}

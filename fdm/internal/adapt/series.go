@@ -131,7 +131,8 @@ func (j *Job) seriesVerdict(coarse, fine *run.Result, c comparison) Verdict {
 	v.Errors = &Errors{Other: &coarse.History, Factor: min(2*share, 1), Sparse: true, RMS: v.Estimate, Scales: c.scales, Roundings: roundings(fine)}
 	v.PointError = j.pointError(&fine.History, v.Errors)
 	if v.Estimate > j.Tol {
-		v.HeldUntil = j.timeOf(func(i int) bool { return trusted*c.byTime[i] > j.Tol })
+		const margin = 10 // Where errors grow exponentially, the gain of the finer run is less sure.
+		v.HeldUntil = j.timeOf(func(i int) bool { return min(margin*trusted, 1)*c.byTime[i] > j.Tol })
 	}
 	return v
 }

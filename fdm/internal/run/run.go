@@ -153,7 +153,8 @@ func (r *Result) Used(method string) {
 // Record takes the history from a recorder.
 func (r *Result) Record(recorder *ode.Recorder) {
 	r.Trajectory, r.Thinned = recorder.Trajectory, recorder.Thinned
-	r.InterpolationError = math.Sqrt(recorder.SquaredError / (recorder.End - recorder.Start))
+	const margin = 2 // The recorder cannot measure the gaps of one step.
+	r.InterpolationError = margin * math.Sqrt(recorder.SquaredError / (recorder.End - recorder.Start))
 }
 
 var (
