@@ -82,11 +82,11 @@ func TestMarkdown(t *testing.T) {
 	attachments := map[string]Bundle{"p 1.png": {"image/png": "QUJD"}}
 	marks := strings.NewReplacer(mathStart, "«", "</span>", "»")
 	for source, want := range map[string]string{
-		`$a_1 * b_1$ and $c_2*\{d\}$`:        `«$a_1 * b_1$» and «$c_2*\{d\}$»`,
-		`$u$$v$, $ u_t $ and $2\mu$`:         `«$u$»«$v$», «$ u_t $» and «$2\mu$»`,
-		`\\(a_1\\) \\[ b \\[2pt] c\\] \(d\)`: `«\(a_1\)» «\[ b \\[2pt] c\]» (d)`,
-		`$a \text{ if $b$}$ *c*`:             `«$a \text{ if $b$}$» <em>c</em>`,
-		"$$\na \\\\\n- b\n$$":                "«$$\na \\\\\n- b\n$$»",
+		`$a_1 * b_1$ and $c_2*\{d\}$`:                                        `«$a_1 * b_1$» and «$c_2*\{d\}$»`,
+		`$u$$v$, $ u_t $ and $2\mu$`:                                         `«$u$»«$v$», «$ u_t $» and «$2\mu$»`,
+		`\\(a_1\\) \\[ b \\[2pt] c\\] \(d\)`:                                 `«\(a_1\)» «\[ b \\[2pt] c\]» (d)`,
+		`$a \text{ if $b$}$ *c*`:                                             `«$a \text{ if $b$}$» <em>c</em>`,
+		"$$\na \\\\\n- b\n$$":                                                "«$$\na \\\\\n- b\n$$»",
 		`\begin{cases}a&b\end{cases} *so* \begin{eqnarray*}c\end{eqnarray*}`: `«\begin{cases}a&amp;b\end{cases}» <em>so</em> «\begin{eqnarray*}c\end{eqnarray*}»`,
 		`\begin{matrix}\begin{matrix}a\end{matrix}\end{matrix}.`:             `«\begin{matrix}\begin{matrix}a\end{matrix}\end{matrix}».`,
 		`\begin{open} *by* \eqref{a_b_c}`:                                    `\begin{open} <em>by</em> «\eqref{a_b_c}»`,
