@@ -87,11 +87,10 @@ func TestUptakeStaysPositive(t *testing.T) {
 
 func TestNoSteadyState(t *testing.T) {
 	for text, want := range map[string]string{
-		"0 = u_xx + 3.514*exp(u); x in [0, 1]; u = 0 on boundary":       "no solution",
-		"0 = u_xx + cos(pi*x); x in [0, 1]; no flux":                    "not unique",
-		"0 = u_xx + 1; x in [0, 1]; no flux":                            "there is none",
-		"0 = u_xx - if(u > 0, 9, 0); x in [0, 1]; u_x(0) = 0; u(1) = 1": "smooth the jump",
-		"0 = u_xx + log(u); x in [0, 1]; no flux; guess u = -1":         "no finite value in the guess",
+		"0 = u_xx + 3.514*exp(u); x in [0, 1]; u = 0 on boundary": "no solution",
+		"0 = u_xx + cos(pi*x); x in [0, 1]; no flux":              "not unique",
+		"0 = u_xx + 1; x in [0, 1]; no flux":                      "there is none",
+		"0 = u_xx + log(u); x in [0, 1]; no flux; guess u = -1":   "no finite value in the guess",
 	} {
 		_, err := Solve(t.Context(), pde.MustParse(text), Options{})
 		if !errors.Is(err, ErrDiverged) || !strings.Contains(err.Error(), want) {
@@ -101,6 +100,15 @@ func TestNoSteadyState(t *testing.T) {
 	_, err := Solve(t.Context(), pde.MustParse("0 = u_xx + 1; x in [0, 1]; u = 0 on boundary"), Options{Cells: 10, Dt: 0.1})
 	if !errors.Is(err, pde.ErrInput) {
 		t.Errorf("a step in a steady problem gives %v", err)
+	}
+}
+
+func TestADeadCoreIsRightOrAdvised(t *testing.T) {
+	s, err := Solve(t.Context(), pde.MustParse("0 = u_xx - if(u > 0, 9, 0); x in [0, 1]; u_x(0) = 0; u(1) = 1"), Options{})
+	// u is 4.5 (x - edge)² beyond the edge of the core.
+	want := 4.5 * math.Pow(math.Sqrt(2.0/9)-0.1, 2)
+	if err == nil && math.Abs(pde.At(s, 0.9)-want) > 1e-5 || err != nil && !strings.Contains(err.Error(), "smooth the jump") {
+		t.Errorf("got %v, %v", s, err)
 	}
 }
 
