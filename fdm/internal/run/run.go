@@ -154,7 +154,7 @@ func (r *Result) Used(method string) {
 func (r *Result) Record(recorder *ode.Recorder) {
 	r.Trajectory, r.Thinned = recorder.Trajectory, recorder.Thinned
 	const margin = 2 // The recorder cannot measure the gaps of one step.
-	r.InterpolationError = margin * math.Sqrt(recorder.SquaredError / (recorder.End - recorder.Start))
+	r.InterpolationError = margin * math.Sqrt(recorder.SquaredError/(recorder.End-recorder.Start))
 }
 
 var (
